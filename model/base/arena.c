@@ -1,0 +1,104 @@
+/* The arena: a list of ordinary heap blocks, so that the sanitizers see each one. */
+#include "model/base/arena.h"
+
+#include <assert.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CACHE_LINE = 64, FIRST_CAPACITY = 8 };
+
+typedef struct fw_block {
+    _Alignas(max_align_t) struct fw_block *older;
+    struct fw_block *newer;
+} block;
+
+_Noreturn void fw_out_of_memory(fw_arena *arena) {
+    assert(arena->out_of_memory && "arenas are used under fw_protect");
+    longjmp(*arena->out_of_memory, 1);
+}
+
+static size_t block_size(fw_arena *arena, size_t count, size_t size) {
+    if (size && count > (PTRDIFF_MAX - sizeof(block)) / size)
+        fw_out_of_memory(arena);
+    return sizeof(block) + count * size;
+}
+
+/* Points the block's neighbours at it. */
+static void *link_block(fw_arena *arena, block *b) {
+    if (b->older)
+        b->older->newer = b;
+    if (b->newer)
+        b->newer->older = b;
+    else
+        arena->newest = b;
+    return b + 1;
+}
+
+void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
+    block *b = calloc(1, block_size(arena, count, size));
+    if (!b)
+        fw_out_of_memory(arena);
+    b->older = arena->newest;
+    return link_block(arena, b);
+}
+
+void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) {
+    char *start = fw_alloc(arena, block_size(arena, count, size) + CACHE_LINE, 1);
+    return start + (-(uintptr_t)start & (CACHE_LINE - 1));
+}
+
+void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size) {
+    if (!items) {
+        items = fw_alloc(arena, FIRST_CAPACITY, size);
+        *capacity = FIRST_CAPACITY;
+        return items;
+    }
+    block *b = realloc((block *)items - 1, block_size(arena, 2 * *capacity, size));
+    if (!b)
+        fw_out_of_memory(arena);
+    *capacity *= 2;
+    return link_block(arena, b);
+}
+
+void fw_arena_free(fw_arena *arena) {
+    while (arena->newest) {
+        block *b = arena->newest;
+        arena->newest = b->older;
+        free(b);
+    }
+}
+
+FW_PRINTF(1, 0) static size_t formatted_size(const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+    va_end(copy);
+    return size;
+}
+
+char *fw_vformat(fw_arena *arena, const char *format, va_list arguments) {
+    size_t size = formatted_size(format, arguments);
+    char *text = fw_alloc(arena, size, 1);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *fw_format(fw_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = fw_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void fw_append(fw_arena *arena, fw_text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = formatted_size(format, arguments);
+    while (text->count + size > text->capacity)
+        text->items = fw_grow(arena, text->items, &text->capacity, 1);
+    vsnprintf(text->items + text->count, size, format, arguments);
+    text->count += size - 1;
+    va_end(arguments);
+}

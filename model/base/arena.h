@@ -1,0 +1,59 @@
+/* Memory that is freed all at once, and the growable arrays that live in it.
+ *
+ * No allocation returns NULL: when memory runs out, control returns to the fw_protect() call
+ * that guards the arena (context.h), which reports it. */
+#ifndef FW_BASE_ARENA_H
+#define FW_BASE_ARENA_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#define FW_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define FW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define FW_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define FW_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* A zeroed arena is empty and ready. It belongs to one thread at a time. */
+typedef struct {
+    struct fw_block *newest;
+    jmp_buf *out_of_memory;
+} fw_arena;
+
+/* Zeroed memory for `count` objects. */
+void *fw_alloc(fw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* As fw_alloc, starting on a cache line. */
+void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Doubles `*capacity` and returns the moved array. The new part is not zeroed. */
+void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+/* Gives up as a failed allocation does; for when a library runs out of memory. */
+_Noreturn void fw_out_of_memory(fw_arena *arena);
+void fw_arena_free(fw_arena *arena);
+
+char *fw_format(fw_arena *arena, const char *format, ...) FW_PRINTF(2, 3);
+char *fw_vformat(fw_arena *arena, const char *format, va_list arguments) FW_PRINTF(2, 0);
+
+#define FW_NEW(arena, type, count) ((type *)fw_alloc(arena, count, sizeof(type)))
+
+/* A growable array. Zeroed, it is empty. Pushing may move the items. */
+#define FW_VECTOR(type)         \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
+
+#define FW_PUSH(arena, vector, ...)                                             \
+    do {                                                                        \
+        if ((vector).count == (vector).capacity)                                \
+            (vector).items = fw_grow(arena, (vector).items, &(vector).capacity, \
+                                     sizeof(__typeof__(*(vector).items)));      \
+        (vector).items[(vector).count] = __VA_ARGS__;                           \
+        (vector).count++;                                                       \
+    } while (0)
+
+/* A string that grows. `items` is NULL until the first append, and terminated after it. */
+typedef FW_VECTOR(char) fw_text;
+void fw_append(fw_arena *arena, fw_text *text, const char *format, ...) FW_PRINTF(3, 4);
+
+#endif

@@ -1,0 +1,50 @@
+/* Failures and notices. */
+#include "model/base/context.h"
+
+bool fw_protect(fw_context *context, bool (*work)(fw_context *, void *), void *argument) {
+    jmp_buf here;
+    jmp_buf *outer = context->arena.out_of_memory;
+    context->arena.out_of_memory = &here;
+    if (setjmp(here)) {
+        context->arena.out_of_memory = outer;
+        context->status = FW_ERROR;
+        context->failure = (fw_remark){
+            .text = "out of memory; use a smaller network, smaller buffers or fewer workers (-j)"};
+        return false;
+    }
+    bool done = work(context, argument);
+    context->arena.out_of_memory = outer;
+    return done;
+}
+
+void fw_set_failure(fw_context *context, fw_status status, const char *key, const char *format,
+                    ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    context->failure =
+        (fw_remark){.key = key, .text = fw_vformat(&context->arena, format, arguments)};
+    context->status = status;
+    va_end(arguments);
+}
+
+void fw_notify(fw_context *context, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fw_remark notice = {.key = key, .text = fw_vformat(&context->arena, format, arguments)};
+    va_end(arguments);
+    FW_PUSH(&context->arena, context->notices, notice);
+}
+
+void fw_no_effect(fw_context *context, const char *key, const char *reason) {
+    fw_notify(context, key, "%s has no effect: %s", key, reason);
+    context->notices.items[context->notices.count - 1].if_set = true;
+}
+
+const char *fw_status_name(fw_status status) {
+    static const char *const names[] = {[FW_OK] = "ok",
+                                        [FW_SATURATED] = "saturated",
+                                        [FW_DEADLOCK] = "deadlock",
+                                        [FW_ERROR] = "error",
+                                        [FW_BAD_INPUT] = "error"};
+    return names[status];
+}

@@ -1,0 +1,65 @@
+/* Parameter tables. A key is declared once, in a table beside the struct that it fills; binding,
+ * `flitwise list`, the reference page and the resolved study all walk that table. */
+#ifndef FW_BASE_PARAM_H
+#define FW_BASE_PARAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each kind with the type of its field. */
+typedef enum {
+    FW_PARAM_COUNT,     /* int64_t */
+    FW_PARAM_NUMBER,    /* double */
+    FW_PARAM_TIME,      /* fw_time */
+    FW_PARAM_SIZE,      /* int64_t, bytes */
+    FW_PARAM_BUFFER,    /* int64_t, flits */
+    FW_PARAM_RATE,      /* double, bytes a second; `unlimited` if `max` is infinite */
+    FW_PARAM_FREQUENCY, /* double, hertz */
+    FW_PARAM_FLAG,      /* bool */
+    FW_PARAM_CHOICE,    /* int64_t, an index into `choices` */
+    FW_PARAM_TEXT,      /* const char * */
+    FW_PARAM_GROUP,     /* the struct that `group` describes */
+    FW_PARAM_TREE,      /* const void *, the YAML as written, for its owner to bind */
+} fw_param_kind;
+
+/* A key whose default is "auto" also takes that word. It leaves FW_AUTO in a number, NULL in
+ * a pointer and nothing in a list, and `help` says what is then worked out. */
+#define FW_AUTO (-1)
+
+/* The field of a key that takes a list. */
+typedef struct {
+    const void *items;
+    size_t count;
+} fw_list;
+
+typedef struct fw_param {
+    const char *key; /* NULL ends a table */
+    fw_param_kind kind;
+    size_t offset;
+    const char *fallback; /* the default, as YAML; NULL if the key is required */
+    const char *help;
+    double min, max;            /* in the field's unit; of each item of a list */
+    size_t fewest, most;        /* items; a key takes a list if `most` is not zero */
+    const char *const *choices; /* ends with NULL */
+    const struct fw_params *group;
+} fw_param;
+
+typedef struct fw_params {
+    const fw_param *rows;
+    size_t size; /* of the struct */
+} fw_params;
+
+/* Starts a row whose key is the name of its field. */
+#define FW_KEY(type, field, param_kind, default_yaml)                              \
+    .key = #field, .kind = FW_PARAM_##param_kind, .offset = offsetof(type, field), \
+    .fallback = (default_yaml)
+
+/* What every topology, routing and workload table starts with. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    fw_params params;
+} fw_plugin;
+
+#endif

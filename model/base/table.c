@@ -1,0 +1,66 @@
+/* Result tables. */
+#include "model/base/table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static fw_cell number_cell(double number, int digits) {
+    return (fw_cell){.kind = isfinite(number) ? FW_CELL_NUMBER : FW_CELL_EMPTY,
+                     .digits = digits,
+                     .number = number};
+}
+
+fw_cell fw_cell_exact(double number) {
+    return number_cell(number, FW_EXACT_DIGITS);
+}
+
+fw_cell fw_cell_estimate(double number) {
+    return number_cell(number, FW_ESTIMATE_DIGITS);
+}
+
+fw_cell fw_cell_us(fw_time time) {
+    return fw_cell_exact((double)time / FW_US);
+}
+
+fw_cell fw_cell_text(const char *text) {
+    return (fw_cell){.kind = FW_CELL_TEXT, .text = text};
+}
+
+const char *fw_cell_print(fw_cell cell, int digits, char buffer[FW_NUMBER_TEXT_SIZE]) {
+    if (cell.kind != FW_CELL_NUMBER)
+        return cell.kind == FW_CELL_TEXT ? cell.text : "";
+    if (fabs(cell.number) < 0x1p53 && cell.number == floor(cell.number))
+        snprintf(buffer, FW_NUMBER_TEXT_SIZE, "%lld", (long long)cell.number);
+    else
+        snprintf(buffer, FW_NUMBER_TEXT_SIZE, "%.*g", FW_MIN(digits, cell.digits), cell.number);
+    return buffer;
+}
+
+void fw_table_add_row(fw_arena *arena, fw_table *table) {
+    FW_PUSH(arena, table->rows, (fw_row){0});
+}
+
+uint32_t fw_table_find(const fw_table *table, const char *column) {
+    for (uint32_t i = 0; i < table->columns.count; i++)
+        if (strcmp(table->columns.items[i], column) == 0)
+            return i;
+    return FW_NONE;
+}
+
+void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell cell) {
+    size_t index = fw_table_find(table, column);
+    if (index == FW_NONE) {
+        index = table->columns.count;
+        FW_PUSH(arena, table->columns, column);
+    }
+    fw_row *row = &table->rows.items[table->rows.count - 1];
+    while (row->count <= index)
+        FW_PUSH(arena, *row, (fw_cell){0});
+    row->items[index] = cell;
+}
+
+fw_cell fw_table_get(const fw_table *table, size_t row, size_t column) {
+    const fw_row *cells = &table->rows.items[row];
+    return column < cells->count ? cells->items[column] : (fw_cell){0};
+}

@@ -1,0 +1,48 @@
+/* Result tables: named columns, and rows of numbers, text and gaps. */
+#ifndef FW_BASE_TABLE_H
+#define FW_BASE_TABLE_H
+
+#include "model/base/arena.h"
+#include "model/base/types.h"
+
+#include <stdbool.h>
+
+/* Significant digits: of counts and times, which are exact, and of estimates and ratios. */
+enum { FW_EXACT_DIGITS = 15, FW_ESTIMATE_DIGITS = 9 };
+
+typedef struct {
+    enum { FW_CELL_EMPTY, FW_CELL_NUMBER, FW_CELL_TEXT } kind;
+    int digits;
+    union {
+        double number;
+        const char *text;
+    };
+} fw_cell;
+
+typedef FW_VECTOR(fw_cell) fw_row;
+
+/* Zeroed but for its name, a table is empty. It does not copy the strings it is given. */
+typedef struct {
+    const char *name; /* of its CSV file, without the ending */
+    FW_VECTOR(const char *) columns;
+    FW_VECTOR(fw_row) rows;
+} fw_table;
+
+/* A number that is not finite makes an empty cell. */
+fw_cell fw_cell_exact(double number);
+fw_cell fw_cell_estimate(double number);
+fw_cell fw_cell_us(fw_time time);
+fw_cell fw_cell_text(const char *text);
+
+enum { FW_NUMBER_TEXT_SIZE = 32 };
+/* The cell as text, numbers with at most `digits` digits; whole numbers keep all of theirs. */
+const char *fw_cell_print(fw_cell cell, int digits, char buffer[FW_NUMBER_TEXT_SIZE]);
+
+void fw_table_add_row(fw_arena *arena, fw_table *table);
+/* Sets a cell of the last row. A column that is new goes to the right, empty in earlier rows. */
+void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell cell);
+/* The column's index, or FW_NONE. */
+uint32_t fw_table_find(const fw_table *table, const char *column);
+fw_cell fw_table_get(const fw_table *table, size_t row, size_t column);
+
+#endif

@@ -1,0 +1,145 @@
+/* Reading and writing quantities. */
+#include "model/base/units.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    const char *name;
+    double scale;
+    fw_unit unit;
+} spelling;
+
+/* Whatever their letter case, these can mean one thing only. */
+static const spelling plain_units[] = {
+    {"ps", 1, FW_PICOSECONDS},        {"ns", 1e3, FW_PICOSECONDS},
+    {"us", 1e6, FW_PICOSECONDS},      {"\u00b5s", 1e6, FW_PICOSECONDS},
+    {"\u03bcs", 1e6, FW_PICOSECONDS}, {"ms", 1e9, FW_PICOSECONDS},
+    {"s", 1e12, FW_PICOSECONDS},      {"nsec", 1e3, FW_PICOSECONDS},
+    {"usec", 1e6, FW_PICOSECONDS},    {"msec", 1e9, FW_PICOSECONDS},
+    {"sec", 1e12, FW_PICOSECONDS},    {"cycle", 1, FW_CYCLES},
+    {"cycles", 1, FW_CYCLES},         {"flit", 1, FW_FLITS},
+    {"flits", 1, FW_FLITS},
+};
+
+/* These may follow a prefix. */
+static const spelling stems[] = {
+    {"B", 1, FW_BYTES},
+    {"byte", 1, FW_BYTES},
+    {"bytes", 1, FW_BYTES},
+    {"bit", 0.125, FW_BYTES},
+    {"bits", 0.125, FW_BYTES},
+    {"B/s", 1, FW_BYTES_PER_SECOND},
+    {"Bps", 1, FW_BYTES_PER_SECOND},
+    {"byte/s", 1, FW_BYTES_PER_SECOND},
+    {"bytes/s", 1, FW_BYTES_PER_SECOND},
+    {"bit/s", 0.125, FW_BYTES_PER_SECOND},
+    {"bits/s", 0.125, FW_BYTES_PER_SECOND},
+    {"Hz", 1, FW_HERTZ},
+    {"flop/s", 1, FW_FLOPS_PER_SECOND},
+    {"flops", 1, FW_FLOPS_PER_SECOND},
+};
+
+static const struct {
+    const char *name;
+    double scale;
+} prefixes[] = {{"", 1},     {"k", 1e3},     {"M", 1e6},     {"G", 1e9},     {"T", 1e12},
+                {"P", 1e15}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40}};
+
+static const spelling *find(const spelling *list, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(list[i].name, name) == 0)
+            return &list[i];
+    return NULL;
+}
+
+static const char *apply_unit(const char *name, fw_quantity *quantity) {
+    const spelling *found = find(plain_units, FW_COUNT_OF(plain_units), name);
+    for (size_t i = 0; !found && i < FW_COUNT_OF(prefixes); i++) {
+        size_t length = strlen(prefixes[i].name);
+        if (strncasecmp(name, prefixes[i].name, length) != 0)
+            continue;
+        found = find(stems, FW_COUNT_OF(stems), name + length);
+        if (!found)
+            continue;
+        quantity->value *= prefixes[i].scale;
+        if (found->name[0] == 'B' && name[length] == 'b') {
+            if (islower((unsigned char)name[0]))
+                return "could mean bits or bytes; write B for bytes (GB/s) or bit for bits "
+                       "(Gbit/s)";
+            quantity->value /= 8;
+        }
+    }
+    if (!found)
+        return "has an unknown unit";
+    quantity->value *= found->scale;
+    quantity->unit = found->unit;
+    return NULL;
+}
+
+/* Skips blanks, among them the no-break spaces that come with text copied from a paper. */
+static const char *skip_blanks(const char *text) {
+    static const char *const blanks[] = {" ", "\t", "\u00a0", "\u2009", "\u202f"};
+    for (size_t i = 0; i < FW_COUNT_OF(blanks);) {
+        size_t length = strlen(blanks[i]);
+        bool blank = strncmp(text, blanks[i], length) == 0;
+        text += blank ? length : 0;
+        i = blank ? 0 : i + 1;
+    }
+    return text;
+}
+
+const char *fw_quantity_parse(const char *text, fw_quantity *quantity) {
+    char *end = NULL;
+    *quantity = (fw_quantity){strtod(text, &end), FW_PLAIN};
+    if (end == text || !isfinite(quantity->value))
+        return "is not a number";
+    const char *unit = skip_blanks(end);
+    if (*unit == ',' || *unit == '_' || *unit == '\'' || isdigit((unsigned char)*unit))
+        return "has a separator inside its number; write 1.5 for one and a half, 1500 for fifteen "
+               "hundred";
+    return *unit ? apply_unit(unit, quantity) : NULL;
+}
+
+const char *fw_quantity_text(fw_arena *arena, fw_quantity quantity) {
+    static const char *const names[] = {[FW_PLAIN] = "",         [FW_PICOSECONDS] = " ps",
+                                        [FW_CYCLES] = " cycles", [FW_BYTES] = " B",
+                                        [FW_FLITS] = " flits",   [FW_BYTES_PER_SECOND] = " B/s",
+                                        [FW_HERTZ] = " Hz",      [FW_FLOPS_PER_SECOND] = " flop/s"};
+    return fw_format(arena, "%.15g%s", quantity.value, names[quantity.unit]);
+}
+
+/* `names` are five units, each a thousand times the one before. */
+static const char *scaled_text(fw_arena *arena, double value, const char *const names[5]) {
+    int step = 0;
+    for (; step < 4 && value >= 1000; step++)
+        value /= 1000;
+    return fw_format(arena, value < 1e4 ? "%.4g %s" : "%.0f %s", value, names[step]);
+}
+
+const char *fw_time_text(fw_arena *arena, fw_time time) {
+    static const char *const names[] = {"ps", "ns", "us", "ms", "s"};
+    return scaled_text(arena, (double)time, names);
+}
+
+const char *fw_rate_text(fw_arena *arena, double bytes_per_second) {
+    static const char *const names[] = {"B/s", "KB/s", "MB/s", "GB/s", "TB/s"};
+    return scaled_text(arena, bytes_per_second, names);
+}
+
+fw_time fw_round_time(double picoseconds) {
+    return picoseconds < (double)FW_END_OF_TIME ? llround(picoseconds) : FW_END_OF_TIME;
+}
+
+fw_time fw_transfer_time(double bytes, double bytes_per_second) {
+    return fw_round_time(bytes * FW_SECOND / bytes_per_second);
+}
+
+bool fw_check_clock(fw_context *context, fw_time now) {
+    return now < FW_END_OF_TIME ||
+           fw_fail(context, FW_ERROR,
+                   "simulated time passed its limit of 46 days; send less, or use faster links");
+}

@@ -1,0 +1,33 @@
+/* Opening and closing batches. */
+#include "model/event/calendar.h"
+
+enum { CLOSED = -1 };
+
+void fw_calendar_init(fw_calendar *calendar, fw_arena *arena) {
+    *calendar = (fw_calendar){.arena = arena, .nothing.time = CLOSED};
+    for (size_t kind = 0; kind < FW_EVENT_KINDS; kind++)
+        for (size_t i = 0; i < FW_COUNT_OF(calendar->open[kind]); i++)
+            calendar->open[kind][i] = &calendar->nothing;
+}
+
+fw_batch *fw_calendar_open(fw_calendar *calendar, fw_time time, uint32_t kind) {
+    fw_batch *batch = calendar->spare.count ? calendar->spare.items[--calendar->spare.count]
+                                            : FW_NEW(calendar->arena, fw_batch, 1);
+    batch->time = time;
+    batch->kind = kind;
+    batch->count = 0;
+    /* Any order will do within an instant, so the batch's address serves. */
+    fw_heap_push(calendar->arena, &calendar->heap, (fw_entry){time, (uintptr_t)batch});
+    return batch;
+}
+
+const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now) {
+    if (calendar->taken)
+        FW_PUSH(calendar->arena, calendar->spare, calendar->taken);
+    calendar->taken = NULL;
+    if (fw_calendar_next_time(calendar) <= now) {
+        calendar->taken = (fw_batch *)(uintptr_t)fw_heap_pop(&calendar->heap).order;
+        calendar->taken->time = CLOSED;
+    }
+    return calendar->taken;
+}

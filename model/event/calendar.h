@@ -1,0 +1,55 @@
+/* The event queue of the fast paths. An event is a kind and one word. Events of one time and kind
+ * share a batch, and only batches go through the heap, so an event costs a few stores when many
+ * happen together.
+ *
+ * No order is promised among the events of one instant: their effects must commute. */
+#ifndef FW_EVENT_CALENDAR_H
+#define FW_EVENT_CALENDAR_H
+
+#include "model/base/random.h"
+#include "model/event/heap.h"
+
+enum { FW_EVENT_KINDS = 8, FW_BATCH_WORDS = 62, FW_CALENDAR_BITS = 8 };
+
+typedef struct {
+    fw_time time;
+    uint32_t kind, count;
+    uint64_t words[FW_BATCH_WORDS];
+} fw_batch;
+
+typedef struct {
+    fw_arena *arena;
+    fw_heap heap;
+    FW_VECTOR(fw_batch *) spare;
+    fw_batch *taken;
+    fw_batch nothing;
+    /* The batch last opened for each kind and hashed time. A collision only opens another. */
+    fw_batch *open[FW_EVENT_KINDS][1 << FW_CALENDAR_BITS];
+} fw_calendar;
+
+/* A calendar must not be moved after this. */
+void fw_calendar_init(fw_calendar *calendar, fw_arena *arena);
+
+/* The next batch that is due by `now`, or NULL. It is valid until the next call, and events that
+ * are posted meanwhile go into other batches. */
+const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now);
+
+fw_batch *fw_calendar_open(fw_calendar *calendar, fw_time time, uint32_t kind);
+
+static inline void fw_calendar_post(fw_calendar *calendar, fw_time time, uint32_t kind,
+                                    uint64_t word) {
+    /* Times are mostly multiples of one period, which a single product would hash badly. */
+    uint64_t hash = (uint64_t)time * FW_GOLDEN;
+    hash = (hash ^ (hash >> 32)) * FW_GOLDEN;
+    fw_batch **slot = &calendar->open[kind][hash >> (64 - FW_CALENDAR_BITS)];
+    fw_batch *batch = *slot;
+    if (batch->time != time || batch->kind != kind || batch->count == FW_BATCH_WORDS)
+        batch = *slot = fw_calendar_open(calendar, time, kind);
+    batch->words[batch->count++] = word;
+}
+
+static inline fw_time fw_calendar_next_time(const fw_calendar *calendar) {
+    return fw_heap_next_time(&calendar->heap);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* A binary heap. */
+#include "model/event/heap.h"
+
+#include <stdbool.h>
+
+static bool before(fw_entry a, fw_entry b) {
+    return (a.time < b.time) | ((a.time == b.time) & (a.order < b.order));
+}
+
+static void sift_up(fw_entry *items, size_t hole, fw_entry entry) {
+    for (; hole > 0 && before(entry, items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        items[hole] = items[(hole - 1) / 2];
+    items[hole] = entry;
+}
+
+void fw_heap_push(fw_arena *arena, fw_heap *heap, fw_entry entry) {
+    FW_PUSH(arena, *heap, entry);
+    sift_up(heap->items, heap->count - 1, entry);
+}
+
+/* The hole goes all the way down before the last entry rises from there, which saves the
+ * comparison that is hardest to predict (Floyd's variant). */
+fw_entry fw_heap_pop(fw_heap *heap) {
+    fw_entry *items = heap->items;
+    fw_entry first = items[0];
+    size_t count = --heap->count;
+    size_t hole = 0;
+    for (size_t child = 1; child < count; child = 2 * hole + 1) {
+        child += before(items[child + 1], items[child]);
+        items[hole] = items[child];
+        hole = child;
+    }
+    sift_up(items, hole, items[count]);
+    return first;
+}

@@ -1,0 +1,92 @@
+/* The fabric: interfaces, links and routers, simulated flit by flit by the rules of
+ * docs/timing.md. It takes messages between nodes and reports when they have left and arrived.
+ *
+ * An instant is one or more rounds. Its driver makes each so:
+ *
+ *     reports = fw_fabric_advance(fabric, now);   everything due at `now` happens
+ *     fw_fabric_send(fabric, ...);                any number of times
+ *     fw_fabric_arbitrate(fabric);                flits start to move
+ *
+ * with `now` no later than fw_fabric_next_time(), and never going back. */
+#ifndef FW_FABRIC_FABRIC_H
+#define FW_FABRIC_FABRIC_H
+
+#include "model/net/topology.h"
+
+typedef enum { FW_WORMHOLE, FW_CUT_THROUGH, FW_STORE_AND_FORWARD } fw_switching;
+
+/* Links, plus one for each host channel, times virtual channels rounded up to a power of two. */
+#define FW_MOST_LANES (1 << 28)
+/* A flit of several phits may take no longer on any link, or on the bus: 50 ms. */
+#define FW_SLOWEST_SPLIT_FLIT INT64_C(50000000000)
+
+typedef struct {
+    const fw_net *net;
+    const fw_routing *routing;
+    fw_switching switching;
+    uint32_t virtual_channels;
+    fw_time delay, routing_delay, credit_delay;
+    uint32_t flit, phit, header, payload; /* bytes; a flit is whole phits */
+    double bus_bandwidth;                 /* of each node, in bytes a second; may be infinite */
+    uint64_t seed;
+} fw_fabric_config;
+
+typedef enum {
+    FW_INJECTED,  /* the message's last phit has left its node */
+    FW_ARRIVED,   /* one of its packets has arrived, and others are still to come */
+    FW_DELIVERED, /* the last of them has arrived */
+} fw_report_kind;
+
+typedef struct {
+    fw_report_kind kind;
+    uint32_t source;
+    uint64_t token;
+    /* Of the packet that arrived: */
+    uint32_t index; /* in its message, modulo 2^32 */
+    uint32_t hops;  /* router-to-router links */
+} fw_report;
+
+/* In no promised order. They belong to the fabric, and the caller may sort them. */
+typedef FW_VECTOR(fw_report) fw_reports;
+
+typedef struct fw_fabric fw_fabric;
+
+/* The fabric lives in `arena`; the network must outlive it. Under cut-through and
+ * store-and-forward every buffer must hold a full packet. */
+fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config);
+
+/* FW_NEVER if nothing more will happen unless something is sent. */
+fw_time fw_fabric_next_time(const fw_fabric *fabric);
+/* The reports are valid until the next round. */
+fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now);
+/* A node's messages start in the order of these calls. */
+void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                    uint64_t token);
+void fw_fabric_arbitrate(fw_fabric *fabric);
+
+/* For a fabric with nothing more to happen. True if every message was delivered and every credit
+ * is home. Otherwise fails with FW_DEADLOCK, saying which packets hold what and wait for whom. */
+bool fw_fabric_check_drained(fw_context *context, const fw_fabric *fabric);
+
+/* Flits that have started across a router-to-router link. */
+uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
+/* Phits that have started across a link. */
+uint64_t fw_fabric_link_phits(const fw_fabric *fabric, uint32_t link);
+/* The latest time at which a packet arrived or a link finishes a flit. */
+fw_time fw_fabric_busy_until(const fw_fabric *fabric);
+
+/* Sizes and times that follow from a configuration. */
+
+/* Of a packet with `payload` bytes, header and padding included. */
+uint32_t fw_packet_phits(const fw_fabric_config *config, uint32_t payload);
+uint32_t fw_packet_flits(const fw_fabric_config *config, uint32_t payload);
+/* How many flits a wire can carry in the time that a credit takes to come back. */
+double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire);
+/* The buffer with which one virtual channel never waits for credits on an idle path. */
+double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire);
+/* A generous estimate of a full packet's time on the longest path of an idle network. */
+fw_time fw_crossing_time(const fw_fabric_config *config);
+/* Whether the configuration is within FW_MOST_LANES. */
+bool fw_fabric_fits(const fw_fabric_config *config);
+
+#endif

@@ -1,0 +1,50 @@
+/* Building the graph. */
+#include "model/net/net.h"
+
+bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers, uint32_t ports) {
+    double links = routers * ports + 2 * nodes * net->channels;
+    if (nodes > FW_MOST_NODES || links > FW_MOST_LINKS)
+        return fw_refuse(context, "machine.topology",
+                         "this network has %.15g nodes and %.15g links, and the limits are %d and "
+                         "%d; make it smaller",
+                         nodes, links, FW_MOST_NODES, FW_MOST_LINKS);
+    net->nodes = (uint32_t)nodes;
+    net->routers = (uint32_t)routers;
+    net->dimensions = 1;
+    net->shape[0] = net->nodes;
+    net->first_injection = net->routers * ports;
+    net->first_ejection = net->first_injection + net->nodes * net->channels;
+    net->link_count = (uint32_t)links;
+    net->first_port = FW_NEW(&context->arena, uint32_t, net->routers + 1);
+    for (uint32_t router = 0; router <= net->routers; router++)
+        net->first_port[router] = router * ports;
+    net->links = FW_NEW(&context->arena, fw_link, net->link_count);
+    for (uint32_t link = 0; link < net->link_count; link++)
+        net->links[link] = (fw_link){FW_NONE, FW_NONE, FW_NONE};
+    for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
+        FW_PUSH(&context->arena, net->wires, (fw_wire){.link_class = link_class});
+    return true;
+}
+
+void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to,
+                    fw_link_class link_class) {
+    net->links[net->first_port[router] + port] = (fw_link){router, to, link_class};
+}
+
+void fw_net_attach(fw_net *net, uint32_t node, uint32_t router) {
+    for (uint32_t channel = 0; channel < net->channels; channel++) {
+        net->links[fw_net_injection(net, node) + channel] = (fw_link){node, router, FW_LINK_HOST};
+        net->links[fw_net_ejection(net, node) + channel] = (fw_link){router, node, FW_LINK_HOST};
+    }
+}
+
+const char *fw_net_end_name(fw_arena *arena, const fw_net *net, uint32_t link, bool far_end) {
+    bool is_node = link >= net->first_injection && far_end == (link >= net->first_ejection);
+    return fw_format(arena, "%s %u", is_node ? "node" : "router",
+                     far_end ? net->links[link].to : net->links[link].from);
+}
+
+const char *fw_link_class_name(fw_link_class link_class) {
+    static const char *const names[FW_LINK_CLASSES] = {"host", "local", "global"};
+    return names[link_class];
+}

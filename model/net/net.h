@@ -1,0 +1,73 @@
+/* The network as a graph of routers, nodes and one-way links. It does not change once built.
+ *
+ * Links are numbered so that no table is needed to find them: first the ports of router 0, of
+ * router 1 and so on; then the links out of the nodes, a node's channels together; then the links
+ * into the nodes, in the same order. */
+#ifndef FW_NET_NET_H
+#define FW_NET_NET_H
+
+#include "model/base/context.h"
+#include "model/base/types.h"
+
+enum {
+    FW_MOST_NODES = 1 << 22,
+    FW_MOST_LINKS = 1 << 26,
+    FW_MOST_DIMENSIONS = 22,
+    FW_MOST_VIRTUAL_CHANNELS = 32
+};
+
+typedef enum { FW_LINK_HOST, FW_LINK_LOCAL, FW_LINK_GLOBAL, FW_LINK_CLASSES } fw_link_class;
+
+/* What a link is made of. Many links share one. */
+typedef struct {
+    fw_link_class link_class;
+    fw_time phit_time; /* zero if the bandwidth is unlimited, which only a host link's may be */
+    fw_time latency;
+    uint32_t buffer; /* flits for each virtual channel, at the router that the link enters */
+} fw_wire;
+
+typedef struct {
+    uint32_t from, to; /* routers, but for the node at one end of a host link */
+    uint32_t wire;     /* FW_NONE at a port with nothing plugged in */
+} fw_link;
+
+typedef struct {
+    uint32_t nodes, routers;
+    uint32_t channels; /* host links each way between a node and its router */
+    uint32_t diameter; /* router-to-router links on the longest route */
+    /* The nodes as a grid, first dimension fastest; a single row if they form none. */
+    uint32_t dimensions, shape[FW_MOST_DIMENSIONS];
+
+    uint32_t *first_port; /* of each router, and one past the last */
+    uint32_t first_injection, first_ejection, link_count;
+    fw_link *links;
+    /* Wire c is that of class c. Cables that differ from their class follow. */
+    FW_VECTOR(fw_wire) wires;
+
+    const void *layout; /* the topology's own, for its routings */
+} fw_net;
+
+/* For topologies: sizes a network whose `channels` is set, with `ports` unplugged ports on each
+ * router. Refuses one past the limits. Every node must then be attached. */
+bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers, uint32_t ports);
+void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to,
+                    fw_link_class link_class);
+void fw_net_attach(fw_net *net, uint32_t node, uint32_t router);
+
+static inline uint32_t fw_net_injection(const fw_net *net, uint32_t node) {
+    return net->first_injection + node * net->channels;
+}
+
+static inline uint32_t fw_net_ejection(const fw_net *net, uint32_t node) {
+    return net->first_ejection + node * net->channels;
+}
+
+static inline uint32_t fw_net_router_of(const fw_net *net, uint32_t node) {
+    return net->links[fw_net_injection(net, node)].to;
+}
+
+/* "node 3" or "router 3", for either end of a link. */
+const char *fw_net_end_name(fw_arena *arena, const fw_net *net, uint32_t link, bool far_end);
+const char *fw_link_class_name(fw_link_class link_class);
+
+#endif
