@@ -3,6 +3,7 @@
 #define FW_NET_TOPOLOGY_H
 
 #include "model/base/param.h"
+#include "model/base/random.h"
 #include "model/net/net.h"
 
 /* Where a packet's head is. Routing is not asked at the target, where packets leave. */
@@ -41,6 +42,14 @@ typedef struct {
      */
     bool (*ring)(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes);
 } fw_topology;
+
+/* Which of `count` candidates a packet takes after `hops` router-to-router links. `message` counts
+ * the messages that its source node was given before, and `packet` its place in the message. */
+static inline uint32_t fw_route_draw(uint64_t seed, uint32_t source, uint32_t message,
+                                     uint32_t packet, uint32_t hops, uint32_t count) {
+    fw_stream stream = fw_substream(fw_stream_for(seed, FW_DRAW_ROUTE, source), message);
+    return (uint32_t)(fw_stream_at(fw_substream(stream, packet), hops) % count);
+}
 
 /* The mask of virtual channels 0 to count - 1. */
 static inline uint32_t fw_first_channels(uint32_t count) {

@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.21)
+project(Flitwise VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+option(FLITWISE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(FLITWISE_WERROR "Treat compiler warnings as errors" OFF)
+option(FLITWISE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+find_package(GSL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+add_library(fw_options INTERFACE)
+target_include_directories(fw_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(fw_options INTERFACE _XOPEN_SOURCE=700 FW_VERSION="${PROJECT_VERSION}")
+# Fused multiply-adds would make results differ between processors.
+target_compile_options(fw_options INTERFACE
+  -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+  -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
+  $<$<BOOL:${FLITWISE_WERROR}>:-Werror>)
+if(FLITWISE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(fw_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(fw_options INTERFACE ${sanitizers})
+endif()
+
+# A layer is every C file of its folder, and the libraries that it may use.
+function(fw_layer name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_library(fw_${name} STATIC ${sources})
+  target_link_libraries(fw_${name} PUBLIC fw_options ${ARGN})
+endfunction()
+
+fw_layer(base model/base GSL::gsl m)
+fw_layer(event model/event fw_base)
+fw_layer(net model/net fw_base)
+fw_layer(fabric model/fabric fw_event fw_net)
+
+if(FLITWISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
