@@ -1,0 +1,193 @@
+/* The last step of a round: inputs pick, outputs pick, and the winning flits start (rules 9 to 12
+ * of docs/timing.md). A flit's whole passage is worked out when it starts. */
+#include "model/base/units.h"
+#include "model/fabric/state.h"
+
+#include <stdlib.h>
+
+/* The lane that the input picks, or FW_NONE. */
+static inline uint32_t pick_lane(fw_fabric *fabric, uint32_t input) {
+    const fw_link_state *in = &fabric->links[input];
+    if (in->kept)
+        return in->movable >> in->last_channel & 1 ? lane_of(fabric, input, in->last_channel)
+                                                   : FW_NONE;
+    fw_time soonest = FW_NEVER;
+    for (uint32_t untried = in->movable; untried;) {
+        uint32_t channel = next_bit(untried, in->last_channel);
+        uint32_t lane = lane_of(fabric, input, channel);
+        fw_time free_at = fabric->links[link_of(fabric, fabric->lanes[lane].out)].free_at;
+        if (free_at <= fabric->now)
+            return lane;
+        soonest = FW_MIN(soonest, free_at);
+        untried &= ~(1U << channel);
+    }
+    if (soonest != FW_NEVER)
+        fw_calendar_post(&fabric->calendar, soonest, EVENT_WAKE, input);
+    return FW_NONE;
+}
+
+/* Returns how many inputs picked. Each output is left with the best of those that picked it. */
+static uint32_t gather_picks(fw_fabric *fabric) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < fabric->awake_count; i++) {
+        uint32_t input = fabric->awake[i];
+        fabric->links[input].state = INPUT_ASLEEP;
+        uint32_t lane = pick_lane(fabric, input);
+        if (lane == FW_NONE)
+            continue;
+        uint32_t output = link_of(fabric, fabric->lanes[lane].out);
+        fw_link_state *out = &fabric->links[output];
+        /* Unsigned differences wrap, which makes this round-robin. */
+        uint32_t first = out->last_input + 1;
+        if (out->best_input == FW_NONE || input - first < out->best_input - first)
+            out->best_input = input;
+        fabric->picks[count++] = (fw_pick){lane, output};
+    }
+    fabric->awake_count = 0;
+    return count;
+}
+
+static inline void post_flit(fw_fabric *fabric, uint32_t link, const fw_timing *timing,
+                             fw_time time, event_kind kind, uint64_t word) {
+    if (!timing->is_long) {
+        fw_calendar_post(&fabric->calendar, time, kind, word);
+        return;
+    }
+    fw_pipes *pipes = &fabric->pipes.items[fabric->pipes_of[link]];
+    fw_pipe_post(kind == EVENT_CREDIT ? &pipes->credits : &pipes->flits, &fabric->calendar, time,
+                 kind, word);
+}
+
+/* Tells the next router of a flit whose first and last phits leave at the given times. */
+static inline void send_on(fw_fabric *fabric, const fw_lane *lane, const fw_timing *timing,
+                           fw_time first_left, fw_time last_left) {
+    uint32_t output = link_of(fabric, lane->out);
+    fw_time delay = timing->latency + fabric->config.delay;
+    fabric->lanes[lane->out].credits--;
+    fabric->flit_hops += output < fabric->net.first_injection;
+    if (fabric->config.switching != FW_STORE_AND_FORWARD) {
+        uint64_t lag = (uint64_t)FW_MAX(last_left - first_left - fabric->config.delay, 0);
+        post_flit(fabric, output, timing, first_left + delay, EVENT_FLIT,
+                  lane->out | lag << LANE_BITS);
+    } else if (lane->left == 0) {
+        uint64_t flits = fabric->packets.items[lane->front].flits;
+        post_flit(fabric, output, timing, last_left + delay, EVENT_PACKET,
+                  lane->out | flits << LANE_BITS);
+    }
+}
+
+/* Under cut-through and store-and-forward, a packet keeps its input and its output. */
+static void keep_path(fw_fabric *fabric, const fw_lane *lane, fw_link_state *in, uint32_t output) {
+    if (!in->kept && output < fabric->net.first_ejection)
+        fabric->lanes[lane->out].credits += (int32_t)lane->left;
+    in->kept = lane->left > 0;
+    if (in->kept)
+        fabric->links[output].free_at = FW_NEVER;
+}
+
+static inline void finish_packet(fw_fabric *fabric, fw_pick pick, fw_time end, fw_time latency) {
+    fw_lane *lane = &fabric->lanes[pick.lane];
+    fw_packet *packet = &fabric->packets.items[lane->front];
+    fw_calendar_post(&fabric->calendar, end, EVENT_TAIL, pick.lane);
+    if (pick.output >= fabric->net.first_ejection)
+        fw_calendar_post(&fabric->calendar, end + latency, EVENT_DELIVER, lane->front);
+    lane->front = packet->next;
+    packet->next = FW_NONE;
+}
+
+/* The flit's first phit starts at `start`, and its last has left no sooner than `end`. */
+static inline __attribute__((always_inline)) void start_flit(fw_fabric *fabric, fw_pick pick,
+                                                             fw_time start, fw_time end) {
+    uint32_t input = link_of(fabric, pick.lane);
+    uint32_t channel = channel_of(fabric, pick.lane);
+    fw_link_state *in = &fabric->links[input];
+    fw_link_state *out = &fabric->links[pick.output];
+    fw_lane *lane = &fabric->lanes[pick.lane];
+    const fw_timing *timing = &fabric->timings[out->wire];
+
+    lane->ready--;
+    lane->left--;
+    uint32_t phits = fabric->flit_phits;
+    if (phits > 1 && lane->left == 0)
+        phits = fabric->packets.items[lane->front].tail_phits;
+    /* Phits arrive ever further apart, so only the first or the last can hold the flit up. */
+    end = FW_MAX(end, start + phits * timing->phit_time);
+    if (in->unfinished == channel + 1 && lane->ready == 0)
+        end = FW_MAX(end, fabric->whole_at[input] + timing->phit_time);
+
+    in->idle_at = out->free_at = end;
+    in->last_channel = (uint8_t)channel;
+    out->last_input = input;
+    out->best_input = FW_NONE;
+    out->phits += phits;
+    fabric->busy_until = FW_MAX(fabric->busy_until, end);
+    if (fabric->config.switching != FW_WORMHOLE)
+        keep_path(fabric, lane, in, pick.output);
+    if (pick.output < fabric->net.first_ejection)
+        send_on(fabric, lane, timing, phits > 1 ? start + timing->phit_time : end, end);
+    if (input < fabric->net.link_count) {
+        const fw_timing *back = &fabric->timings[in->wire];
+        post_flit(fabric, input, back, end + back->latency + fabric->config.credit_delay,
+                  EVENT_CREDIT, pick.lane);
+    }
+    if (lane->left == 0)
+        finish_packet(fabric, pick, end, timing->latency);
+    if (!can_move(fabric, lane))
+        in->movable &= ~(1U << channel);
+    if (in->movable)
+        set_alarm(fabric, input);
+}
+
+static uint32_t payload_in_first_flit(const fw_fabric *fabric, const fw_lane *lane) {
+    const fw_fabric_config *config = &fabric->config;
+    const fw_packet *packet = &fabric->packets.items[lane->front];
+    uint32_t offset = (packet->flits - lane->left) * config->flit;
+    uint32_t from = FW_MAX(offset, config->header);
+    uint32_t to = FW_MIN(offset + config->flit, config->header + packet->payload);
+    return to > from ? to - from : 0;
+}
+
+static int by_output(const void *a, const void *b) {
+    uint32_t x = ((const fw_pick *)a)->output;
+    uint32_t y = ((const fw_pick *)b)->output;
+    return (x > y) - (x < y);
+}
+
+static void start_through_buses(fw_fabric *fabric) {
+    if (fabric->bus_winners.count > 1)
+        qsort(fabric->bus_winners.items, fabric->bus_winners.count, sizeof(fw_pick), by_output);
+    for (size_t i = 0; i < fabric->bus_winners.count; i++) {
+        fw_pick pick = fabric->bus_winners.items[i];
+        const fw_link *link = &fabric->net.links[pick.output];
+        fw_node *node =
+            &fabric->nodes[pick.output < fabric->net.first_ejection ? link->from : link->to];
+        fw_time start = FW_MAX(fabric->now, node->bus_free_at);
+        node->bus_free_at =
+            start + fw_transfer_time(payload_in_first_flit(fabric, &fabric->lanes[pick.lane]),
+                                     fabric->config.bus_bandwidth);
+        start_flit(fabric, pick, start, node->bus_free_at);
+    }
+    fabric->bus_winners.count = 0;
+}
+
+void fw_move_flits(fw_fabric *fabric) {
+    uint32_t count = gather_picks(fabric);
+    uint32_t losers = 0;
+    uint32_t first_on_bus = fabric->has_bus ? fabric->net.first_injection : FW_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        fw_pick pick = fabric->picks[i];
+        if (fabric->links[pick.output].best_input != link_of(fabric, pick.lane))
+            fabric->picks[losers++] = pick;
+        else if (pick.output >= first_on_bus)
+            FW_PUSH(fabric->arena, fabric->bus_winners, pick);
+        else
+            start_flit(fabric, pick, fabric->now, fabric->now);
+    }
+    start_through_buses(fabric);
+    for (uint32_t i = 0; i < losers; i++) {
+        uint32_t input = link_of(fabric, fabric->picks[i].lane);
+        uint32_t winner = fabric->links[fabric->picks[i].output].last_input;
+        fabric->links[input].idle_at = fabric->links[winner].idle_at;
+        set_alarm(fabric, input);
+    }
+}

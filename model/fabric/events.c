@@ -1,0 +1,124 @@
+/* The first step of a round: what is due happens. These effects commute, so their order is free. */
+#include "model/fabric/state.h"
+
+static void head_came_to_front(fw_fabric *fabric, uint32_t lane) {
+    fabric->links[link_of(fabric, lane)].engaged |= 1U << channel_of(fabric, lane);
+    if (fabric->config.routing_delay)
+        fw_calendar_post(&fabric->calendar, fabric->now + fabric->config.routing_delay, EVENT_HEAD,
+                         lane);
+    else
+        FW_PUSH(fabric->arena, fabric->heads, lane);
+}
+
+static inline void flits_ready(fw_fabric *fabric, uint32_t lane, uint32_t count) {
+    uint32_t before = fabric->lanes[lane].ready;
+    fabric->lanes[lane].ready = before + count;
+    if (before)
+        return;
+    if (fabric->links[link_of(fabric, lane)].engaged >> channel_of(fabric, lane) & 1)
+        offer(fabric, lane);
+    else
+        head_came_to_front(fabric, lane);
+}
+
+/* A link carries one flit at a time, so only its newest can still be arriving. */
+static inline void flit_ready(fw_fabric *fabric, uint32_t lane, fw_time lag) {
+    if (lag) {
+        fabric->links[link_of(fabric, lane)].unfinished = (uint8_t)(channel_of(fabric, lane) + 1);
+        fabric->whole_at[link_of(fabric, lane)] = fabric->now + lag;
+    }
+    flits_ready(fabric, lane, 1);
+}
+
+/* Inputs that found the output kept by a packet have no alarm. */
+static void rouse_holders(fw_fabric *fabric, uint32_t output) {
+    uint32_t held = fabric->all_channels & ~fabric->links[output].free_channels;
+    for (; held; held &= held - 1)
+        offer(fabric, fabric->lanes[lane_of(fabric, output, lowest_bit(held))].owner);
+}
+
+static void release(fw_fabric *fabric, uint32_t lane) {
+    uint32_t output = link_of(fabric, lane);
+    uint32_t queue = queue_of(fabric, output);
+    fabric->lanes[lane].owner = FW_NONE;
+    fabric->links[output].free_channels |= 1U << channel_of(fabric, lane);
+    if (fabric->links[queue].last_waiter != FW_NONE)
+        FW_PUSH(fabric->arena, fabric->queues, queue);
+    if (fabric->config.switching != FW_WORMHOLE)
+        rouse_holders(fabric, output);
+}
+
+static void tail_left(fw_fabric *fabric, uint32_t lane) {
+    uint32_t input = link_of(fabric, lane);
+    release(fabric, fabric->lanes[lane].out);
+    if (input >= fabric->net.link_count)
+        fw_channel_finished_packet(fabric, input);
+    else if (fabric->lanes[lane].ready)
+        head_came_to_front(fabric, lane);
+    else
+        fabric->links[input].engaged &= ~(1U << channel_of(fabric, lane));
+}
+
+static inline void credit_home(fw_fabric *fabric, uint32_t lane) {
+    if (++fabric->lanes[lane].credits == 1 && fabric->lanes[lane].owner != FW_NONE)
+        offer(fabric, fabric->lanes[lane].owner);
+}
+
+/* An alarm that was set for a busy output may find its input busy or awake by now. */
+static inline void wake(fw_fabric *fabric, uint32_t input) {
+    if (fabric->links[input].state != INPUT_AWAKE && fabric->links[input].idle_at <= fabric->now)
+        make_awake(fabric, input);
+}
+
+static void pipe_due(fw_fabric *fabric, uint64_t word) {
+    fw_pipes *pipes = &fabric->pipes.items[word / 2];
+    fw_pipe_release(word % 2 ? &pipes->credits : &pipes->flits, &fabric->calendar);
+}
+
+static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
+    const uint32_t lane_mask = (1U << LANE_BITS) - 1;
+    const uint64_t *word = batch->words;
+    const uint64_t *end = word + batch->count;
+    switch ((event_kind)batch->kind) {
+    case EVENT_FLIT:
+        for (; word < end; word++)
+            flit_ready(fabric, *word & lane_mask, (fw_time)(*word >> LANE_BITS));
+        break;
+    case EVENT_PACKET:
+        for (; word < end; word++)
+            flits_ready(fabric, *word & lane_mask, (uint32_t)(*word >> LANE_BITS));
+        break;
+    case EVENT_HEAD:
+        for (; word < end; word++)
+            FW_PUSH(fabric->arena, fabric->heads, (uint32_t)*word);
+        break;
+    case EVENT_TAIL:
+        for (; word < end; word++)
+            tail_left(fabric, (uint32_t)*word);
+        break;
+    case EVENT_CREDIT:
+        for (; word < end; word++)
+            credit_home(fabric, (uint32_t)*word);
+        break;
+    case EVENT_WAKE:
+        for (; word < end; word++)
+            wake(fabric, (uint32_t)*word);
+        break;
+    case EVENT_DELIVER:
+        for (; word < end; word++)
+            fw_packet_arrived(fabric, (uint32_t)*word);
+        break;
+    case EVENT_PIPE:
+        for (; word < end; word++)
+            pipe_due(fabric, *word);
+        break;
+    }
+}
+
+fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now) {
+    fabric->now = now;
+    fabric->reports.count = 0;
+    for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
+        run_batch(fabric, batch);
+    return &fabric->reports;
+}

@@ -1,0 +1,113 @@
+/* Setting the flit engine up, and reading its counters. */
+#include "model/fabric/state.h"
+
+#include <math.h>
+
+/* Flits in flight on one link above which they are kept as runs. */
+enum { LONG_LINK_FLITS = 4096 };
+
+static uint32_t lane_shift(const fw_fabric_config *config) {
+    uint32_t shift = 0;
+    while (1U << shift < config->virtual_channels)
+        shift++;
+    return shift;
+}
+
+static uint32_t input_count(const fw_net *net) {
+    return net->link_count + net->nodes * net->channels;
+}
+
+bool fw_fabric_fits(const fw_fabric_config *config) {
+    return (uint64_t)input_count(config->net) << lane_shift(config) <= FW_MOST_LANES;
+}
+
+static void set_timings(fw_fabric *fabric) {
+    fabric->timings = FW_NEW(fabric->arena, fw_timing, fabric->net.wires.count);
+    for (size_t i = 0; i < fabric->net.wires.count; i++) {
+        const fw_wire *wire = &fabric->net.wires.items[i];
+        bool is_long = wire->buffer > LONG_LINK_FLITS &&
+                       wire->latency / LONG_LINK_FLITS / fabric->flit_phits > wire->phit_time;
+        fabric->timings[i] = (fw_timing){wire->phit_time, wire->latency, is_long};
+    }
+}
+
+static void add_pipes(fw_fabric *fabric, uint32_t link) {
+    uint64_t index = fabric->pipes.count;
+    fabric->pipes_of[link] = (uint32_t)index;
+    FW_PUSH(fabric->arena, fabric->pipes,
+            (fw_pipes){.flits = {.alarm_kind = EVENT_PIPE, .alarm_word = 2 * index},
+                       .credits = {.alarm_kind = EVENT_PIPE, .alarm_word = 2 * index + 1}});
+}
+
+static void set_link(fw_fabric *fabric, uint32_t link) {
+    fw_link ends = link < fabric->net.link_count ? fabric->net.links[link]
+                                                 : (fw_link){FW_NONE, FW_NONE, FW_NONE};
+    fabric->links[link] = (fw_link_state){.last_input = FW_NONE,
+                                          .best_input = FW_NONE,
+                                          .free_channels = fabric->all_channels,
+                                          .last_waiter = FW_NONE,
+                                          .joining = FW_NONE,
+                                          .wire = ends.wire,
+                                          .router = ends.to,
+                                          .last_channel = FW_MOST_VIRTUAL_CHANNELS - 1};
+    /* A node accepts whatever reaches it, so its links have one credit that is never spent. */
+    int32_t credits = 1;
+    if (link < fabric->net.first_ejection && ends.wire != FW_NONE) {
+        credits = (int32_t)fabric->net.wires.items[ends.wire].buffer;
+        if (fabric->timings[ends.wire].is_long)
+            add_pipes(fabric, link);
+    }
+    for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++)
+        fabric->lanes[lane_of(fabric, link, channel)] =
+            (fw_lane){.credits = credits, .owner = FW_NONE, .out = FW_NONE, .front = FW_NONE};
+}
+
+fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
+    const fw_net *net = config->net;
+    uint32_t inputs = input_count(net);
+    fw_fabric *fabric = FW_NEW(arena, fw_fabric, 1);
+    fabric->arena = arena;
+    fabric->config = *config;
+    fabric->net = *net;
+    fabric->shift = lane_shift(config);
+    fabric->flit_phits = config->flit / config->phit;
+    fabric->all_channels = fw_first_channels(config->virtual_channels);
+    fabric->has_bus = isfinite(config->bus_bandwidth);
+    fabric->links = fw_alloc_lines(arena, inputs, sizeof(fw_link_state));
+    fabric->lanes = fw_alloc_lines(arena, (size_t)inputs << fabric->shift, sizeof(fw_lane));
+    fabric->whole_at = FW_NEW(arena, fw_time, net->first_ejection);
+    fabric->pipes_of = FW_NEW(arena, uint32_t, net->first_ejection);
+    fabric->nodes = FW_NEW(arena, fw_node, net->nodes);
+    fabric->channels = FW_NEW(arena, fw_channel, inputs - net->link_count);
+    fabric->awake = FW_NEW(arena, uint32_t, inputs);
+    fabric->picks = FW_NEW(arena, fw_pick, inputs);
+    fw_calendar_init(&fabric->calendar, arena);
+    set_timings(fabric);
+    for (uint32_t link = 0; link < inputs; link++)
+        set_link(fabric, link);
+    for (uint32_t node = 0; node < net->nodes; node++)
+        fabric->nodes[node].first = FW_NONE;
+    return fabric;
+}
+
+fw_time fw_fabric_next_time(const fw_fabric *fabric) {
+    return fw_calendar_next_time(&fabric->calendar);
+}
+
+void fw_fabric_arbitrate(fw_fabric *fabric) {
+    fw_start_messages(fabric);
+    fw_allocate_channels(fabric);
+    fw_move_flits(fabric);
+}
+
+uint64_t fw_fabric_flit_hops(const fw_fabric *fabric) {
+    return fabric->flit_hops;
+}
+
+uint64_t fw_fabric_link_phits(const fw_fabric *fabric, uint32_t link) {
+    return fabric->links[link].phits;
+}
+
+fw_time fw_fabric_busy_until(const fw_fabric *fabric) {
+    return fabric->busy_until;
+}

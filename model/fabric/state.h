@@ -1,0 +1,216 @@
+/* The flit engine's state, private to this folder.
+ *
+ * Flits are never stored, only counted. A link's record holds both the output that feeds it and
+ * the input that it feeds; a lane is one virtual channel of a link. Each of a node's channels is
+ * one more input, numbered after the links, so that packets enter as they cross a router.
+ *
+ * Inputs are the actors. One sleeps until it has a flit that could move. */
+#ifndef FW_FABRIC_STATE_H
+#define FW_FABRIC_STATE_H
+
+#include "model/base/pool.h"
+#include "model/event/pipe.h"
+#include "model/fabric/fabric.h"
+
+typedef enum {
+    EVENT_FLIT,    /* a lane's flit is ready; above the lane, how much later its last phit comes */
+    EVENT_PACKET,  /* a lane's stored packet is ready; above the lane, its flits */
+    EVENT_HEAD,    /* a lane's head is ready to be routed */
+    EVENT_TAIL,    /* a lane's tail has left */
+    EVENT_CREDIT,  /* a lane's credit is home */
+    EVENT_WAKE,    /* an input may be able to move a flit */
+    EVENT_DELIVER, /* a packet has reached its node */
+    EVENT_PIPE,    /* a pipe's first event is due */
+} event_kind;
+
+enum { LANE_BITS = 28 };
+
+typedef struct {
+    /* At the sending end. */
+    int32_t credits; /* less what a head that needs room for its whole packet is waiting for */
+    uint32_t owner;  /* the lane whose packet holds this one */
+    /* At the receiving end. */
+    uint32_t ready;       /* flits in the buffer whose delay has passed */
+    uint32_t left;        /* flits of the first packet still to go; zero until it holds `out` */
+    uint32_t out;         /* the lane that the first packet holds, or that the last one held */
+    uint32_t front, back; /* packets, from when they take this lane until their tails go on */
+    uint32_t next_waiter;
+} fw_lane;
+
+typedef enum {
+    INPUT_ASLEEP,
+    INPUT_ALARMED, /* it will be woken at `idle_at` */
+    INPUT_AWAKE,   /* it will pick in this round */
+} input_state;
+
+typedef struct {
+    /* The output. */
+    fw_time free_at; /* FW_NEVER while a packet keeps it */
+    uint64_t phits;
+    uint32_t last_input, best_input;
+    uint32_t free_channels;
+    uint32_t last_waiter; /* of a circular list of the lanes that want a virtual channel */
+    uint32_t joining;     /* those that join it in this round, in any order */
+    uint32_t wire;
+    /* The input. Masks have a bit for each virtual channel. */
+    fw_time idle_at;
+    uint32_t router;
+    uint32_t movable; /* the first flit is ready, and has room ahead */
+    uint32_t engaged; /* a head has come to the front, and its tail has not left */
+    uint8_t last_channel, state;
+    uint8_t unfinished; /* 1 + the virtual channel of the last flit that was ready but not whole */
+    bool kept;          /* by the packet on `last_channel` */
+} fw_link_state;
+
+_Static_assert(sizeof(fw_lane) == 32 && sizeof(fw_link_state) == 64, "cache lines");
+
+typedef struct {
+    uint32_t next; /* in the lane that holds its tail */
+    uint32_t message, index;
+    uint32_t destination, payload;
+    uint32_t flits, tail_phits;
+    uint32_t route_state, hops;
+    uint32_t allowed; /* virtual channels, of the output that its head has been routed to */
+} fw_packet;
+
+typedef struct {
+    uint64_t token, unsent_bytes;
+    uint32_t source, destination;
+    uint32_t serial;      /* at its source */
+    uint32_t cut, on_way; /* packets made so far, and those of them that have not arrived */
+    uint32_t next;        /* in its node's queue */
+    bool has_unsent;
+} fw_message;
+
+typedef struct {
+    uint64_t busy_channels;
+    fw_time bus_free_at;
+    uint32_t first, last; /* messages that have not started */
+    uint32_t serial;
+} fw_node;
+
+/* What is on its way along a long link. */
+typedef struct {
+    fw_pipe flits, credits;
+} fw_pipes;
+
+typedef struct {
+    uint32_t lane, output;
+} fw_pick;
+
+typedef struct {
+    fw_time phit_time, latency;
+    bool is_long;
+} fw_timing;
+
+/* What a node's channel is sending. */
+typedef struct {
+    uint64_t token;
+    uint32_t message; /* FW_NONE once its last packet is cut */
+} fw_channel;
+
+struct fw_fabric {
+    fw_arena *arena;
+    fw_fabric_config config;
+    fw_net net; /* a copy, which saves a load */
+    fw_time now, busy_until;
+    uint64_t flit_hops;
+    uint32_t shift; /* a lane is link << shift | virtual channel */
+    uint32_t flit_phits, all_channels;
+    bool has_bus;
+
+    fw_link_state *links;
+    fw_lane *lanes;
+    fw_timing *timings; /* by wire */
+    fw_time *whole_at;  /* by link: when the last phit of its `unfinished` flit arrives */
+    uint32_t *pipes_of; /* by link, for long ones: an index into `pipes` */
+    FW_VECTOR(fw_pipes) pipes;
+    fw_node *nodes;
+    fw_channel *channels;
+    FW_POOL(fw_packet) packets;
+    FW_POOL(fw_message) messages;
+
+    /* The work of this round. */
+    FW_VECTOR(uint32_t) starters; /* nodes that may be able to start a message */
+    FW_VECTOR(uint32_t) heads;    /* lanes to route */
+    FW_VECTOR(uint32_t) queues;   /* outputs that may be able to give a virtual channel */
+    FW_VECTOR(uint32_t) sorted;
+    uint32_t *awake, awake_count;
+    fw_pick *picks;
+    FW_VECTOR(fw_pick) bus_winners;
+    fw_reports reports;
+
+    fw_calendar calendar;
+};
+
+/* The steps of fw_fabric_arbitrate, in order. */
+void fw_start_messages(fw_fabric *fabric);
+void fw_allocate_channels(fw_fabric *fabric);
+void fw_move_flits(fw_fabric *fabric);
+
+/* The tail of the packet that a node's channel was sending has left. */
+void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input);
+void fw_packet_arrived(fw_fabric *fabric, uint32_t packet);
+
+static inline uint32_t link_of(const fw_fabric *fabric, uint32_t lane) {
+    return lane >> fabric->shift;
+}
+
+static inline uint32_t channel_of(const fw_fabric *fabric, uint32_t lane) {
+    return lane & ((1U << fabric->shift) - 1);
+}
+
+static inline uint32_t lane_of(const fw_fabric *fabric, uint32_t link, uint32_t channel) {
+    return link << fabric->shift | channel;
+}
+
+static inline uint32_t lowest_bit(uint32_t mask) {
+    return (uint32_t)__builtin_ctz(mask);
+}
+
+/* Round-robin: the first bit of a mask that is not empty, starting after bit `last`. */
+static inline uint32_t next_bit(uint32_t mask, uint32_t last) {
+    uint32_t later = mask & (~1U << last);
+    return lowest_bit(later ? later : mask);
+}
+
+/* The link at which heads queue for `link`. The links into a node share their first one's queue. */
+static inline uint32_t queue_of(const fw_fabric *fabric, uint32_t link) {
+    if (link < fabric->net.first_ejection || fabric->net.channels == 1)
+        return link;
+    return fw_net_ejection(&fabric->net, fabric->net.links[link].to);
+}
+
+static inline void set_alarm(fw_fabric *fabric, uint32_t input) {
+    fabric->links[input].state = INPUT_ALARMED;
+    fw_calendar_post(&fabric->calendar, fabric->links[input].idle_at, EVENT_WAKE, input);
+}
+
+static inline void make_awake(fw_fabric *fabric, uint32_t input) {
+    fabric->links[input].state = INPUT_AWAKE;
+    fabric->awake[fabric->awake_count++] = input;
+}
+
+/* Has the input pick as soon as it is idle. */
+static inline void rouse(fw_fabric *fabric, uint32_t input) {
+    if (fabric->links[input].state != INPUT_ASLEEP)
+        return;
+    if (fabric->links[input].idle_at > fabric->now)
+        set_alarm(fabric, input);
+    else
+        make_awake(fabric, input);
+}
+
+static inline bool can_move(const fw_fabric *fabric, const fw_lane *lane) {
+    return lane->left && lane->ready && fabric->lanes[lane->out].credits > 0;
+}
+
+/* To be called when a lane gains a flit, a credit or a virtual channel. */
+static inline void offer(fw_fabric *fabric, uint32_t lane) {
+    if (can_move(fabric, &fabric->lanes[lane])) {
+        fabric->links[link_of(fabric, lane)].movable |= 1U << channel_of(fabric, lane);
+        rouse(fabric, link_of(fabric, lane));
+    }
+}
+
+#endif
