@@ -1,0 +1,382 @@
+/* Holds the reference simulator against closed forms, and the engine against the reference.
+ *
+ * FLITWISE_TEST_CASES sets the number of random cases, and FLITWISE_TEST_SEED the first seed. */
+#include "tests/reference/random_case.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum { NS = 1000, DEFAULT_CASES = 15000, SURVEYED_CASES = 500 };
+
+static void run_protected(bool (*work)(fw_context *, void *), void *argument) {
+    fw_context context = {0};
+    bool done = fw_protect(&context, work, argument);
+    if (!done) /* cmocka's own printing cuts long messages short */
+        fprintf(stderr, "%s\n", context.failure.text);
+    fw_arena_free(&context.arena);
+    assert_true(done);
+}
+
+/* The reference alone, on a line of five routers with a node each. */
+
+enum { LINE_NODES = 5, MOST_LINE_MESSAGES = 2 };
+
+typedef struct {
+    fw_fabric_config config;
+    fw_wire host, local;
+    fw_reference_message messages[MOST_LINE_MESSAGES];
+    size_t message_count;
+    /* Results: */
+    fw_time injected[MOST_LINE_MESSAGES];
+    fw_packet_outcome last_packet[MOST_LINE_MESSAGES];
+    uint64_t flit_hops, first_link_phits;
+} line;
+
+static uint32_t route_along_line(const fw_net *net, fw_position position,
+                                 fw_hop hops[FW_MOST_HOPS]) {
+    (void)net;
+    hops[0] = (fw_hop){.port = position.target > position.router ? 0 : 1,
+                       .virtual_channels = fw_first_channels(position.virtual_channels)};
+    return 1;
+}
+
+/* The example of docs/timing.md: P = 64, p = 4, B = 1 GB/s, w = 2 ns and r = 3 ns. */
+static line documented_line(fw_switching switching) {
+    static const fw_routing routing = {.route = route_along_line};
+    return (line){.config = {.routing = &routing,
+                             .switching = switching,
+                             .virtual_channels = 1,
+                             .delay = 2 * NS,
+                             .routing_delay = 1 * NS,
+                             .flit = 8,
+                             .phit = 4,
+                             .payload = 64,
+                             .bus_bandwidth = INFINITY},
+                  .host = {FW_LINK_HOST, .phit_time = 4 * NS, .latency = 2 * NS, .buffer = 16},
+                  .local = {FW_LINK_LOCAL, .phit_time = 4 * NS, .latency = 2 * NS, .buffer = 16},
+                  .messages = {{.source = 0, .destination = 4, .bytes = 64}},
+                  .message_count = 1};
+}
+
+static bool simulate_line(fw_context *context, void *argument) {
+    line *l = argument;
+    fw_net net = {.channels = 1};
+    if (!fw_net_init(context, &net, LINE_NODES, LINE_NODES, 2))
+        return false;
+    net.wires.items[FW_LINK_HOST] = l->host;
+    net.wires.items[FW_LINK_LOCAL] = l->local;
+    for (uint32_t router = 0; router < LINE_NODES; router++)
+        fw_net_attach(&net, router, router);
+    for (uint32_t router = 1; router < LINE_NODES; router++) {
+        fw_net_connect(&net, router - 1, 0, router, FW_LINK_LOCAL);
+        fw_net_connect(&net, router, 1, router - 1, FW_LINK_LOCAL);
+    }
+    fw_fabric_config config = l->config;
+    config.net = &net;
+    fw_outcome outcome = fw_reference_run(&context->arena, &config, l->messages, l->message_count);
+    for (size_t m = 0; m < l->message_count; m++) {
+        l->injected[m] = outcome.messages[m].injected;
+        l->last_packet[m] = outcome.messages[m].packets[outcome.messages[m].packet_count - 1];
+    }
+    l->flit_hops = outcome.flit_hops;
+    l->first_link_phits = outcome.link_phits[0];
+    return true;
+}
+
+static fw_time arrival_on(line l) {
+    run_protected(simulate_line, &l);
+    return l.last_packet[0].arrived;
+}
+
+static void a_stored_and_forwarded_packet_takes_411_ns(void **state) {
+    (void)state;
+    assert_int_equal(arrival_on(documented_line(FW_STORE_AND_FORWARD)), 411 * NS);
+}
+
+static void a_pipelined_packet_takes_111_ns_whatever_its_flits(void **state) {
+    (void)state;
+    for (uint32_t flit = 4; flit <= 20; flit += 4) {
+        line l = documented_line(FW_WORMHOLE);
+        l.config.flit = flit;
+        assert_int_equal(arrival_on(l), 111 * NS);
+        l.config.switching = FW_CUT_THROUGH;
+        assert_int_equal(arrival_on(l), 111 * NS);
+    }
+}
+
+static void headers_and_padding_are_carried_and_counted(void **state) {
+    (void)state;
+    line l = documented_line(FW_WORMHOLE);
+    l.config.header = 9; /* 73 bytes: 19 phits, in 10 flits */
+    run_protected(simulate_line, &l);
+    assert_int_equal(l.injected[0], 19 * 4 * NS);
+    assert_int_equal(l.last_packet[0].arrived, (6 * (4 + 2) + 5 * 3 + 18 * 4) * NS);
+    assert_int_equal(l.last_packet[0].hops, 4);
+    assert_int_equal(l.first_link_phits, 19);
+    assert_int_equal(l.flit_hops, 4 * 10);
+}
+
+static void an_empty_message_to_self_is_one_phit_on_two_links(void **state) {
+    (void)state;
+    line l = documented_line(FW_WORMHOLE);
+    l.messages[0] = (fw_reference_message){.source = 2, .destination = 2, .at = 5 * NS};
+    assert_int_equal(arrival_on(l), (5 + 2 * (4 + 2) + 3) * NS);
+}
+
+static void a_buffer_of_one_flit_passes_one_flit_each_credit_loop(void **state) {
+    (void)state;
+    line l = documented_line(FW_WORMHOLE);
+    l.config.flit = 4;
+    l.config.routing_delay = 0;
+    l.config.credit_delay = 5 * NS;
+    l.local.buffer = 1;
+    /* Out and across, through the router, out again, and the credit's way back. */
+    int loop = (4 + 2) + 2 + 4 + (2 + 5);
+    assert_int_equal(arrival_on(l), (6 * (4 + 2) + 5 * 2 + 15 * loop) * NS);
+}
+
+static void a_slow_bus_sets_the_pace_and_overlaps_the_wire(void **state) {
+    (void)state;
+    line l = documented_line(FW_WORMHOLE);
+    l.config.bus_bandwidth = 0.25e9;
+    l.messages[0].bytes = 640;
+    run_protected(simulate_line, &l);
+    assert_int_equal(l.injected[0], 640 * 4 * NS);
+}
+
+/* Two packets meet at router 2. Each would arrive in 4 (4 + 2) + 3 * 3 + 60 = 93 ns alone. */
+static void only_wormhole_packets_share_a_link_flit_by_flit(void **state) {
+    (void)state;
+    line l = documented_line(FW_CUT_THROUGH);
+    l.config.virtual_channels = 2;
+    l.messages[0].destination = 2;
+    l.messages[1] = (fw_reference_message){.source = 4, .destination = 2, .bytes = 64};
+    l.message_count = 2;
+    run_protected(simulate_line, &l);
+    assert_int_equal(l.last_packet[0].arrived, 93 * NS);
+    assert_int_equal(l.last_packet[1].arrived, (93 + 64) * NS);
+    l.config.switching = FW_WORMHOLE;
+    run_protected(simulate_line, &l);
+    assert_int_equal(l.last_packet[0].arrived, (93 + 64 - 8) * NS);
+    assert_int_equal(l.last_packet[1].arrived, (93 + 64) * NS);
+}
+
+/* The engine against the reference. */
+
+/* One random case on the engine. A message's token is its place in the list. */
+typedef struct {
+    const fw_case *test;
+    fw_outcome outcome;
+    uint32_t *arrivals;   /* of each message's packets */
+    uint32_t *deliveries; /* reports of FW_DELIVERED, for each message */
+} engine_run;
+
+static bool record_report(fw_context *context, engine_run *run, fw_report report, fw_time now) {
+    uint64_t m = report.token;
+    if (m >= run->test->messages.count || report.source != run->test->messages.items[m].source)
+        return fw_fail(context, FW_ERROR, "node %u sent no message %" PRIu64, report.source, m);
+    fw_message_outcome *message = &run->outcome.messages[m];
+    if (report.kind == FW_INJECTED) {
+        if (message->injected != FW_NEVER)
+            return fw_fail(context, FW_ERROR, "message %" PRIu64 " is injected twice", m);
+        message->injected = now;
+        return true;
+    }
+    if (report.index >= message->packet_count || message->packets[report.index].arrived != FW_NEVER)
+        return fw_fail(context, FW_ERROR, "message %" PRIu64 " has no packet %u still to come", m,
+                       report.index);
+    message->packets[report.index] = (fw_packet_outcome){now, report.hops};
+    run->arrivals[m]++;
+    if (report.kind == FW_DELIVERED)
+        run->deliveries[m]++;
+    return true;
+}
+
+/* Reports come in no promised order, so deliveries can be checked only after a whole round. */
+static bool record_round(fw_context *context, engine_run *run, const fw_reports *reports,
+                         fw_time now) {
+    for (size_t r = 0; r < reports->count; r++)
+        if (!record_report(context, run, reports->items[r], now))
+            return false;
+    for (size_t r = 0; r < reports->count; r++) {
+        uint64_t m = reports->items[r].token;
+        bool complete = run->arrivals[m] == run->outcome.messages[m].packet_count;
+        if (run->deliveries[m] != (complete ? 1 : 0))
+            return fw_fail(context, FW_ERROR,
+                           "message %" PRIu64 " is delivered %u times after %u packets", m,
+                           run->deliveries[m], run->arrivals[m]);
+    }
+    return true;
+}
+
+static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
+    const fw_reference_message *messages = run->test->messages.items;
+    size_t count = run->test->messages.count, sent = 0;
+    for (;;) {
+        fw_time now = fw_fabric_next_time(fabric);
+        if (sent < count)
+            now = FW_MIN(now, messages[sent].at);
+        if (now == FW_NEVER)
+            return true;
+        if (!record_round(context, run, fw_fabric_advance(fabric, now), now))
+            return false;
+        for (; sent < count && messages[sent].at == now; sent++)
+            fw_fabric_send(fabric, messages[sent].source, messages[sent].destination,
+                           messages[sent].bytes, sent);
+        fw_fabric_arbitrate(fabric);
+    }
+}
+
+static bool run_engine(fw_context *context, const fw_case *test, fw_outcome *outcome) {
+    fw_arena *arena = &context->arena;
+    size_t count = test->messages.count;
+    engine_run run = {.test = test,
+                      .outcome =
+                          fw_outcome_create(arena, &test->config, test->messages.items, count),
+                      .arrivals = FW_NEW(arena, uint32_t, count),
+                      .deliveries = FW_NEW(arena, uint32_t, count)};
+    fw_fabric *fabric = fw_fabric_create(arena, &test->config);
+    if (!drive(context, &run, fabric))
+        return false;
+    *outcome = run.outcome;
+    for (uint32_t link = 0; link < test->net.link_count; link++)
+        outcome->link_phits[link] = fw_fabric_link_phits(fabric, link);
+    outcome->flit_hops = fw_fabric_flit_hops(fabric);
+    outcome->drained = fw_fabric_check_drained(context, fabric);
+    return outcome->drained || context->status == FW_DEADLOCK;
+}
+
+static const char *time_text(fw_arena *arena, fw_time time) {
+    return time == FW_NEVER ? "never" : fw_format(arena, "at %" PRId64 " ps", time);
+}
+
+/* Fails on the difference that is first in time, as the others are likely to follow from it. */
+static bool same_packets(fw_context *context, size_t count, const fw_outcome *reference,
+                         const fw_outcome *engine) {
+    bool same = true;
+    fw_time first = FW_NEVER;
+    for (size_t m = 0; m < count; m++)
+        for (uint32_t p = 0; p < reference->messages[m].packet_count; p++) {
+            fw_packet_outcome want = reference->messages[m].packets[p];
+            fw_packet_outcome got = engine->messages[m].packets[p];
+            fw_time when = FW_MIN(want.arrived, got.arrived);
+            if ((want.arrived == got.arrived && want.hops == got.hops) || when >= first)
+                continue;
+            first = when;
+            same = fw_fail(context, FW_ERROR,
+                           "packet %u of message %zu arrives %s after %u hops, but in the "
+                           "reference %s after %u",
+                           p, m, time_text(&context->arena, got.arrived), got.hops,
+                           time_text(&context->arena, want.arrived), want.hops);
+        }
+    return same;
+}
+
+static bool same_outcome(fw_context *context, const fw_case *test, const fw_outcome *reference,
+                         const fw_outcome *engine) {
+    if (!same_packets(context, test->messages.count, reference, engine))
+        return false;
+    for (size_t m = 0; m < test->messages.count; m++)
+        if (engine->messages[m].injected != reference->messages[m].injected)
+            return fw_fail(context, FW_ERROR, "message %zu is injected %s, but in the reference %s",
+                           m, time_text(&context->arena, engine->messages[m].injected),
+                           time_text(&context->arena, reference->messages[m].injected));
+    for (uint32_t link = 0; link < test->net.link_count; link++)
+        if (engine->link_phits[link] != reference->link_phits[link])
+            return fw_fail(context, FW_ERROR,
+                           "link %u carries %" PRIu64 " phits, but in the reference %" PRIu64, link,
+                           engine->link_phits[link], reference->link_phits[link]);
+    if (engine->flit_hops != reference->flit_hops)
+        return fw_fail(context, FW_ERROR, "%" PRIu64 " flit-hops, but in the reference %" PRIu64,
+                       engine->flit_hops, reference->flit_hops);
+    if (engine->drained != reference->drained)
+        return fw_fail(context, FW_ERROR, "only the %s is drained",
+                       engine->drained ? "engine" : "reference");
+    return true;
+}
+
+static fw_outcome run_reference(fw_arena *arena, const fw_case *test) {
+    return fw_reference_run(arena, &test->config, test->messages.items, test->messages.count);
+}
+
+static bool compare_case(fw_context *context, void *argument) {
+    const uint64_t *seed = argument;
+    const fw_case *test = fw_random_case(context, *seed);
+    if (!test)
+        return false;
+    fw_outcome reference = run_reference(&context->arena, test), engine;
+    if (run_engine(context, test, &engine) && same_outcome(context, test, &reference, &engine))
+        return true;
+    return fw_fail(context, FW_ERROR, "%sFLITWISE_TEST_SEED=%" PRIu64 ": %s",
+                   fw_case_text(&context->arena, test), *seed, context->failure.text);
+}
+
+static uint64_t setting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return fallback;
+    char *end;
+    uint64_t value = strtoull(text, &end, 10);
+    if (*end || *text == '-')
+        fail_msg("%s must be a whole number, not \"%s\"", name, text);
+    return value;
+}
+
+static void the_engine_agrees_with_the_reference_on_random_cases(void **state) {
+    (void)state;
+    uint64_t seed = setting("FLITWISE_TEST_SEED", 0);
+    for (uint64_t left = setting("FLITWISE_TEST_CASES", DEFAULT_CASES); left > 0; left--, seed++)
+        run_protected(compare_case, &seed);
+}
+
+/* What the first cases cover. Their number is fixed, so that a short comparison still passes. */
+
+typedef struct {
+    uint64_t seed;
+    uint32_t drained_with[FW_CASE_FEATURES];
+    uint32_t deadlocks[FW_STORE_AND_FORWARD + 1];
+} survey;
+
+static bool survey_case(fw_context *context, void *argument) {
+    survey *s = argument;
+    const fw_case *test = fw_random_case(context, s->seed);
+    if (!test)
+        return false;
+    if (run_reference(&context->arena, test).drained)
+        for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
+            s->drained_with[feature] += test->has[feature];
+    else
+        s->deadlocks[test->config.switching]++;
+    return true;
+}
+
+static void the_random_cases_have_every_feature_and_a_few_deadlock(void **state) {
+    (void)state;
+    survey s = {0};
+    for (s.seed = 0; s.seed < SURVEYED_CASES; s.seed++)
+        run_protected(survey_case, &s);
+    for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
+        if (s.drained_with[feature] < SURVEYED_CASES / 20)
+            fail_msg("only %u cases with feature %zu drain", s.drained_with[feature], feature);
+    for (size_t switching = 0; switching < FW_COUNT_OF(s.deadlocks); switching++)
+        assert_in_range(s.deadlocks[switching], 1, SURVEYED_CASES / 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stored_and_forwarded_packet_takes_411_ns),
+        cmocka_unit_test(a_pipelined_packet_takes_111_ns_whatever_its_flits),
+        cmocka_unit_test(headers_and_padding_are_carried_and_counted),
+        cmocka_unit_test(an_empty_message_to_self_is_one_phit_on_two_links),
+        cmocka_unit_test(a_buffer_of_one_flit_passes_one_flit_each_credit_loop),
+        cmocka_unit_test(a_slow_bus_sets_the_pace_and_overlaps_the_wire),
+        cmocka_unit_test(only_wormhole_packets_share_a_link_flit_by_flit),
+        cmocka_unit_test(the_random_cases_have_every_feature_and_a_few_deadlock),
+        cmocka_unit_test(the_engine_agrees_with_the_reference_on_random_cases),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,392 @@
+/* Draws a case from a seed: sizes and delays, then a graph, its wires, its routes and messages. */
+#include "tests/reference/random_case.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_ROUTERS = 7, MOST_PORTS = 4, MOST_CANDIDATES = 3, STATES = 4 };
+
+/* Routing states are multiples of this, so that they use all 32 bits. */
+#define STATE_STEP (UINT32_MAX / (STATES - 1))
+
+typedef enum { SINGLE_SWITCH, ONE_WAY_RING, TWO_WAY_RING, ANY_GRAPH } graph_kind;
+
+typedef struct {
+    uint32_t count;
+    fw_hop hops[MOST_CANDIDATES];
+} route_entry;
+
+typedef struct {
+    uint32_t virtual_channels;
+    route_entry entries[MOST_ROUTERS][MOST_ROUTERS][STATES]; /* by router, target and state */
+} route_table;
+
+typedef struct {
+    fw_arena *arena;
+    fw_case *test;
+    fw_stream stream;
+    uint64_t draws;
+    fw_time unit;   /* every time is a small multiple of it, so that many things coincide */
+    uint32_t steps; /* units in the shortest phit time; more of them make ties rarer */
+    uint32_t ports;
+    uint32_t distance[MOST_ROUTERS][MOST_ROUTERS];
+} builder;
+
+/* C leaves the order of arguments and initialisers open, so no expression makes two draws unless
+ * an operator orders them: a seed must mean the same case to every compiler. */
+
+static uint32_t below(builder *b, uint32_t limit) {
+    return (uint32_t)(fw_stream_at(b->stream, b->draws++) % limit);
+}
+
+static uint32_t between(builder *b, uint32_t least, uint32_t most) {
+    return least + below(b, most - least + 1);
+}
+
+static bool one_in(builder *b, uint32_t odds) {
+    return below(b, odds) == 0;
+}
+
+static void note(builder *b, fw_case_feature feature, bool present) {
+    if (present)
+        b->test->has[feature] = true;
+}
+
+static fw_time draw_delay(builder *b) {
+    return one_in(b, 3) ? 0 : b->unit * between(b, 1, 4 * b->steps);
+}
+
+static fw_time draw_phit_time(builder *b) {
+    return b->unit * between(b, b->steps, 3 * b->steps);
+}
+
+static uint32_t packet_phits(const fw_fabric_config *config, uint32_t payload) {
+    return FW_MAX(1, (config->header + payload + config->phit - 1) / config->phit);
+}
+
+/* Sizes and delays. */
+
+static void draw_sizes(builder *b, fw_fabric_config *config) {
+    config->phit = between(b, 1, 4);
+    config->flit = config->phit * (one_in(b, 4) ? 1 : between(b, 1, 4));
+    config->header = one_in(b, 2) ? 0 : between(b, 1, 2 * config->flit);
+    config->payload =
+        one_in(b, 3) ? config->flit * between(b, 1, 4) : between(b, 1, 5 * config->flit);
+    note(b, FW_CASE_SPLIT_FLITS, config->flit > config->phit);
+    note(b, FW_CASE_HEADER, config->header > 0);
+}
+
+static void draw_routers(builder *b, fw_fabric_config *config) {
+    config->switching = one_in(b, 2)   ? FW_WORMHOLE
+                        : one_in(b, 2) ? FW_CUT_THROUGH
+                                       : FW_STORE_AND_FORWARD;
+    config->virtual_channels = one_in(b, 5) ? 1 : between(b, 1, 5);
+    if (!one_in(b, 5)) {
+        config->delay = draw_delay(b);
+        config->routing_delay = draw_delay(b);
+        config->credit_delay = draw_delay(b);
+    }
+    note(b, FW_CASE_WORMHOLE, config->switching == FW_WORMHOLE);
+    note(b, FW_CASE_CUT_THROUGH, config->switching == FW_CUT_THROUGH);
+    note(b, FW_CASE_STORE_AND_FORWARD, config->switching == FW_STORE_AND_FORWARD);
+    note(b, FW_CASE_ONE_VIRTUAL_CHANNEL, config->virtual_channels == 1);
+    note(b, FW_CASE_FIVE_VIRTUAL_CHANNELS, config->virtual_channels == 5);
+    note(b, FW_CASE_NO_DELAYS, config->delay + config->routing_delay + config->credit_delay == 0);
+}
+
+/* From much faster than a link, where bus times may round to zero, to several times slower. */
+static void draw_bus(builder *b, fw_fabric_config *config) {
+    config->bus_bandwidth = INFINITY;
+    if (one_in(b, 2)) {
+        double units_a_phit = one_in(b, 4) ? 1.0 / between(b, 2, 5) : between(b, 1, 5 * b->steps);
+        config->bus_bandwidth = config->phit * FW_SECOND / (units_a_phit * (double)b->unit);
+    }
+    note(b, isinf(config->bus_bandwidth) ? FW_CASE_INFINITE_BUS : FW_CASE_FINITE_BUS, true);
+}
+
+/* The graph. */
+
+/* Uses any free port, so that unplugged ports come between the others; does nothing if none is. */
+static void connect(builder *b, uint32_t from, uint32_t to) {
+    fw_net *net = &b->test->net;
+    uint32_t start = below(b, b->ports);
+    for (uint32_t turn = 0; turn < b->ports; turn++) {
+        uint32_t port = (start + turn) % b->ports;
+        if (net->links[net->first_port[from] + port].wire == FW_NONE) {
+            fw_net_connect(net, from, port, to, one_in(b, 4) ? FW_LINK_GLOBAL : FW_LINK_LOCAL);
+            return;
+        }
+    }
+}
+
+static void connect_ring(builder *b, bool both_ways) {
+    uint32_t routers = b->test->net.routers;
+    for (uint32_t router = 0; router < routers; router++) {
+        connect(b, router, (router + 1) % routers);
+        if (both_ways)
+            connect(b, (router + 1) % routers, router);
+    }
+}
+
+/* A tree, and one-way links on top. A parent is one of the three routers before its child, so four
+ * ports are enough for the tree. */
+static void connect_any_graph(builder *b) {
+    uint32_t routers = b->test->net.routers;
+    for (uint32_t router = 1; router < routers; router++) {
+        uint32_t parent = router - between(b, 1, FW_MIN(router, MOST_PORTS - 1));
+        connect(b, router, parent);
+        connect(b, parent, router);
+    }
+    for (uint32_t extra = below(b, 2 * routers); extra > 0; extra--) {
+        uint32_t from = below(b, routers);
+        connect(b, from, (from + between(b, 1, routers - 1)) % routers);
+    }
+}
+
+static bool draw_graph(fw_context *context, builder *b) {
+    static const uint32_t ring_ports[ANY_GRAPH] = {[ONE_WAY_RING] = 1, [TWO_WAY_RING] = 2};
+    fw_net *net = &b->test->net;
+    graph_kind kind =
+        one_in(b, 7) ? SINGLE_SWITCH : (graph_kind)between(b, ONE_WAY_RING, ANY_GRAPH);
+    uint32_t routers = kind == SINGLE_SWITCH ? 1 : between(b, 2, MOST_ROUTERS);
+    uint32_t nodes = between(b, routers, routers + 4);
+    b->ports = kind == ANY_GRAPH ? MOST_PORTS : ring_ports[kind] + below(b, 2);
+    net->channels = one_in(b, 3) ? 1 : between(b, 1, 3);
+    if (!fw_net_init(context, net, nodes, routers, b->ports))
+        return false;
+    if (kind == ANY_GRAPH)
+        connect_any_graph(b);
+    else if (kind != SINGLE_SWITCH)
+        connect_ring(b, kind == TWO_WAY_RING);
+    bool scattered = one_in(b, 3);
+    for (uint32_t node = 0; node < nodes; node++)
+        fw_net_attach(net, node, scattered ? below(b, routers) : node % routers);
+    note(b, FW_CASE_SINGLE_SWITCH, kind == SINGLE_SWITCH);
+    note(b, FW_CASE_SHARED_ROUTER, routers > 1 && nodes > routers);
+    note(b, FW_CASE_THREE_HOST_CHANNELS, net->channels == 3);
+    return true;
+}
+
+/* Wires. */
+
+static fw_wire draw_wire(builder *b, fw_link_class link_class) {
+    const fw_fabric_config *config = &b->test->config;
+    uint32_t flit_phits = config->flit / config->phit;
+    uint32_t packet_flits = (packet_phits(config, config->payload) + flit_phits - 1) / flit_phits;
+    fw_wire wire = {.link_class = link_class};
+    wire.phit_time = link_class == FW_LINK_HOST && one_in(b, 3) ? 0 : draw_phit_time(b);
+    wire.latency = draw_delay(b);
+    wire.buffer = config->switching == FW_WORMHOLE ? 1 : packet_flits;
+    wire.buffer += one_in(b, 8) ? below(b, 40) : below(b, 4);
+    return wire;
+}
+
+static void give_wire(builder *b, uint32_t link, fw_wire wire) {
+    fw_net *net = &b->test->net;
+    net->links[link].wire = (uint32_t)net->wires.count;
+    FW_PUSH(b->arena, net->wires, wire);
+}
+
+static void lengthen_a_link(builder *b) {
+    const fw_net *net = &b->test->net;
+    const fw_fabric_config *config = &b->test->config;
+    uint32_t link = below(b, net->link_count);
+    while (net->links[link].wire == FW_NONE)
+        link++;
+    fw_wire wire = net->wires.items[net->links[link].wire];
+    fw_time slowest_flit = 3 * b->unit * b->steps * (config->flit / config->phit);
+    wire.latency = slowest_flit * between(b, 10001, 30000);
+    give_wire(b, link, wire);
+    note(b, FW_CASE_VERY_LONG_LINK, true);
+}
+
+static void draw_wires(builder *b) {
+    fw_net *net = &b->test->net;
+    for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
+        net->wires.items[link_class] = draw_wire(b, link_class);
+    bool mixed = one_in(b, 2);
+    for (uint32_t link = 0; link < net->link_count; link++) {
+        if (net->links[link].wire == FW_NONE)
+            continue;
+        if (mixed && one_in(b, 2)) {
+            give_wire(b, link, draw_wire(b, net->wires.items[net->links[link].wire].link_class));
+            note(b, FW_CASE_MIXED_WIRES, true);
+        }
+        const fw_wire *wire = &net->wires.items[net->links[link].wire];
+        note(b, FW_CASE_UNLIMITED_LINK, wire->phit_time == 0);
+        note(b, FW_CASE_ONE_FLIT_BUFFER, wire->buffer == 1 && link < net->first_ejection);
+    }
+    if (one_in(b, 10))
+        lengthen_a_link(b);
+}
+
+/* Routes. Only a packet in state zero may stray from the shortest paths, and no hop leads back to
+ * that state, so every route ends. Nothing is done to prevent deadlock. */
+
+static uint32_t look_up_route(const fw_net *net, fw_position position, fw_hop hops[FW_MOST_HOPS]) {
+    const route_table *table = net->layout;
+    assert(position.router != position.target && position.state % STATE_STEP == 0);
+    assert(position.virtual_channels == table->virtual_channels);
+    const route_entry *entry =
+        &table->entries[position.router][position.target][position.state / STATE_STEP];
+    for (uint32_t h = 0; h < entry->count; h++)
+        hops[h] = entry->hops[h];
+    return entry->count;
+}
+
+/* No number is safe; this asks for none. */
+static uint32_t one_virtual_channel(const fw_net *net) {
+    (void)net;
+    return 1;
+}
+
+static const fw_routing table_routing = {.about = {.name = "table", .summary = "Random routes."},
+                                         .safe_virtual_channels = one_virtual_channel,
+                                         .route = look_up_route};
+
+/* By the Bellman-Ford algorithm. */
+static void measure_distances(builder *b) {
+    const fw_net *net = &b->test->net;
+    for (uint32_t target = 0; target < net->routers; target++) {
+        for (uint32_t router = 0; router < net->routers; router++)
+            b->distance[router][target] = router == target ? 0 : net->routers;
+        for (uint32_t pass = 0; pass < net->routers; pass++)
+            for (const fw_link *link = net->links; link < net->links + net->first_injection; link++)
+                if (link->wire != FW_NONE)
+                    b->distance[link->from][target] =
+                        FW_MIN(b->distance[link->from][target], b->distance[link->to][target] + 1);
+    }
+}
+
+static uint32_t draw_port(builder *b, uint32_t router, uint32_t target, bool may_stray) {
+    const fw_net *net = &b->test->net;
+    for (;;) {
+        uint32_t port = below(b, b->ports);
+        const fw_link *link = &net->links[net->first_port[router] + port];
+        if (link->wire == FW_NONE)
+            continue;
+        bool closer = b->distance[link->to][target] < b->distance[router][target];
+        if (closer || may_stray) {
+            note(b, FW_CASE_DETOUR, !closer);
+            return port;
+        }
+    }
+}
+
+static route_entry draw_route(builder *b, uint32_t router, uint32_t target, bool may_stray,
+                              bool masks) {
+    uint32_t all = fw_first_channels(b->test->config.virtual_channels);
+    route_entry entry = {.count = between(b, 1, MOST_CANDIDATES)};
+    for (uint32_t h = 0; h < entry.count; h++) {
+        fw_hop *hop = &entry.hops[h];
+        hop->port = draw_port(b, router, target, may_stray);
+        hop->virtual_channels = masks ? between(b, 1, all) : all;
+        hop->state = between(b, 1, STATES - 1) * STATE_STEP;
+        note(b, FW_CASE_ROUTE_CHOICE, hop->port != entry.hops[0].port);
+        note(b, FW_CASE_NARROW_MASK, hop->virtual_channels != all);
+    }
+    return entry;
+}
+
+static void draw_routes(builder *b) {
+    fw_net *net = &b->test->net;
+    route_table *table = FW_NEW(b->arena, route_table, 1);
+    table->virtual_channels = b->test->config.virtual_channels;
+    bool detours = one_in(b, 3);
+    bool masks = one_in(b, 2);
+    measure_distances(b);
+    for (uint32_t router = 0; router < net->routers; router++)
+        for (uint32_t target = 0; target < net->routers; target++) {
+            if (router == target)
+                continue;
+            net->diameter = FW_MAX(net->diameter, b->distance[router][target] + detours);
+            for (uint32_t state = 0; state < STATES; state++)
+                table->entries[router][target][state] =
+                    draw_route(b, router, target, detours && state == 0, masks);
+        }
+    net->layout = table;
+}
+
+/* Messages. */
+
+static void note_message(builder *b, fw_reference_message message) {
+    const fw_fabric_config *config = &b->test->config;
+    uint32_t first_packet = packet_phits(config, (uint32_t)FW_MIN(message.bytes, config->payload));
+    note(b, FW_CASE_SHORT_LAST_FLIT, first_packet % (config->flit / config->phit) != 0);
+    note(b, FW_CASE_EMPTY_MESSAGE, message.bytes == 0);
+    note(b, FW_CASE_MESSAGE_TO_SELF, message.source == message.destination);
+    note(b, FW_CASE_MANY_PACKETS, message.bytes > config->payload);
+}
+
+static void draw_messages(builder *b) {
+    fw_case *test = b->test;
+    uint32_t nodes = test->net.nodes;
+    /* Some cases are tiny, so that a fault shows in one that can be followed by hand. */
+    uint32_t count = one_in(b, 5) ? between(b, 1, 4) : between(b, 1, 6 * nodes);
+    uint32_t most_bytes = test->config.payload * between(b, 1, 5);
+    uint32_t longest_gap = one_in(b, 4) ? 0 : b->steps << below(b, 7);
+    uint32_t hot_spot = one_in(b, 5) ? below(b, nodes) : FW_NONE;
+    fw_time at = draw_delay(b);
+    for (uint32_t m = 0; m < count; m++) {
+        fw_time gap = one_in(b, 2) ? 0 : b->unit * between(b, 0, longest_gap);
+        at += gap;
+        fw_reference_message message = {.at = at};
+        message.source = below(b, nodes);
+        message.destination = hot_spot == FW_NONE || one_in(b, 4) ? below(b, nodes) : hot_spot;
+        message.bytes = one_in(b, 10) ? 0 : between(b, 1, most_bytes);
+        FW_PUSH(b->arena, test->messages, message);
+        note_message(b, message);
+        note(b, FW_CASE_SIMULTANEOUS_MESSAGES, m > 0 && gap == 0);
+    }
+}
+
+const fw_case *fw_random_case(fw_context *context, uint64_t seed) {
+    static const fw_time units[] = {1, 7, 250, 1000, 1024, 100003};
+    fw_case *test = FW_NEW(&context->arena, fw_case, 1);
+    test->config = (fw_fabric_config){.net = &test->net, .routing = &table_routing, .seed = seed};
+    builder b = {.arena = &context->arena, .test = test, .stream = {fw_mix(seed)}};
+    b.unit = units[below(&b, FW_COUNT_OF(units))];
+    b.steps = one_in(&b, 5) ? 10 : 1;
+    draw_sizes(&b, &test->config);
+    draw_routers(&b, &test->config);
+    draw_bus(&b, &test->config);
+    if (!draw_graph(context, &b))
+        return NULL;
+    draw_wires(&b);
+    draw_routes(&b);
+    draw_messages(&b);
+    return test;
+}
+
+static void describe_link(fw_arena *arena, fw_text *text, const fw_net *net, uint32_t link) {
+    const fw_wire *wire = &net->wires.items[net->links[link].wire];
+    fw_append(arena, text,
+              "link %u, %s to %s: phit time %" PRId64 ", latency %" PRId64 ", buffer %u\n", link,
+              fw_net_end_name(arena, net, link, false), fw_net_end_name(arena, net, link, true),
+              wire->phit_time, wire->latency, wire->buffer);
+}
+
+const char *fw_case_text(fw_arena *arena, const fw_case *test) {
+    static const char *const switchings[] = {"wormhole", "cut-through", "store-and-forward"};
+    const fw_fabric_config *config = &test->config;
+    fw_text text = {0};
+    fw_append(arena, &text, "%s, %u virtual channels, %u host channels, bus %.17g B/s\n",
+              switchings[config->switching], config->virtual_channels, test->net.channels,
+              config->bus_bandwidth);
+    fw_append(arena, &text, "bytes: phit %u, flit %u, header %u, payload %u\n", config->phit,
+              config->flit, config->header, config->payload);
+    fw_append(arena, &text,
+              "picoseconds: delay %" PRId64 ", routing_delay %" PRId64 ", credit_delay %" PRId64
+              "\n",
+              config->delay, config->routing_delay, config->credit_delay);
+    for (uint32_t link = 0; link < test->net.link_count; link++)
+        if (test->net.links[link].wire != FW_NONE)
+            describe_link(arena, &text, &test->net, link);
+    for (size_t m = 0; m < test->messages.count; m++) {
+        const fw_reference_message *message = &test->messages.items[m];
+        fw_append(arena, &text, "message %zu, node %u to %u: %" PRIu64 " bytes at %" PRId64 "\n", m,
+                  message->source, message->destination, message->bytes, message->at);
+    }
+    return text.items;
+}

@@ -1,0 +1,213 @@
+/* The reference simulator's clock and nodes: rounds, and the first three steps of each. */
+#include "tests/reference/world.h"
+
+#include <assert.h>
+
+static uint32_t divide_up(uint64_t amount, uint32_t unit) {
+    return (uint32_t)((amount + unit - 1) / unit);
+}
+
+fw_outcome fw_outcome_create(fw_arena *arena, const fw_fabric_config *config,
+                             const fw_reference_message *messages, size_t count) {
+    fw_outcome outcome = {.messages = FW_NEW(arena, fw_message_outcome, count),
+                          .link_phits = FW_NEW(arena, uint64_t, config->net->link_count)};
+    for (size_t m = 0; m < count; m++) {
+        fw_message_outcome *message = &outcome.messages[m];
+        message->injected = FW_NEVER;
+        message->packet_count = FW_MAX(1, divide_up(messages[m].bytes, config->payload));
+        message->packets = FW_NEW(arena, fw_packet_outcome, message->packet_count);
+        for (uint32_t p = 0; p < message->packet_count; p++)
+            message->packets[p].arrived = FW_NEVER;
+    }
+    return outcome;
+}
+
+static void build(ref_world *world) {
+    const fw_net *net = world->net;
+    uint32_t virtual_channels = world->config->virtual_channels;
+    world->nodes = FW_NEW(world->arena, ref_node, net->nodes);
+    world->outputs = FW_NEW(world->arena, ref_output, net->link_count);
+    for (uint32_t link = 0; link < net->first_ejection; link++)
+        if (net->links[link].wire != FW_NONE)
+            for (uint32_t v = 0; v < virtual_channels; v++)
+                world->outputs[link].credits[v] = ref_wire(world, link)->buffer;
+
+    world->input_count = net->first_ejection + net->nodes * net->channels;
+    world->inputs = FW_NEW(world->arena, ref_input, world->input_count);
+    for (uint32_t i = 0; i < world->input_count; i++) {
+        ref_input *input = &world->inputs[i];
+        if (ref_is_channel(world, i))
+            input->buffer_count = 1;
+        else if (net->links[i].wire != FW_NONE)
+            input->buffer_count = virtual_channels;
+        input->buffers = FW_NEW(world->arena, ref_buffer, input->buffer_count);
+        for (uint32_t v = 0; v < input->buffer_count; v++)
+            input->buffers[v] = (ref_buffer){.input = i, .virtual_channel = v, .out_link = FW_NONE};
+    }
+}
+
+/* Step 1: what is due. Flits need nothing done to arrive or become ready: they carry the times. */
+
+static void finish_flit(ref_world *world, ref_output *output) {
+    ref_buffer *buffer = output->from;
+    ref_input *input = &world->inputs[buffer->input];
+    if (output->flit->tail) {
+        output->held[buffer->out_channel] = false;
+        output->kept_by = input->kept_by = NULL;
+        buffer->stage = UNROUTED;
+        buffer->tail_left = world->now;
+    }
+    output->flit = NULL;
+    input->busy = false;
+
+    if (!ref_is_channel(world, buffer->input)) { /* rule 11 */
+        fw_time way_back = ref_wire(world, buffer->input)->latency + world->config->credit_delay;
+        FW_PUSH(world->arena, world->credits,
+                (ref_credit){buffer->input, buffer->virtual_channel, world->now + way_back});
+    } else if (!buffer->first) { /* rule 4 */
+        input->sending->injected = world->now;
+        input->sending = NULL;
+    }
+}
+
+static void finish_flits(ref_world *world) {
+    for (uint32_t link = 0; link < world->net->link_count; link++)
+        if (world->outputs[link].flit && world->outputs[link].left <= world->now)
+            finish_flit(world, &world->outputs[link]);
+}
+
+static void receive_credits(ref_world *world) {
+    size_t kept = 0;
+    for (size_t c = 0; c < world->credits.count; c++) {
+        ref_credit credit = world->credits.items[c];
+        if (credit.arrival <= world->now)
+            world->outputs[credit.link].credits[credit.virtual_channel]++;
+        else
+            world->credits.items[kept++] = credit;
+    }
+    world->credits.count = kept;
+}
+
+/* Step 2: the list stands in for the processors. */
+
+static fw_time next_message_time(const ref_world *world) {
+    return world->handed_over < world->message_count ? world->messages[world->handed_over].at
+                                                     : FW_NEVER;
+}
+
+static void hand_over_messages(ref_world *world) {
+    for (; next_message_time(world) <= world->now; world->handed_over++) {
+        const fw_reference_message *message = &world->messages[world->handed_over];
+        assert(message->at == world->now && "the list is sorted");
+        FW_PUSH(world->arena, world->nodes[message->source].given, world->handed_over);
+    }
+}
+
+/* Step 3: idle channels start messages. */
+
+/* Rule 1. Every phit is at its node from the start, which a time of zero says. */
+static void cut_into_flits(ref_world *world, ref_packet *packet, uint32_t payload,
+                           ref_buffer *buffer) {
+    const fw_fabric_config *config = world->config;
+    uint32_t end_of_payload = config->header + payload;
+    uint32_t padded = FW_MAX(1, divide_up(end_of_payload, config->phit)) * config->phit;
+    for (uint32_t start = 0; start < padded; start += config->flit) {
+        uint32_t end = FW_MIN(start + config->flit, padded);
+        ref_flit *flit = FW_NEW(world->arena, ref_flit, 1);
+        flit->packet = packet;
+        flit->head = start == 0;
+        flit->tail = end == padded;
+        flit->phits = (end - start) / config->phit;
+        flit->arrival = FW_NEW(world->arena, fw_time, flit->phits);
+        for (uint32_t byte = start; byte < end; byte++)
+            if (byte >= config->header && byte < end_of_payload)
+                flit->payload_bytes++;
+        ref_append(buffer, flit);
+        packet->flits++;
+    }
+}
+
+static void start_message(ref_world *world, ref_node *node, ref_input *channel) {
+    size_t place = node->given.items[node->started];
+    const fw_reference_message *message = &world->messages[place];
+    channel->sending = &world->outcome.messages[place];
+    uint64_t bytes_left = message->bytes;
+    for (uint32_t p = 0; p < channel->sending->packet_count; p++) {
+        ref_packet *packet = FW_NEW(world->arena, ref_packet, 1);
+        *packet = (ref_packet){.source = message->source,
+                               .destination = message->destination,
+                               .message = node->started,
+                               .index = p,
+                               .outcome = &channel->sending->packets[p]};
+        uint32_t payload = (uint32_t)FW_MIN(bytes_left, world->config->payload);
+        cut_into_flits(world, packet, payload, &channel->buffers[0]);
+        bytes_left -= payload;
+    }
+    node->started++;
+}
+
+/* Rule 4. */
+static void start_messages(ref_world *world) {
+    const fw_net *net = world->net;
+    for (uint32_t n = 0; n < net->nodes; n++) {
+        ref_node *node = &world->nodes[n];
+        ref_input *channels = &world->inputs[net->first_ejection + n * net->channels];
+        for (uint32_t c = 0; c < net->channels; c++)
+            if (!channels[c].sending && node->started < node->given.count)
+                start_message(world, node, &channels[c]);
+    }
+}
+
+/* The clock. */
+
+/* True if a flit started, which may have made something due in another round. */
+static bool play_round(ref_world *world) {
+    finish_flits(world);
+    receive_credits(world);
+    hand_over_messages(world);
+    start_messages(world);
+    fw_reference_allocate(world);
+    return fw_reference_switch(world);
+}
+
+static fw_time sooner(const ref_world *world, fw_time best, fw_time time) {
+    return time > world->now && time < best ? time : best;
+}
+
+static fw_time next_instant(const ref_world *world) {
+    fw_time next = next_message_time(world);
+    for (uint32_t link = 0; link < world->net->link_count; link++)
+        next = sooner(world, next, world->outputs[link].left);
+    for (size_t c = 0; c < world->credits.count; c++)
+        next = sooner(world, next, world->credits.items[c].arrival);
+    for (uint32_t i = 0; i < world->input_count; i++) {
+        const ref_input *input = &world->inputs[i];
+        for (uint32_t v = 0; v < input->buffer_count; v++)
+            next = sooner(world, next, fw_reference_ready_time(world, &input->buffers[v]));
+    }
+    return next;
+}
+
+static bool all_arrived(const fw_outcome *outcome, size_t count) {
+    for (size_t m = 0; m < count; m++)
+        for (uint32_t p = 0; p < outcome->messages[m].packet_count; p++)
+            if (outcome->messages[m].packets[p].arrived == FW_NEVER)
+                return false;
+    return true;
+}
+
+fw_outcome fw_reference_run(fw_arena *arena, const fw_fabric_config *config,
+                            const fw_reference_message *messages, size_t count) {
+    ref_world world = {.arena = arena,
+                       .config = config,
+                       .net = config->net,
+                       .messages = messages,
+                       .message_count = count,
+                       .outcome = fw_outcome_create(arena, config, messages, count)};
+    build(&world);
+    while (world.now != FW_NEVER)
+        if (!play_round(&world))
+            world.now = next_instant(&world);
+    world.outcome.drained = all_arrived(&world.outcome, count);
+    return world.outcome;
+}
