@@ -2,6 +2,7 @@
 #ifndef FW_BASE_TYPES_H
 #define FW_BASE_TYPES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Picoseconds. */

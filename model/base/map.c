@@ -1,0 +1,45 @@
+/* Open addressing with linear probing. */
+#include "model/base/map.h"
+
+#include "model/base/random.h"
+
+static size_t find(const fw_map *map, uint64_t key) {
+    size_t mask = map->capacity - 1;
+    size_t i = fw_mix(key) & mask;
+    while (map->slots[i].used && map->slots[i].key != key)
+        i = (i + 1) & mask;
+    return i;
+}
+
+static void grow(fw_arena *arena, fw_map *map) {
+    fw_map old = *map;
+    map->capacity = FW_MAX(2 * old.capacity, 16);
+    map->slots = FW_NEW(arena, fw_map_slot, map->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].used)
+            map->slots[find(map, old.slots[i].key)] = old.slots[i];
+}
+
+uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key) {
+    if (2 * map->count >= map->capacity)
+        grow(arena, map);
+    fw_map_slot *slot = &map->slots[find(map, key)];
+    if (!slot->used) {
+        *slot = (fw_map_slot){key, FW_NONE, 1};
+        map->count++;
+    }
+    return &slot->value;
+}
+
+/* The keys that follow are put back, so that none is cut off from its home by the gap. */
+void fw_map_remove(fw_map *map, uint64_t key) {
+    size_t mask = map->capacity - 1;
+    size_t i = find(map, key);
+    map->slots[i].used = 0;
+    map->count--;
+    for (i = (i + 1) & mask; map->slots[i].used; i = (i + 1) & mask) {
+        fw_map_slot moved = map->slots[i];
+        map->slots[i].used = 0;
+        map->slots[find(map, moved.key)] = moved;
+    }
+}

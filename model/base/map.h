@@ -1,0 +1,25 @@
+/* A hash table from 64-bit keys to indices. */
+#ifndef FW_BASE_MAP_H
+#define FW_BASE_MAP_H
+
+#include "model/base/arena.h"
+#include "model/base/types.h"
+
+typedef struct {
+    uint64_t key;
+    uint32_t value;
+    uint32_t used;
+} fw_map_slot;
+
+/* Zeroed, a map is empty. */
+typedef struct {
+    fw_map_slot *slots;
+    size_t count, capacity;
+} fw_map;
+
+/* The key's value, which is FW_NONE if the key is new. The pointer lasts until the next call. */
+uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key);
+/* The key must be there. */
+void fw_map_remove(fw_map *map, uint64_t key);
+
+#endif

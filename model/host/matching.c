@@ -1,0 +1,188 @@
+/* Matching. Queues are kept for each pair of ranks, so that a search passes over no other's. */
+#include "model/host/matching.h"
+
+static const fw_envelopes no_envelopes = {FW_NONE, FW_NONE};
+
+/* An envelope in a list, and the one before it. */
+typedef struct {
+    fw_envelopes *list;
+    uint32_t before, index;
+} place;
+
+void fw_matching_init(fw_matching *matching, fw_arena *arena, uint32_t ranks) {
+    *matching = (fw_matching){.arena = arena, .mailboxes = FW_NEW(arena, fw_mailbox, ranks)};
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        matching->mailboxes[rank] = (fw_mailbox){no_envelopes, no_envelopes, no_envelopes};
+}
+
+static fw_envelope *at(const fw_matching *matching, uint32_t index) {
+    return &matching->envelopes.items[index];
+}
+
+static void append(fw_matching *matching, fw_envelopes *list, uint32_t index) {
+    at(matching, index)->next = FW_NONE;
+    *(list->first == FW_NONE ? &list->first : &at(matching, list->last)->next) = index;
+    list->last = index;
+}
+
+static uint32_t take_out(fw_matching *matching, place found) {
+    *(found.before == FW_NONE ? &found.list->first : &at(matching, found.before)->next) =
+        at(matching, found.index)->next;
+    if (found.list->last == found.index)
+        found.list->last = found.before;
+    return found.index;
+}
+
+static uint32_t take_first(fw_matching *matching, fw_envelopes *list) {
+    return take_out(matching, (place){list, FW_NONE, list->first});
+}
+
+/* One is a message and the other a receive, either way round. */
+static bool fit(const fw_envelope *a, const fw_envelope *b) {
+    return a->communicator == b->communicator &&
+           (a->tag == b->tag || a->tag == FW_ANY || b->tag == FW_ANY);
+}
+
+static place first_fit(const fw_matching *matching, fw_envelopes *list, const fw_envelope *other) {
+    place found = {list, FW_NONE, list->first};
+    while (found.index != FW_NONE && !fit(at(matching, found.index), other))
+        found = (place){list, found.index, at(matching, found.index)->next};
+    return found;
+}
+
+static uint64_t pair_key(uint32_t source, uint32_t destination) {
+    return (uint64_t)source << 32 | destination;
+}
+
+static fw_pair *open_pair(fw_matching *matching, uint64_t key) {
+    uint32_t *index = fw_map_entry(matching->arena, &matching->pair_of, key);
+    if (*index == FW_NONE) {
+        *index = FW_TAKE(matching->arena, matching->pairs);
+        matching->pairs.items[*index] = (fw_pair){no_envelopes, no_envelopes, no_envelopes};
+    }
+    return &matching->pairs.items[*index];
+}
+
+static void close_if_idle(fw_matching *matching, const fw_pair *pair, uint64_t key) {
+    if (pair->in_flight.first != FW_NONE || pair->unexpected.first != FW_NONE ||
+        pair->posted.first != FW_NONE)
+        return;
+    fw_map_remove(&matching->pair_of, key);
+    FW_GIVE_BACK(matching->arena, matching->pairs, (uint32_t)(pair - matching->pairs.items));
+}
+
+static uint32_t store(fw_matching *matching, fw_envelope envelope) {
+    uint32_t index = FW_TAKE(matching->arena, matching->envelopes);
+    *at(matching, index) = envelope;
+    return index;
+}
+
+uint32_t fw_matching_send(fw_matching *matching, uint32_t rank, const fw_operation *send) {
+    uint32_t index = store(matching, (fw_envelope){.bytes = send->bytes,
+                                                   .source = rank,
+                                                   .destination = send->peer,
+                                                   .tag = send->tag,
+                                                   .communicator = send->communicator});
+    append(matching, &open_pair(matching, pair_key(rank, send->peer))->in_flight, index);
+    return index;
+}
+
+static void keep_unexpected(fw_matching *matching, fw_pair *pair, uint32_t index) {
+    fw_envelope *message = at(matching, index);
+    fw_envelopes *all = &matching->mailboxes[message->destination].unexpected;
+    append(matching, &pair->unexpected, index);
+    message->earlier = all->last;
+    message->later = FW_NONE;
+    *(all->last == FW_NONE ? &all->first : &at(matching, all->last)->later) = index;
+    all->last = index;
+}
+
+static void match_unexpected(fw_matching *matching, place found) {
+    const fw_envelope *message = at(matching, found.index);
+    fw_mailbox *mailbox = &matching->mailboxes[message->destination];
+    fw_envelopes *all = &mailbox->unexpected;
+    *(message->earlier == FW_NONE ? &all->first : &at(matching, message->earlier)->later) =
+        message->later;
+    *(message->later == FW_NONE ? &all->last : &at(matching, message->later)->earlier) =
+        message->earlier;
+    append(matching, &mailbox->matched, take_out(matching, found));
+}
+
+static void match_arrival(fw_matching *matching, fw_pair *pair, uint32_t index) {
+    const fw_envelope *message = at(matching, index);
+    fw_mailbox *mailbox = &matching->mailboxes[message->destination];
+    place receive = first_fit(matching, &pair->posted, message);
+    place open = first_fit(matching, &mailbox->from_anyone, message);
+    if (receive.index == FW_NONE ||
+        (open.index != FW_NONE &&
+         at(matching, open.index)->serial < at(matching, receive.index)->serial))
+        receive = open;
+    if (receive.index == FW_NONE) {
+        keep_unexpected(matching, pair, index);
+        return;
+    }
+    FW_GIVE_BACK(matching->arena, matching->envelopes, take_out(matching, receive));
+    append(matching, &mailbox->matched, index);
+}
+
+void fw_matching_arrive(fw_matching *matching, uint32_t envelope) {
+    fw_envelope *message = at(matching, envelope);
+    uint64_t key = pair_key(message->source, message->destination);
+    fw_pair *pair = open_pair(matching, key);
+    message->arrived = true;
+    while (pair->in_flight.first != FW_NONE && at(matching, pair->in_flight.first)->arrived)
+        match_arrival(matching, pair, take_first(matching, &pair->in_flight));
+    close_if_idle(matching, pair, key);
+}
+
+/* The source of the first unexpected message that fits, or FW_ANY. */
+static uint32_t first_sender(const fw_matching *matching, const fw_envelope *receive) {
+    for (uint32_t i = matching->mailboxes[receive->destination].unexpected.first; i != FW_NONE;
+         i = at(matching, i)->later)
+        if (fit(at(matching, i), receive))
+            return at(matching, i)->source;
+    return FW_ANY;
+}
+
+void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *receive) {
+    fw_envelope wanted = {.serial = matching->receives++,
+                          .source = receive->peer,
+                          .destination = rank,
+                          .tag = receive->tag,
+                          .communicator = receive->communicator};
+    uint32_t source = wanted.source == FW_ANY ? first_sender(matching, &wanted) : wanted.source;
+    if (source == FW_ANY) {
+        append(matching, &matching->mailboxes[rank].from_anyone, store(matching, wanted));
+        return;
+    }
+    uint64_t key = pair_key(source, rank);
+    fw_pair *pair = open_pair(matching, key);
+    place message = first_fit(matching, &pair->unexpected, &wanted);
+    if (message.index == FW_NONE)
+        append(matching, &pair->posted, store(matching, wanted));
+    else
+        match_unexpected(matching, message);
+    close_if_idle(matching, pair, key);
+}
+
+bool fw_matching_take(fw_matching *matching, uint32_t rank, fw_envelope *message) {
+    fw_envelopes *matched = &matching->mailboxes[rank].matched;
+    if (matched->first == FW_NONE)
+        return false;
+    uint32_t index = take_first(matching, matched);
+    *message = *at(matching, index);
+    FW_GIVE_BACK(matching->arena, matching->envelopes, index);
+    return true;
+}
+
+void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out) {
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        uint32_t first = matching->mailboxes[rank].from_anyone.first;
+        out[rank] = first == FW_NONE ? NULL : at(matching, first);
+    }
+    for (size_t i = 0; i < matching->pairs.state.count; i++) {
+        uint32_t first = matching->pairs.items[i].posted.first;
+        if (first != FW_NONE)
+            out[at(matching, first)->destination] = at(matching, first);
+    }
+}

@@ -1,0 +1,27 @@
+/* Running a program's ranks on their processors, over a fabric.
+ *
+ * A processor does one thing at a time. It pays for a send before the message goes to the node's
+ * interface. It pays for a receive once the message has arrived and been matched, as soon as its
+ * rank waits or sleeps. */
+#ifndef FW_HOST_RANKS_H
+#define FW_HOST_RANKS_H
+
+#include "model/fabric/fabric.h"
+#include "model/program/program.h"
+
+typedef struct {
+    fw_time send_overhead, receive_overhead;
+    double copy_bandwidth; /* at each end, in bytes a second; may be infinite */
+} fw_host_costs;
+
+typedef struct {
+    fw_time finish, computing, overhead;
+    uint64_t messages, bytes; /* sent */
+} fw_rank_account;
+
+/* Runs until every rank has ended and the fabric is at rest, and fills in an account for each
+ * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what. */
+bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
+                  const fw_program *program, fw_rank_account *accounts);
+
+#endif

@@ -1,0 +1,63 @@
+/* What a workload provides, and what it is told of the machine. */
+#ifndef FW_PROGRAM_WORKLOAD_H
+#define FW_PROGRAM_WORKLOAD_H
+
+#include "model/base/context.h"
+#include "model/base/param.h"
+#include "model/base/table.h"
+#include "model/program/program.h"
+
+/* The largest message: 1 PiB. */
+#define FW_MOST_BYTES 0x1p50
+
+typedef struct fw_platform {
+    uint32_t nodes, processors; /* processors on each node */
+    uint32_t dimensions;
+    const uint32_t *shape; /* the nodes as a grid, first dimension fastest */
+    int64_t message_limit; /* bytes */
+    uint64_t seed;
+    /* Writes `count` different nodes, and says whether they form a cycle of neighbours. */
+    bool (*ring)(fw_arena *arena, const struct fw_platform *self, uint32_t count, uint32_t *nodes);
+    const void *owner; /* for `ring` */
+} fw_platform;
+
+/* Times against message sizes, to which Hockney's model is to be fitted. */
+typedef struct {
+    size_t count;
+    const int64_t *sizes;           /* of one message */
+    const double *bytes, *times_us; /* the model's n and t */
+    bool ordinary;                  /* minimise absolute error, not relative */
+} fw_curve;
+
+/* One of `program` and `traffic` is filled in. */
+typedef struct {
+    fw_program program;
+    fw_traffic traffic;
+    double bytes, messages; /* that the program will send, roughly */
+} fw_job;
+
+typedef struct {
+    fw_table summary; /* one row */
+    FW_VECTOR(fw_table) details;
+    fw_curve curve;
+} fw_findings;
+
+typedef struct {
+    fw_plugin about;
+    /* Its result columns, ending with NULL. */
+    const char *const *columns;
+    /* The column to draw against a swept key. */
+    const char *headline;
+    /* Checks the parameters against the platform, and sets the job up in the context's arena. */
+    bool (*prepare)(fw_context *context, const void *params, const fw_platform *platform,
+                    fw_job *job);
+    /* After a program has ended; `state` is the program's. NULL for traffic. */
+    void (*report)(fw_arena *arena, const void *state, fw_findings *findings);
+} fw_workload;
+
+/* Each refuses `key` if the platform has no such node, or takes no such message. */
+bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key, int64_t node);
+bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
+                   int64_t bytes);
+
+#endif

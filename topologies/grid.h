@@ -1,0 +1,30 @@
+/* What meshes, tori and hypercubes share. A hypercube is a mesh whose sides are all 2. */
+#ifndef FW_TOPOLOGIES_GRID_H
+#define FW_TOPOLOGIES_GRID_H
+
+#include "model/net/topology.h"
+
+typedef struct {
+    uint32_t side, stride;
+    uint32_t ports[2];    /* towards higher and lower coordinates; one port if a mesh's side is 2 */
+    uint32_t shift, mask; /* of its field in a packed position */
+} fw_axis;
+
+/* The `layout` of a grid's network. Router i has node i. */
+typedef struct {
+    bool wraps;
+    uint32_t axis_count;
+    fw_axis axes[FW_MOST_DIMENSIONS]; /* the dimensions whose side is above 1 */
+    uint8_t axis_of_bit[64];
+    uint64_t *positions; /* of each router, packed so that routing needs no division */
+} fw_grid;
+
+static inline uint32_t fw_coordinate(const fw_axis *axis, uint64_t position) {
+    return (uint32_t)(position >> axis->shift) & axis->mask;
+}
+
+extern const fw_routing fw_dimension_order;
+
+bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes);
+
+#endif

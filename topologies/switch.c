@@ -1,0 +1,37 @@
+/* A cluster on one crossbar. */
+#include "topologies/topologies.h"
+
+typedef struct {
+    int64_t nodes;
+} switch_params;
+
+static const fw_param rows[] = {
+    {FW_KEY(switch_params, nodes, COUNT, NULL), .min = 1, .max = FW_MOST_NODES,
+     .help = "How many nodes the switch joins."},
+    {0},
+};
+
+static bool build(fw_context *context, const void *params, fw_net *net) {
+    if (!fw_net_init(context, net, (double)((const switch_params *)params)->nodes, 1, 0))
+        return false;
+    for (uint32_t node = 0; node < net->nodes; node++)
+        fw_net_attach(net, node, 0);
+    return true;
+}
+
+static uint32_t one_channel(const fw_net *net) {
+    (void)net;
+    return 1;
+}
+
+/* Every packet starts at its target router, so none is ever routed. */
+static const fw_routing direct = {
+    .about = {"direct", "Straight through the one switch."},
+    .safe_virtual_channels = one_channel,
+};
+
+const fw_topology fw_switch = {
+    .about = {"switch", "A cluster on one crossbar.", {rows, sizeof(switch_params)}},
+    .routings = (const fw_routing *const[]){&direct, NULL},
+    .build = build,
+};

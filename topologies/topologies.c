@@ -1,0 +1,6 @@
+/* The list of topologies. */
+#include "topologies/topologies.h"
+
+const fw_plugin *const fw_topologies[] = {
+    &fw_hypercube.about, &fw_mesh.about, &fw_torus.about, &fw_switch.about, NULL,
+};

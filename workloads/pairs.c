@@ -1,0 +1,174 @@
+/* Benchmarks between two processors: ping-pong, and COMMS1 and COMMS2 of the Genesis and PARKBENCH
+ * suites. */
+#include "workloads/stopwatch.h"
+#include "workloads/workloads.h"
+
+enum { FIRST_SIZE = 8, LAST_SIZE = 65536, DEFAULT_SIZES = 14, MOST_SIZES = 100000 };
+enum { FIT_RELATIVE, FIT_ORDINARY };
+enum { COUNT_BOTH, COUNT_GENESIS };
+
+typedef struct {
+    int64_t size;
+    fw_list sizes, between;
+    int64_t repeats, fit, counting;
+} pair_params;
+
+#define BETWEEN_KEY                                \
+    FW_KEY(pair_params, between, COUNT, "[0, 1]"), \
+        .max = UINT32_MAX, .fewest = 2, .most = 2, \
+        .help = "The two nodes. The same node twice means two of its processors."
+#define SIZES_KEY                                                                           \
+    FW_KEY(pair_params, sizes, SIZE, "auto"),                                               \
+        .max = FW_MOST_BYTES, .fewest = 2, .most = MOST_SIZES,                              \
+        .help = "Of the messages. Auto is the powers of two from 8 B to 64 KiB, or to the " \
+                "machine's limit."
+#define FIT_KEY                                   \
+    FW_KEY(pair_params, fit, CHOICE, "relative"), \
+        .choices = fit_names,                     \
+        .help = "Which error the fit minimises. Ordinary is plain least squares."
+
+static const char *const fit_names[] = {"relative", "ordinary", NULL};
+
+static const fw_param ping_pong_rows[] = {
+    {FW_KEY(pair_params, size, SIZE, "8 B"), .max = FW_MOST_BYTES, .help = "Of each message."},
+    {BETWEEN_KEY},
+    {FW_REPEATS_KEY(pair_params)},
+    {0},
+};
+
+static const fw_param comms1_rows[] = {
+    {SIZES_KEY}, {BETWEEN_KEY}, {FW_REPEATS_KEY(pair_params)}, {FIT_KEY}, {0}};
+
+static const fw_param comms2_rows[] = {
+    {SIZES_KEY},
+    {BETWEEN_KEY},
+    {FW_REPEATS_KEY(pair_params)},
+    {FIT_KEY},
+    {FW_KEY(pair_params, counting, CHOICE, "both"),
+     .choices = (const char *const[]){"both", "genesis", NULL},
+     .help = "Both fits the time of an exchange against the bytes of both messages. Genesis halves "
+             "the two."},
+    {0},
+};
+
+static bool place_pair(fw_context *context, const fw_platform *platform, fw_benchmark *benchmark) {
+    const int64_t *between = ((const pair_params *)benchmark->params)->between.items;
+    uint32_t *nodes = FW_NEW(&context->arena, uint32_t, 2);
+    for (size_t i = 0; i < 2; i++) {
+        if (!fw_check_node(context, platform, "workload.between", between[i]))
+            return false;
+        nodes[i] = (uint32_t)between[i];
+    }
+    if (nodes[0] == nodes[1] && platform->processors < 2)
+        return fw_refuse(context, "workload.between",
+                         "naming node %u twice means two of its processors, and it has one; name "
+                         "two nodes, or set machine.host.processors to 2",
+                         nodes[0]);
+    benchmark->ranks = 2;
+    benchmark->nodes = nodes;
+    return true;
+}
+
+static bool prepare_ping_pong(fw_context *context, const void *untyped, const fw_platform *platform,
+                              fw_job *job) {
+    const pair_params *params = untyped;
+    fw_benchmark benchmark = {fw_round_trip, .sizes = {&params->size, 1},
+                              .repeats = params->repeats, .params = params};
+    return place_pair(context, platform, &benchmark) &&
+           fw_stopwatch_prepare(context, platform, benchmark, "workload.size", job);
+}
+
+static void report_ping_pong(fw_arena *arena, const void *state, fw_findings *findings) {
+    const pair_params *params = fw_stopwatch_benchmark(state)->params;
+    double time_us = fw_stopwatch_step_us(state, 0) / 2;
+    fw_table_set(arena, &findings->summary, "time_us", fw_cell_exact(time_us));
+    fw_table_set(arena, &findings->summary, "rate_MBps",
+                 fw_cell_estimate((double)params->size / time_us));
+}
+
+static fw_list default_sizes(fw_arena *arena, int64_t limit) {
+    int64_t *sizes = FW_NEW(arena, int64_t, DEFAULT_SIZES);
+    size_t count = 0;
+    for (int64_t size = FIRST_SIZE; size <= FW_MIN(limit, LAST_SIZE); size *= 2)
+        sizes[count++] = size;
+    return (fw_list){sizes, count};
+}
+
+static bool differ(fw_list sizes) {
+    const int64_t *items = sizes.items;
+    for (size_t i = 1; i < sizes.count; i++)
+        if (items[i] != items[0])
+            return true;
+    return false;
+}
+
+static bool prepare_comms(fw_context *context, const pair_params *params,
+                          const fw_platform *platform, fw_step *step, fw_job *job) {
+    fw_benchmark benchmark = {step, .sizes = params->sizes, .repeats = params->repeats,
+                              .params = params};
+    if (benchmark.sizes.count == 0)
+        benchmark.sizes = default_sizes(&context->arena, platform->message_limit);
+    if (!differ(benchmark.sizes))
+        return fw_refuse(context, "workload.sizes",
+                         "a fit needs at least two different sizes; list them in workload.sizes, "
+                         "or use ping-pong for one size");
+    return place_pair(context, platform, &benchmark) &&
+           fw_stopwatch_prepare(context, platform, benchmark, "workload.sizes", job);
+}
+
+static bool prepare_comms1(fw_context *context, const void *params, const fw_platform *platform,
+                           fw_job *job) {
+    return prepare_comms(context, params, platform, fw_round_trip, job);
+}
+
+static bool prepare_comms2(fw_context *context, const void *params, const fw_platform *platform,
+                           fw_job *job) {
+    return prepare_comms(context, params, platform, fw_shift, job);
+}
+
+/* A step moves two messages. COMMS1 counts one of them and half the time, and so does Genesis. */
+static void report_comms(fw_arena *arena, const void *state, fw_findings *findings) {
+    const fw_benchmark *benchmark = fw_stopwatch_benchmark(state);
+    const pair_params *params = benchmark->params;
+    double share = benchmark->step == fw_round_trip || params->counting == COUNT_GENESIS ? 0.5 : 1;
+    size_t count = benchmark->sizes.count;
+    double *bytes = FW_NEW(arena, double, count);
+    double *times_us = FW_NEW(arena, double, count);
+    for (size_t i = 0; i < count; i++) {
+        bytes[i] = share * 2 * (double)((const int64_t *)benchmark->sizes.items)[i];
+        times_us[i] = share * fw_stopwatch_step_us(state, i);
+    }
+    findings->curve =
+        (fw_curve){count, benchmark->sizes.items, bytes, times_us, params->fit == FIT_ORDINARY};
+}
+
+static const char *const hockney_columns[] = {
+    "t0_us", "r_inf_MBps", "n_half_bytes", "half_rate_bytes", "max_error_percent", NULL};
+
+const fw_workload fw_ping_pong = {
+    {"ping-pong", "One message there and back.", {ping_pong_rows, sizeof(pair_params)}},
+    (const char *const[]){"time_us", "rate_MBps", NULL},
+    "time_us",
+    prepare_ping_pong,
+    report_ping_pong,
+};
+
+const fw_workload fw_comms1 = {
+    {"comms1",
+     "Ping-pong at many sizes, with Hockney's t0, r_inf and n_1/2 fitted to half the round trip.",
+     {comms1_rows, sizeof(pair_params)}},
+    hockney_columns,
+    "r_inf_MBps",
+    prepare_comms1,
+    report_comms,
+};
+
+const fw_workload fw_comms2 = {
+    {"comms2",
+     "As comms1, but the two nodes send to each other at once, and r_inf counts both directions.",
+     {comms2_rows, sizeof(pair_params)}},
+    hockney_columns,
+    "r_inf_MBps",
+    prepare_comms2,
+    report_comms,
+};
