@@ -49,6 +49,19 @@ fw_layer(host model/host fw_fabric fw_program)
 fw_layer(topologies topologies fw_net)
 fw_layer(workloads workloads fw_program)
 fw_layer(analysis analysis fw_net)
+fw_layer(plots plots fw_base)
+fw_layer(study study fw_host fw_topologies fw_workloads fw_analysis fw_plots
+  PkgConfig::YAML PkgConfig::JANSSON Threads::Threads)
+
+file(GLOB configs CONFIGURE_DEPENDS configs/*/*.yaml)
+add_custom_command(OUTPUT built_ins.c DEPENDS ${configs} cmake/embed.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=built_ins.c
+    -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+target_sources(fw_study PRIVATE built_ins.c)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(flitwise ${cli_sources})
+target_link_libraries(flitwise PRIVATE fw_study)
 
 if(FLITWISE_TESTS)
   enable_testing()

@@ -147,7 +147,7 @@ const fw_workload fw_messages = {
      "Messages that you list, each sent at its own time.",
      {rows, sizeof(messages_params)}},
     (const char *const[]){"time_us", NULL},
-    "time_us",
+    (const char *const[]){"time_us", NULL},
     prepare,
     report,
 };

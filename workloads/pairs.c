@@ -148,7 +148,7 @@ static const char *const hockney_columns[] = {
 const fw_workload fw_ping_pong = {
     {"ping-pong", "One message there and back.", {ping_pong_rows, sizeof(pair_params)}},
     (const char *const[]){"time_us", "rate_MBps", NULL},
-    "time_us",
+    (const char *const[]){"time_us", NULL},
     prepare_ping_pong,
     report_ping_pong,
 };
@@ -158,7 +158,7 @@ const fw_workload fw_comms1 = {
      "Ping-pong at many sizes, with Hockney's t0, r_inf and n_1/2 fitted to half the round trip.",
      {comms1_rows, sizeof(pair_params)}},
     hockney_columns,
-    "r_inf_MBps",
+    (const char *const[]){"r_inf_MBps", NULL},
     prepare_comms1,
     report_comms,
 };
@@ -168,7 +168,7 @@ const fw_workload fw_comms2 = {
      "As comms1, but the two nodes send to each other at once, and r_inf counts both directions.",
      {comms2_rows, sizeof(pair_params)}},
     hockney_columns,
-    "r_inf_MBps",
+    (const char *const[]){"r_inf_MBps", NULL},
     prepare_comms2,
     report_comms,
 };

@@ -51,7 +51,7 @@ const fw_workload fw_ring = {
      "Every rank sends to the next round a ring of neighbours, all at once.",
      {rows, sizeof(ring_params)}},
     (const char *const[]){"time_us", "tcomm_us", NULL},
-    "tcomm_us",
+    (const char *const[]){"tcomm_us", NULL},
     prepare,
     report,
 };

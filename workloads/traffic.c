@@ -40,7 +40,7 @@ static const fw_param rows[] = {
      .help = "Packets created before this are not measured. Auto is a quarter of `measure`, and at "
              "least 5 crossings of the network."},
     {FW_KEY(traffic_params, measure, TIME, "auto"), .min = 1, .max = FW_LONGEST,
-     .help = "How long packets are measured for. Auto is 100,000 packets, and at least 20 "
+     .help = "How long packets are measured for. Auto is up to 100,000 packets, and at least 20 "
              "crossings of the network."},
     {FW_KEY(traffic_params, hotspots, COUNT, "[0]"), .max = UINT32_MAX, .fewest = 1, .most = 65536,
      .help = "The hot nodes of the hotspot pattern."},
@@ -193,6 +193,6 @@ const fw_workload fw_synthetic_traffic = {
      {rows, sizeof(traffic_params)}},
     (const char *const[]){"offered_load", "accepted_load", "latency_ns", "latency_ci_ns",
                           "latency_p99_ns", "mean_hops", NULL},
-    "latency_ns",
+    (const char *const[]){"latency_ns", "accepted_load", NULL},
     prepare,
 };

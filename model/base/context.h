@@ -20,7 +20,8 @@ typedef enum {
 typedef struct {
     const char *key; /* dotted, from the top of the study; NULL if no one setting is meant */
     const char *text;
-    bool if_set; /* worth saying only if the user wrote `key` */
+    const char *place; /* FILE:LINE:COLUMN, once that is known */
+    bool if_set;       /* worth saying only if the user wrote `key` */
 } fw_remark;
 
 typedef struct {

@@ -43,3 +43,10 @@ void fw_map_remove(fw_map *map, uint64_t key) {
         map->slots[find(map, moved.key)] = moved;
     }
 }
+
+uint64_t fw_text_key(const char *text) {
+    uint64_t key = 0;
+    for (; *text; text++)
+        key = fw_mix(key + FW_GOLDEN + (unsigned char)*text);
+    return key;
+}

@@ -20,7 +20,8 @@ typedef enum {
     FW_PARAM_CHOICE,    /* int64_t, an index into `choices` */
     FW_PARAM_TEXT,      /* const char * */
     FW_PARAM_GROUP,     /* the struct that `group` describes */
-    FW_PARAM_TREE,      /* const void *, the YAML as written, for its owner to bind */
+    FW_PARAM_PLUGIN, /* fw_selection: `kind` names one of `plugins`, whose keys stand beside it */
+    FW_PARAM_TREE,   /* const void *, the YAML as written, for its owner to bind */
 } fw_param_kind;
 
 /* A key whose default is "auto" also takes that word. It leaves FW_AUTO in a number, NULL in
@@ -43,6 +44,7 @@ typedef struct fw_param {
     size_t fewest, most;        /* items; a key takes a list if `most` is not zero */
     const char *const *choices; /* ends with NULL */
     const struct fw_params *group;
+    const struct fw_plugin *const *plugins; /* ends with NULL */
 } fw_param;
 
 typedef struct fw_params {
@@ -56,10 +58,15 @@ typedef struct fw_params {
     .fallback = (default_yaml)
 
 /* What every topology, routing and workload table starts with. */
-typedef struct {
+typedef struct fw_plugin {
     const char *name;
     const char *summary;
     fw_params params;
 } fw_plugin;
+
+typedef struct {
+    const fw_plugin *plugin;
+    const void *params;
+} fw_selection;
 
 #endif

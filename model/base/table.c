@@ -64,3 +64,8 @@ fw_cell fw_table_get(const fw_table *table, size_t row, size_t column) {
     const fw_row *cells = &table->rows.items[row];
     return column < cells->count ? cells->items[column] : (fw_cell){0};
 }
+
+void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row) {
+    for (size_t column = 0; column < from->columns.count; column++)
+        fw_table_set(arena, table, from->columns.items[column], fw_table_get(from, row, column));
+}

@@ -7,8 +7,9 @@
 
 #include <stdbool.h>
 
-/* Significant digits: of counts and times, which are exact, and of estimates and ratios. */
-enum { FW_EXACT_DIGITS = 15, FW_ESTIMATE_DIGITS = 9 };
+/* Significant digits: of counts and times, which are exact, of estimates and ratios, and of
+ * anything in a table that people read. */
+enum { FW_EXACT_DIGITS = 15, FW_ESTIMATE_DIGITS = 9, FW_READING_DIGITS = 6 };
 
 typedef struct {
     enum { FW_CELL_EMPTY, FW_CELL_NUMBER, FW_CELL_TEXT } kind;
@@ -41,6 +42,8 @@ const char *fw_cell_print(fw_cell cell, int digits, char buffer[FW_NUMBER_TEXT_S
 void fw_table_add_row(fw_arena *arena, fw_table *table);
 /* Sets a cell of the last row. A column that is new goes to the right, empty in earlier rows. */
 void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell cell);
+/* Sets cells of the last row from a row of another table. */
+void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
 /* The column's index, or FW_NONE. */
 uint32_t fw_table_find(const fw_table *table, const char *column);
 fw_cell fw_table_get(const fw_table *table, size_t row, size_t column);

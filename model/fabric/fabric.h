@@ -82,6 +82,8 @@ uint32_t fw_packet_phits(const fw_fabric_config *config, uint32_t payload);
 uint32_t fw_packet_flits(const fw_fabric_config *config, uint32_t payload);
 /* How many flits a wire can carry in the time that a credit takes to come back. */
 double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire);
+/* Bytes a second on one virtual channel whose buffer is smaller than that. */
+double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire);
 /* The buffer with which one virtual channel never waits for credits on an idle path. */
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire);
 /* A generous estimate of a full packet's time on the longest path of an idle network. */

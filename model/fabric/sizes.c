@@ -30,6 +30,10 @@ double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire)
     return ceil(credit_loop(config, wire) / flit_time(config, wire));
 }
 
+double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire) {
+    return (double)wire->buffer * config->flit * FW_SECOND / credit_loop(config, wire);
+}
+
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire) {
     double packet = fw_packet_flits(config, config->payload);
     double loop =
@@ -48,15 +52,17 @@ fw_time fw_crossing_time(const fw_fabric_config *config) {
     const fw_net *net = config->net;
     double flits = fw_packet_flits(config, config->payload);
     double packet = (double)fw_transfer_time(config->payload, config->bus_bandwidth);
-    double hop = 0;
+    double slowest[2] = {0}; /* of the classes, and of the cables */
     for (size_t i = 0; i < net->wires.count; i++) {
         const fw_wire *wire = &net->wires.items[i];
         double per_flit = fmax(flit_time(config, wire), credit_loop(config, wire) / wire->buffer);
+        double *hop = &slowest[i >= FW_LINK_CLASSES];
         packet = fmax(packet, (flits - 1) * per_flit);
-        hop = fmax(hop, flit_time(config, wire) + (double)wire->latency);
+        *hop = fmax(*hop, flit_time(config, wire) + (double)wire->latency);
     }
-    hop += (double)(config->delay + config->routing_delay);
+    double hop = slowest[0] + (double)(config->delay + config->routing_delay);
     if (config->switching == FW_STORE_AND_FORWARD)
         hop += packet;
-    return fw_round_time((net->diameter + 2) * hop + packet);
+    double cables = (double)FW_MIN(net->wires.count - FW_LINK_CLASSES, net->diameter);
+    return fw_round_time((net->diameter + 2) * hop + cables * slowest[1] + packet);
 }

@@ -46,8 +46,8 @@ typedef struct {
     fw_plugin about;
     /* Its result columns, ending with NULL. */
     const char *const *columns;
-    /* The column to draw against a swept key. */
-    const char *headline;
+    /* Those of them to draw against a swept key, unless the study says otherwise. */
+    const char *const *drawn;
     /* Checks the parameters against the platform, and sets the job up in the context's arena. */
     bool (*prepare)(fw_context *context, const void *params, const fw_platform *platform,
                     fw_job *job);

@@ -1,0 +1,32 @@
+/* What the commands share. */
+#ifndef FW_CLI_CLI_H
+#define FW_CLI_CLI_H
+
+#include "model/base/table.h"
+#include "study/folder.h"
+
+typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format;
+
+typedef struct {
+    const char *operand; /* NULL if there is none */
+    fw_names sets;
+    const char *output;
+    size_t workers;
+    fw_output_format format;
+    bool quiet;
+
+    fw_folder folder;     /* closed by main, however the command ends */
+    size_t notices_shown; /* of the context's */
+    bool points_failed;
+} fw_invocation;
+
+/* Each returns false with the reason in the context. */
+typedef bool fw_command(fw_context *context, fw_invocation *call);
+fw_command fw_command_run, fw_command_plot, fw_command_list, fw_command_example;
+
+/* On standard output, in the format that was asked for. */
+void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);
+/* Those that are new, on standard error. */
+void fw_print_notices(const fw_context *context, fw_invocation *call);
+
+#endif

@@ -1,0 +1,77 @@
+/* The commands that show what there is. */
+#include "cli/cli.h"
+#include "study/built_in.h"
+#include "study/catalogue.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 100, HELP_COLUMN = 24 };
+
+static void print_wrapped(const char *text, int column) {
+    for (bool first = true; *text; first = false) {
+        int word = (int)strcspn(text, " ");
+        if (first ? column >= HELP_COLUMN : column + 1 + word > LINE_WIDTH)
+            column = printf("\n") - 1;
+        column += printf("%*s%.*s", FW_MAX(HELP_COLUMN - column, 1), "", word, text);
+        text += word + (int)strspn(text + word, " ");
+    }
+    putchar('\n');
+}
+
+/* A row with a default is a key. In a list of other things it is indented under its owner. */
+static void print_entries(const fw_table *table, bool with_keys) {
+    bool only_keys = table->rows.count && fw_table_get(table, 0, 1).kind == FW_CELL_TEXT;
+    for (size_t row = 0; row < table->rows.count; row++) {
+        const char *name = fw_table_get(table, row, 0).text;
+        fw_cell fallback = fw_table_get(table, row, 1);
+        const char *help = fw_table_get(table, row, 2).text;
+        if (fallback.kind == FW_CELL_EMPTY)
+            print_wrapped(help, printf("%s%s", with_keys ? "" : "  ", name));
+        else if (with_keys)
+            print_wrapped(help, printf("%s%s (%s)", only_keys ? "" : "  ", name, fallback.text));
+    }
+}
+
+static bool list_everything(fw_context *context, const fw_invocation *call) {
+    if (call->format != FW_FORMAT_TABLE)
+        return fw_refuse(context, NULL, "with --format, list needs a topic; use one of: %s",
+                         fw_join(&context->arena, fw_topics));
+    for (const char *const *topic = fw_topics; strcmp(*topic, "keys") != 0; topic++) {
+        fw_table table = {0};
+        if (!fw_catalogue(context, *topic, &table))
+            return false;
+        printf("%s:\n", *topic);
+        print_entries(&table, false);
+    }
+    printf("\n'flitwise list topologies', 'list workloads' and 'list keys' give the keys and their "
+           "defaults.\n");
+    return true;
+}
+
+bool fw_command_list(fw_context *context, fw_invocation *call) {
+    if (!call->operand)
+        return list_everything(context, call);
+    fw_table table = {0};
+    if (!fw_catalogue(context, call->operand, &table))
+        return false;
+    if (call->format == FW_FORMAT_TABLE)
+        print_entries(&table, true);
+    else
+        fw_print_table(context, call, &table);
+    return true;
+}
+
+bool fw_command_example(fw_context *context, fw_invocation *call) {
+    const char *const *names = fw_built_in_names(&context->arena, "examples");
+    if (!call->operand)
+        return fw_refuse(context, NULL, "example needs a name; use one of: %s",
+                         fw_join(&context->arena, names));
+    const fw_built_in *file = fw_built_in_find("examples", call->operand);
+    if (!file)
+        file = fw_built_in_find("machines", call->operand);
+    if (!file)
+        return fw_refuse(context, NULL, "there is no example '%s'%s", call->operand,
+                         fw_suggest(&context->arena, call->operand, names));
+    fputs(file->text, stdout);
+    return true;
+}

@@ -1,0 +1,169 @@
+/* The command line: options, the choice of command and the exit status. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { EXIT_BAD_INPUT = 2, MOST_WORKERS = 4096 };
+
+static const char usage[] =
+    "Flitwise simulates interconnection networks, flit by flit.\n"
+    "\n"
+    "Usage:\n"
+    "  flitwise run STUDY       simulate a study ('-' is standard input) and write its results\n"
+    "  flitwise run --machine NAME --workload KIND\n"
+    "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples or keys\n"
+    "  flitwise example NAME    print a commented study, or a built-in machine, to start from\n"
+    "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
+    "\n"
+    "Options of run:\n"
+    "  --machine NAME           a built-in machine or a machine file\n"
+    "  --workload KIND          a workload, with its defaults\n"
+    "  --set KEY=VALUE          give a dotted key a YAML value; may be repeated\n"
+    "  -o, --output FOLDER      the results folder (default: results/NAME)\n"
+    "  -j, --jobs N             how many points run at once (default: one for each core)\n"
+    "Options of run and list:\n"
+    "  --format table|csv|json  of standard output\n"
+    "Options of every command:\n"
+    "  -q, --quiet              print only results and errors\n"
+    "  -h, --help\n"
+    "  --version\n"
+    "\n"
+    "Exit status: 0 for success, a saturated network included; 1 if a point deadlocks or fails;\n"
+    "2 for bad input.\n";
+
+static const struct option options[] = {
+    {"machine", required_argument, NULL, 'm'}, {"workload", required_argument, NULL, 'w'},
+    {"set", required_argument, NULL, 's'},     {"output", required_argument, NULL, 'o'},
+    {"jobs", required_argument, NULL, 'j'},    {"format", required_argument, NULL, 'f'},
+    {"quiet", no_argument, NULL, 'q'},         {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},       {0},
+};
+
+static const struct {
+    const char *name;
+    const char *options; /* the letters of those that it takes, beside the common ones */
+    fw_command *run;
+} commands[] = {
+    {"run", "mwsojf", fw_command_run},
+    {"list", "f", fw_command_list},
+    {"example", "", fw_command_example},
+    {"plot", "", fw_command_plot},
+};
+
+typedef struct {
+    int count;
+    char **words;
+    bool given[128]; /* by option letter */
+    fw_invocation call;
+} command_line;
+
+static bool take_format(fw_context *context, fw_invocation *call, const char *name) {
+    static const char *const names[] = {"table", "csv", "json", NULL};
+    for (call->format = 0; names[call->format]; call->format++)
+        if (strcasecmp(names[call->format], name) == 0)
+            return true;
+    return fw_refuse(context, NULL, "there is no format '%s'%s", name,
+                     fw_suggest(&context->arena, name, names));
+}
+
+static bool take_workers(fw_context *context, fw_invocation *call, const char *text) {
+    char *end = NULL;
+    long workers = strtol(text, &end, 10);
+    call->workers = (size_t)workers;
+    return (!*end && workers >= 1 && workers <= MOST_WORKERS) ||
+           fw_refuse(context, NULL, "-j takes a number from 1 to %d, not '%s'", MOST_WORKERS, text);
+}
+
+static bool take_option(fw_context *context, command_line *line, int letter) {
+    fw_arena *arena = &context->arena;
+    fw_invocation *call = &line->call;
+    line->given[letter] = true;
+    switch (letter) {
+    case 'm':
+    case 'w':
+        FW_PUSH(arena, call->sets,
+                fw_format(arena, "%s=%s", letter == 'm' ? "machine" : "workload", optarg));
+        return true;
+    case 's':
+        FW_PUSH(arena, call->sets, optarg);
+        return true;
+    case 'o':
+        call->output = optarg;
+        return true;
+    case 'j':
+        return take_workers(context, call, optarg);
+    case 'f':
+        return take_format(context, call, optarg);
+    case '?':
+        return fw_refuse(context, NULL, "'flitwise --help' lists the options");
+    default:
+        call->quiet |= letter == 'q';
+        return true;
+    }
+}
+
+static bool run_command(fw_context *context, command_line *line, const char *name) {
+    fw_names names = {0};
+    for (size_t i = 0; i < FW_COUNT_OF(commands); i++) {
+        FW_PUSH(&context->arena, names, commands[i].name);
+        if (strcmp(commands[i].name, name) != 0)
+            continue;
+        for (const struct option *option = options; option->name; option++)
+            if (line->given[option->val] && option->val != 'q' &&
+                !strchr(commands[i].options, option->val))
+                return fw_refuse(context, NULL, "%s takes no --%s; leave it out", name,
+                                 option->name);
+        return commands[i].run(context, &line->call);
+    }
+    FW_PUSH(&context->arena, names, NULL);
+    return fw_refuse(context, NULL, "there is no command '%s'%s", name,
+                     fw_suggest(&context->arena, name, names.items));
+}
+
+static bool obey(fw_context *context, void *argument) {
+    command_line *line = argument;
+    for (int letter;
+         (letter = getopt_long(line->count, line->words, "o:j:qh", options, NULL)) != -1;)
+        if (!take_option(context, line, letter))
+            return false;
+    char **operands = line->words + optind;
+    if (line->given['h'] || line->given['v'] || (operands[0] && strcmp(operands[0], "help") == 0)) {
+        fputs(line->given['v'] ? "flitwise " FW_VERSION "\n" : usage, stdout);
+        return true;
+    }
+    if (!operands[0]) {
+        fputs(usage, stderr);
+        return fw_refuse(context, NULL, "a command is needed");
+    }
+    if (operands[1] && operands[2])
+        return fw_refuse(context, NULL,
+                         "'%s' is one word too many; put a value that holds spaces in quotes",
+                         operands[2]);
+    line->call.operand = operands[1];
+    return run_command(context, line, operands[0]);
+}
+
+int main(int argc, char **argv) {
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    command_line line = {argc, argv, .call.workers = (size_t)FW_MAX(cores, 1)};
+    fw_context context = {0};
+    int status = EXIT_SUCCESS;
+    if (!fw_protect(&context, obey, &line)) {
+        fprintf(stderr, "%s: %s\n", context.failure.place ? context.failure.place : "flitwise",
+                context.failure.text);
+        status = context.status == FW_BAD_INPUT ? EXIT_BAD_INPUT : EXIT_FAILURE;
+    } else if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "flitwise: cannot write to standard output: %s\n", strerror(errno));
+        status = EXIT_FAILURE;
+    } else if (line.call.points_failed) {
+        status = EXIT_FAILURE;
+    }
+    fw_folder_close(&line.call.folder);
+    fw_arena_free(&context.arena);
+    return status;
+}

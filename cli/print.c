@@ -1,0 +1,27 @@
+/* Printing tables and notices. */
+#include "cli/cli.h"
+#include "study/formats.h"
+
+enum { MOST_NOTICES = 12 };
+
+void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table) {
+    if (call->format == FW_FORMAT_CSV)
+        fw_write_csv(stdout, table, true);
+    else if (call->format == FW_FORMAT_JSON)
+        fw_write_json(&context->arena, stdout, table);
+    else
+        fw_write_aligned(&context->arena, stdout, table);
+    fflush(stdout);
+}
+
+void fw_print_notices(const fw_context *context, fw_invocation *call) {
+    size_t count = call->quiet ? 0 : context->notices.count - call->notices_shown;
+    for (size_t i = 0; i < FW_MIN(count, MOST_NOTICES); i++) {
+        const fw_remark *notice = &context->notices.items[call->notices_shown + i];
+        fprintf(stderr, "%s: notice: %s\n", notice->place ? notice->place : "flitwise",
+                notice->text);
+    }
+    if (count > MOST_NOTICES)
+        fprintf(stderr, "flitwise: and %zu more notices\n", count - MOST_NOTICES);
+    call->notices_shown = context->notices.count;
+}

@@ -1,0 +1,61 @@
+/* The commands that make results and figures. */
+#include "cli/cli.h"
+#include "study/publish.h"
+
+static void name_figures(const fw_invocation *call, const fw_names *drawn) {
+    for (size_t i = 0; !call->quiet && i < drawn->count; i++)
+        fprintf(stderr, "Figure: %s\n", drawn->items[i]);
+}
+
+static void print_failures(const fw_outcome *outcome) {
+    for (size_t i = 0; i < outcome->failures.count; i++)
+        fprintf(stderr, "flitwise: %s\n", outcome->failures.items[i]);
+    if (outcome->failed > outcome->failures.count)
+        fprintf(stderr, "flitwise: and %zu more points failed\n",
+                outcome->failed - outcome->failures.count);
+}
+
+bool fw_command_run(fw_context *context, fw_invocation *call) {
+    if (!call->operand && call->sets.count == 0)
+        return fw_refuse(context, NULL,
+                         "run needs a study file, or --machine and --workload; 'flitwise list' "
+                         "names machines, workloads and examples");
+    fw_study study;
+    fw_survey survey;
+    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study) ||
+        !fw_survey_study(context, &study, &survey))
+        return false;
+    const char *path =
+        call->output ? call->output : fw_format(&context->arena, "results/%s", study.name);
+    if (!fw_folder_open(context, path, true, &call->folder))
+        return false;
+    fw_print_notices(context, call);
+
+    fw_outcome outcome;
+    if (!fw_run_points(context, &survey, &call->folder, call->workers, &outcome))
+        return false;
+    fw_print_notices(context, call);
+    print_failures(&outcome);
+    call->points_failed = outcome.failed > 0;
+    fw_names drawn = {0};
+    bool published = fw_publish(context, &survey, &outcome, &call->folder, &drawn);
+    /* Even if the disk is full the results are shown, and even if the reader has gone they are
+     * kept. */
+    fw_print_table(context, call, &outcome.results);
+    fw_print_notices(context, call);
+    if (published && !call->quiet)
+        fprintf(stderr, "Results: %s\n", path);
+    name_figures(call, &drawn);
+    return published;
+}
+
+bool fw_command_plot(fw_context *context, fw_invocation *call) {
+    if (!call->operand)
+        return fw_refuse(context, NULL,
+                         "plot needs a results folder, as in 'flitwise plot results/NAME'");
+    fw_names drawn = {0};
+    bool done = fw_redraw(context, call->operand, &drawn);
+    fw_print_notices(context, call);
+    name_figures(call, &drawn);
+    return done;
+}

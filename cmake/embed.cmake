@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C file that holds every configs/FOLDER/NAME.yaml under ROOT.
+file(GLOB files RELATIVE ${ROOT}/configs ${ROOT}/configs/*/*.yaml)
+set(rows "")
+foreach(file IN LISTS files)
+  get_filename_component(folder ${file} DIRECTORY)
+  get_filename_component(name ${file} NAME_WLE)
+  file(READ ${ROOT}/configs/${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  string(APPEND rows "    {\"${folder}\", \"${name}\", (const char[]){${bytes}0}},\n")
+endforeach()
+file(WRITE ${OUTPUT}
+  "#include \"study/built_in.h\"\n\nconst fw_built_in fw_built_ins[] = {\n${rows}    {0},\n};\n")

@@ -1,0 +1,218 @@
+/* Deciding which figures a study gets, and refusing those that it cannot have. */
+#include "study/survey.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Past these many lines a figure is left out if it is a usual one, or else refused. */
+enum { USUAL_MOST_LINES = 16, MOST_LINES = 200 };
+
+static bool has_name(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_measure(const fw_survey *survey, const char *name) {
+    return has_name(survey->measures.items, survey->measures.count, name);
+}
+
+/* The index of the swept key that a key or its heading names, or FW_NONE. */
+static uint32_t swept_index(const fw_survey *survey, const char *name) {
+    if (strcmp(name, "offered_load") == 0)
+        name = "workload.load";
+    for (uint32_t i = 0; i < survey->study->sweep.count; i++)
+        if (strcasecmp(survey->study->sweep.items[i].key->text, name) == 0 ||
+            strcasecmp(survey->labels.columns.items[i], name) == 0)
+            return i;
+    return FW_NONE;
+}
+
+/* Every swept key but `running` makes lines. Returns how many there are. */
+static size_t set_series(fw_arena *arena, const fw_survey *survey, uint32_t running,
+                         fw_figure *figure) {
+    size_t lines = 1;
+    for (uint32_t i = 0; i < survey->study->sweep.count; i++) {
+        if (i == running)
+            continue;
+        lines *= survey->study->sweep.items[i].value->members.count;
+        FW_PUSH(arena, figure->series, survey->labels.columns.items[i]);
+    }
+    return lines;
+}
+
+static void add_usual(fw_arena *arena, fw_survey *survey, fw_figure figure, uint32_t running) {
+    figure.title = survey->title;
+    figure.sorted = true;
+    if (set_series(arena, survey, running, &figure) <= USUAL_MOST_LINES)
+        FW_PUSH(arena, survey->figures, figure);
+}
+
+/* The load if it is swept; else the key with the most values, numbers before names. */
+static uint32_t usual_running_key(const fw_survey *survey) {
+    uint32_t best = swept_index(survey, "workload.load");
+    size_t best_score = best == FW_NONE ? 0 : SIZE_MAX;
+    for (uint32_t i = 0; i < survey->study->sweep.count; i++) {
+        size_t values = survey->study->sweep.items[i].value->members.count;
+        bool numeric = values > 1 && fw_table_get(&survey->labels, 0, i).kind == FW_CELL_NUMBER;
+        size_t score = values + (numeric ? FW_MOST_POINTS : 0);
+        if (score >= best_score) {
+            best = i;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static void plan_usual(fw_arena *arena, fw_survey *survey, const fw_workload *workload) {
+    if (has_measure(survey, "r_inf_MBps")) {
+        fw_figure sizes = {"rate",      .table = "sizes", "size_bytes",
+                           "rate_MBps", FW_LOGARITHMIC,   FW_LINEAR};
+        add_usual(arena, survey, sizes, FW_NONE);
+        sizes = (fw_figure){"time",    .table = "sizes", "size_bytes",
+                            "time_us", FW_LOGARITHMIC,   FW_LOGARITHMIC};
+        add_usual(arena, survey, sizes, FW_NONE);
+    }
+    if (survey->study->points == 1)
+        return;
+    uint32_t running = usual_running_key(survey);
+    const char *x = running == swept_index(survey, "workload.load")
+                        ? "offered_load"
+                        : survey->labels.columns.items[running];
+    for (const char *const *y = workload->drawn; *y; y++)
+        add_usual(arena, survey,
+                  (fw_figure){*y, .table = "results", x, *y, FW_EITHER_SCALE, FW_EITHER_SCALE},
+                  running);
+}
+
+typedef struct {
+    fw_context *context;
+    fw_survey *survey;
+    const fw_tree *node; /* the figure's, resolved */
+} request;
+
+/* The column that the figure's `axis` names, spelled as in its table; or NULL if refused. */
+static const char *find_column(const request *r, const char *axis, bool of_sizes) {
+    fw_arena *arena = &r->context->arena;
+    const fw_survey *survey = r->survey;
+    const fw_tree *name = fw_tree_get(r->node, axis);
+    fw_names names = {0};
+    for (size_t i = 0; !of_sizes && i < survey->measures.count; i++)
+        FW_PUSH(arena, names, survey->measures.items[i]);
+    for (size_t i = 0; of_sizes && fw_size_columns[i]; i++)
+        FW_PUSH(arena, names, fw_size_columns[i]);
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], name->text) == 0)
+            return names.items[i];
+    uint32_t swept = swept_index(survey, name->text);
+    if (swept != FW_NONE && *axis == 'x')
+        return survey->labels.columns.items[swept];
+    for (size_t i = 0; *axis == 'x' && i < survey->study->sweep.count; i++)
+        FW_PUSH(arena, names, survey->study->sweep.items[i].key->text);
+    FW_PUSH(arena, names, NULL);
+    fw_set_refusal_at(r->context, name, "the results have no column '%s' for %s%s", name->text,
+                      axis, fw_suggest(arena, name->text, names.items));
+    return NULL;
+}
+
+static bool names_a_size_column(const fw_survey *survey, const char *y) {
+    for (size_t i = 0; has_measure(survey, "r_inf_MBps") && fw_size_columns[i]; i++)
+        if (strcasecmp(fw_size_columns[i], y) == 0)
+            return true;
+    return false;
+}
+
+/* Where x is a measure, the lines run along the last swept key that is not among the series. */
+static bool find_running_key(const request *r, const fw_figure *figure, uint32_t *running) {
+    const fw_study *study = r->survey->study;
+    const fw_tree *series = fw_tree_get(r->node, "series");
+    bool *named = FW_NEW(&r->context->arena, bool, study->sweep.count);
+    for (size_t i = 0; i < series->members.count; i++) {
+        const fw_tree *name = series->members.items[i].value;
+        uint32_t index = swept_index(r->survey, name->text);
+        if (index != FW_NONE) {
+            named[index] = true;
+            continue;
+        }
+        /* A key that --set has pinned is one line. */
+        bool pinned = false;
+        for (size_t k = 0; k < study->sets.count; k++)
+            pinned |= strcasecmp(study->sets.items[k].key->text, name->text) == 0;
+        if (!pinned)
+            return fw_refuse_at(r->context, name,
+                                "'%s' is not swept, so it makes no series; name a key of the sweep",
+                                name->text);
+    }
+    *running = swept_index(r->survey, figure->x);
+    for (uint32_t i = 0; !figure->sorted && i < study->sweep.count; i++)
+        *running = named[i] ? *running : i;
+    return true;
+}
+
+static bool name_figure(const request *r, const char *wanted, fw_figure *figure) {
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    const fw_survey *survey = r->survey;
+    const char *stem = wanted ? wanted : figure->y;
+    bool taken = false;
+    for (size_t i = 0; i < survey->figures.count; i++)
+        taken |= strcasecmp(survey->figures.items[i].name, stem) == 0;
+    if (wanted &&
+        (taken || !*stem || *stem == '-' || stem[strspn(stem, allowed)] || strlen(stem) > 100))
+        return fw_refuse_at(r->context, fw_tree_get(r->node, "name"),
+                            "a figure needs a name of its own, of up to 100 letters, digits, '_' "
+                            "and '-'");
+    figure->name = taken ? fw_format(&r->context->arena, "%s.%zu", stem, survey->figures.count + 1)
+                         : fw_format(&r->context->arena, "%s", stem);
+    return true;
+}
+
+/* A figure against a key that --set has pinned has nothing to show. */
+static bool is_against_pinned_key(const fw_survey *survey, const char *x) {
+    for (size_t k = 0; swept_index(survey, x) == FW_NONE && k < survey->study->sets.count; k++)
+        if (strcasecmp(survey->study->sets.items[k].key->text, x) == 0)
+            return true;
+    return false;
+}
+
+static bool plan_requested(const request *r, const fw_figure_settings *settings) {
+    fw_arena *arena = &r->context->arena;
+    fw_survey *survey = r->survey;
+    bool of_sizes = names_a_size_column(survey, settings->y);
+    fw_figure figure = {.title = settings->title ? fw_format(arena, "%s", settings->title)
+                                                 : survey->title,
+                        .table = of_sizes ? "sizes" : "results",
+                        .x_scale = settings->log_x ? FW_LOGARITHMIC : FW_LINEAR,
+                        .y_scale = settings->log_y ? FW_LOGARITHMIC : FW_LINEAR};
+    figure.y = find_column(r, "y", of_sizes);
+    figure.x = figure.y ? find_column(r, "x", of_sizes) : NULL;
+    if (!figure.x)
+        return false;
+    figure.sorted = of_sizes || swept_index(survey, figure.x) != FW_NONE;
+    uint32_t running = FW_NONE;
+    if (!find_running_key(r, &figure, &running) || !name_figure(r, settings->name, &figure))
+        return false;
+    size_t lines = set_series(arena, survey, running, &figure);
+    if (lines > MOST_LINES)
+        return fw_refuse_at(r->context, r->node,
+                            "this figure would have %zu lines, and the limit is %d; sweep fewer "
+                            "values of the other keys",
+                            lines, MOST_LINES);
+    FW_PUSH(arena, survey->figures, figure);
+    return true;
+}
+
+bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *first) {
+    const fw_tree *list = fw_tree_get(first->resolved, "figures");
+    if (list->kind != FW_LIST)
+        plan_usual(&context->arena, survey, first->workload);
+    for (size_t i = 0; i < list->members.count; i++) {
+        request r = {context, survey, list->members.items[i].value};
+        const fw_figure_settings *settings =
+            (const fw_figure_settings *)first->settings.figures.items + i;
+        if (!is_against_pinned_key(survey, settings->x) && !plan_requested(&r, settings))
+            return false;
+    }
+    return true;
+}

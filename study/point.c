@@ -1,0 +1,115 @@
+/* Checking and assembling a point. */
+#include "study/point.h"
+
+#include "study/bind.h"
+#include "study/load_test.h"
+
+#include <string.h>
+
+/* Flits that enter the network. The first takes about a minute, and the second days. */
+#define MANY_FLITS 5e8
+#define MOST_FLITS 5e12
+
+static bool shares_a_node(const fw_program *program) {
+    for (uint32_t rank = 1; rank < program->ranks; rank++)
+        if (program->nodes[rank] == program->nodes[rank - 1])
+            return true;
+    return false;
+}
+
+static void note_idle_keys(fw_context *context, const fw_point *point, bool used_clock) {
+    static const char *const processor_keys[] = {
+        "machine.host.send_overhead", "machine.host.receive_overhead",
+        "machine.host.copy_bandwidth", "machine.host.message_limit", "machine.host.processors"};
+    const fw_fabric_config *fabric = &point->machine.fabric;
+    if (point->job.traffic.destination)
+        for (size_t i = 0; i < FW_COUNT_OF(processor_keys); i++)
+            fw_no_effect(context, processor_keys[i], "traffic is made without the processors");
+    else if (!shares_a_node(&point->job.program))
+        fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
+    if (!used_clock)
+        fw_no_effect(context, "machine.router.clock", "no time is given in cycles");
+    if (fabric->virtual_channels >= fabric->routing->safe_virtual_channels(fabric->net))
+        fw_no_effect(context, "machine.allow_deadlock", "this network cannot deadlock");
+    const char *version = point->settings.version;
+    if (version && strcmp(version, FW_VERSION) != 0)
+        fw_notify(context, "version", "this study last ran with version %s, and this is %s",
+                  version, FW_VERSION);
+}
+
+static bool check_cost(fw_context *context, const fw_point *point) {
+    const fw_fabric_config *fabric = &point->machine.fabric;
+    const fw_job *job = &point->job;
+    double packets = job->traffic.destination ? fw_load_test_plan(fabric, &job->traffic).packets
+                                              : job->bytes / fabric->payload;
+    double flits = packets * fw_packet_flits(fabric, fabric->payload) + job->messages;
+    if (flits > MOST_FLITS)
+        return fw_refuse(context, "workload",
+                         "this workload sends about %.1g flits, and the limit is %.1g; send less, "
+                         "or use larger flits",
+                         flits, MOST_FLITS);
+    if (flits > MANY_FLITS)
+        fw_notify(context, "workload", "this workload sends about %.1g flits, which can take long",
+                  flits);
+    return true;
+}
+
+/* The nearest thing to the key that is written somewhere, as a default is not. */
+static const char *place_of(fw_arena *arena, const fw_tree *resolved, const char *key) {
+    char *path = fw_format(arena, "%s", key);
+    for (;;) {
+        const fw_tree *node = NULL;
+        fw_tree_follow(arena, resolved, path, &node);
+        if (!fw_is_default(node))
+            return fw_tree_place(arena, node);
+        char *dot = strrchr(path, '.');
+        *(dot ? dot : path) = '\0';
+    }
+}
+
+/* A swept key counts as set even at the point where it has its default. */
+static bool is_set(fw_arena *arena, const fw_point *point, const char *key) {
+    for (size_t i = 0; i < point->study->sweep.count; i++)
+        if (strncmp(point->study->sweep.items[i].key->text, key, strlen(key)) == 0)
+            return true;
+    return fw_was_set(arena, fw_tree_follow(arena, point->resolved, key, NULL));
+}
+
+void fw_point_place_notices(fw_context *context, const fw_point *point) {
+    fw_arena *arena = &context->arena;
+    size_t kept = 0;
+    for (size_t i = 0; i < context->notices.count; i++) {
+        fw_remark notice = context->notices.items[i];
+        if (notice.if_set && !is_set(arena, point, notice.key))
+            continue;
+        if (notice.key)
+            notice.place = place_of(arena, point->resolved, notice.key);
+        context->notices.items[kept++] = notice;
+    }
+    context->notices.count = kept;
+}
+
+fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
+    fw_point *point = FW_NEW(&context->arena, fw_point, 1);
+    fw_settings *settings = &point->settings;
+    point->study = study;
+    bool used_clock = false;
+    fw_binder binder = {context, &settings->machine.router.clock, &settings->machine.packet.flit,
+                        &used_clock};
+    const fw_tree *tree = fw_study_point_tree(context, study, index);
+    point->resolved = tree ? fw_bind(&binder, tree, &fw_study_params, settings, "") : NULL;
+    if (!point->resolved)
+        return NULL;
+    point->workload = (const fw_workload *)settings->workload.plugin;
+    if (!fw_machine_assemble(context, &settings->machine, (uint64_t)settings->seed,
+                             &point->machine) ||
+        !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
+                                  &point->job) ||
+        !check_cost(context, point)) {
+        context->failure.place = place_of(&context->arena, point->resolved, context->failure.key);
+        return NULL;
+    }
+    note_idle_keys(context, point, used_clock);
+    fw_point_place_notices(context, point);
+    return point;
+}

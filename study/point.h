@@ -1,0 +1,32 @@
+/* One point of a study: checked and assembled, then simulated. */
+#ifndef FW_STUDY_POINT_H
+#define FW_STUDY_POINT_H
+
+#include "study/machine.h"
+#include "study/study.h"
+
+typedef struct {
+    const fw_study *study;
+    const fw_tree *resolved;
+    fw_settings settings;
+    fw_machine machine;
+    const fw_workload *workload;
+    fw_job job;
+} fw_point;
+
+/* The point lives in the context's arena. NULL if refused. The failure and the notices have their
+ * places, and notices about keys that the user has not set are dropped. */
+fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index);
+
+/* Gives each notice of the context its place in the point's study. */
+void fw_point_place_notices(fw_context *context, const fw_point *point);
+
+/* Simulates the point once. Saturation is a success that leaves FW_SATURATED in the context. The
+ * findings are put in `keep`, and outlive the point. */
+bool fw_point_simulate(fw_context *context, const fw_point *point, fw_arena *keep,
+                       fw_findings *findings);
+
+/* The columns of the table of sizes that a point with a curve leaves, ending with NULL. */
+extern const char *const fw_size_columns[];
+
+#endif

@@ -1,0 +1,177 @@
+/* The parameter tables of a study and its machine. */
+#include "study/settings.h"
+
+#include "topologies/topologies.h"
+#include "workloads/workloads.h"
+
+#include <math.h>
+
+#define GROUP_OF(rows, type)      \
+    .group = &(const fw_params) { \
+        rows, sizeof(type)        \
+    }
+
+enum { MOST_PACKET_BYTES = 1 << 28, MOST_FLIT_BYTES = 1 << 24, MOST_CABLES = 1000000 };
+#define FASTEST 1e18
+
+static const fw_param packet_rows[] = {
+    {FW_KEY(fw_packet_settings, flit, SIZE, "16 B"), .min = 1, .max = MOST_FLIT_BYTES,
+     .help = "The unit of buffers, credits and arbitration."},
+    {FW_KEY(fw_packet_settings, phit, SIZE, "auto"), .min = 1, .max = MOST_FLIT_BYTES,
+     .help = "What a link carries at a time. It must divide the flit; auto is the flit."},
+    {FW_KEY(fw_packet_settings, header, SIZE, "0 B"), .max = MOST_PACKET_BYTES,
+     .help = "Added to each packet."},
+    {FW_KEY(fw_packet_settings, payload, SIZE, "256 B"), .min = 1, .max = MOST_PACKET_BYTES,
+     .help = "The most of a message that one packet carries."},
+    {0},
+};
+
+static const fw_param router_rows[] = {
+    {FW_KEY(fw_router_settings, clock, FREQUENCY, "1 GHz"), .min = 1, .max = 1e12,
+     .help = "Gives `cycles` their length. It does not quantise time."},
+    {FW_KEY(fw_router_settings, delay, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "From a flit's arrival until it can go on."},
+    {FW_KEY(fw_router_settings, routing_delay, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "What a head flit takes on top of that, once it is at the front of its buffer."},
+    {FW_KEY(fw_router_settings, credit_delay, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "What a credit takes on top of the link's latency."},
+    {FW_KEY(fw_router_settings, virtual_channels, COUNT, "auto"), .min = 1,
+     .max = FW_MOST_VIRTUAL_CHANNELS,
+     .help = "On each link. Auto is the fewest with which the routing cannot deadlock."},
+    {FW_KEY(fw_router_settings, buffer, BUFFER, "auto"), .min = 1, .max = FW_MOST_BUFFER_FLITS,
+     .help = "Of each virtual channel. Auto holds a packet and covers the link's credit loop."},
+    {0},
+};
+
+#define BUFFER_KEY                                    \
+    FW_KEY(fw_link_settings, buffer, BUFFER, "auto"), \
+        .min = 1, .max = FW_MOST_BUFFER_FLITS,        \
+        .help = "Of each virtual channel at the link's far end, in place of router.buffer."
+#define OWN_BANDWIDTH_KEY(fastest)                                                 \
+    FW_KEY(fw_link_settings, bandwidth, RATE, "auto"), .min = 1, .max = (fastest), \
+                                                       .help = "In place of link.bandwidth."
+#define OWN_LATENCY_KEY                                                 \
+    FW_KEY(fw_link_settings, latency, TIME, "auto"), .max = FW_LONGEST, \
+                                                     .help = "In place of link.latency."
+
+static const fw_param link_rows[] = {
+    {FW_KEY(fw_link_settings, bandwidth, RATE, NULL), .min = 1, .max = FASTEST,
+     .help = "The rate of a link in each direction, such as 300 MB/s."},
+    {FW_KEY(fw_link_settings, latency, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "The time of flight along a link."},
+    {BUFFER_KEY},
+    {0},
+};
+
+static const fw_param host_link_rows[] = {
+    {OWN_BANDWIDTH_KEY(INFINITY)}, {OWN_LATENCY_KEY}, {BUFFER_KEY}, {0}};
+
+static const fw_param class_link_rows[] = {
+    {OWN_BANDWIDTH_KEY(FASTEST)}, {OWN_LATENCY_KEY}, {BUFFER_KEY}, {0}};
+
+static const fw_param cable_rows[] = {
+    {FW_KEY(fw_cable_settings, between, COUNT, NULL), .max = UINT32_MAX, .fewest = 2, .most = 2,
+     .help = "Two neighbouring routers."},
+    {OWN_BANDWIDTH_KEY(FASTEST)},
+    {OWN_LATENCY_KEY},
+    {BUFFER_KEY},
+    {0},
+};
+
+static const fw_param class_rows[] = {
+    {FW_KEY(fw_class_settings, host, GROUP, "{}"), GROUP_OF(host_link_rows, fw_link_settings),
+     .help = "Between a node and its router. If they share a chip, the bandwidth is `unlimited`."},
+    {FW_KEY(fw_class_settings, local, GROUP, "{}"), GROUP_OF(class_link_rows, fw_link_settings),
+     .help = "Between routers."},
+    {FW_KEY(fw_class_settings, global, GROUP, "{}"), GROUP_OF(class_link_rows, fw_link_settings),
+     .help = "Between groups of routers, in a topology that has groups."},
+    {0},
+};
+
+static const fw_param host_rows[] = {
+    {FW_KEY(fw_host_settings, processors, COUNT, "1"), .min = 1, .max = 1024,
+     .help = "On each node. They share its bus and its channels."},
+    {FW_KEY(fw_host_settings, channels, COUNT, "1"), .min = 1, .max = FW_MOST_HOST_CHANNELS,
+     .help = "Links each way between a node and its router. Each sends one message at a time."},
+    {FW_KEY(fw_host_settings, send_overhead, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "The processor's time for each message that it sends."},
+    {FW_KEY(fw_host_settings, receive_overhead, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "The processor's time for each message that it receives."},
+    {FW_KEY(fw_host_settings, copy_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "The processor copies each message at this rate, before sending it and again after "
+             "receiving it."},
+    {FW_KEY(fw_host_settings, bus_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "Shared by all that enters and leaves a node. The bus overlaps with the wire."},
+    {FW_KEY(fw_host_settings, message_limit, SIZE, "auto"), .max = FW_MOST_BYTES,
+     .help = "The largest message that the machine takes. Auto is 1 PiB."},
+    {0},
+};
+
+/* `packet` and `router` give `flits` and `cycles` their meaning, so they come early. */
+static const fw_param machine_rows[] = {
+    {FW_KEY(fw_machine_settings, base, TEXT, "auto"),
+     .help = "A built-in machine or a machine file, which the other keys override."},
+    {FW_KEY(fw_machine_settings, description, TEXT, "auto"), .help = "One line about the machine."},
+    {FW_KEY(fw_machine_settings, topology, PLUGIN, NULL), .plugins = fw_topologies,
+     .help = "The shape of the network, such as {kind: torus, shape: [8, 8]}."},
+    {FW_KEY(fw_machine_settings, routing, TEXT, "auto"),
+     .help = "How packets find their way. Auto is the topology's own routing."},
+    {FW_KEY(fw_machine_settings, switching, CHOICE, "wormhole"),
+     .choices = (const char *const[]){"wormhole", "cut-through", "store-and-forward", NULL},
+     .help = "When a router passes a packet on."},
+    {FW_KEY(fw_machine_settings, packet, GROUP, "{}"), GROUP_OF(packet_rows, fw_packet_settings),
+     .help = "How messages are cut up."},
+    {FW_KEY(fw_machine_settings, router, GROUP, "{}"), GROUP_OF(router_rows, fw_router_settings),
+     .help = "Every router."},
+    {FW_KEY(fw_machine_settings, link, GROUP, NULL), GROUP_OF(link_rows, fw_link_settings),
+     .help = "Every link."},
+    {FW_KEY(fw_machine_settings, links, GROUP, "{}"), GROUP_OF(class_rows, fw_class_settings),
+     .help = "Classes of links that differ from the rest."},
+    {FW_KEY(fw_machine_settings, cables, GROUP, "[]"), GROUP_OF(cable_rows, fw_cable_settings),
+     .most = MOST_CABLES, .help = "Single links that differ from their class, in both directions."},
+    {FW_KEY(fw_machine_settings, host, GROUP, "{}"), GROUP_OF(host_rows, fw_host_settings),
+     .help = "Every node."},
+    {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
+     .help = "Run even a network that can deadlock."},
+    {0},
+};
+
+static const fw_param figure_rows[] = {
+    {FW_KEY(fw_figure_settings, x, TEXT, NULL),
+     .help = "The swept key or result column along the bottom."},
+    {FW_KEY(fw_figure_settings, y, TEXT, NULL), .help = "The result column up the side."},
+    {FW_KEY(fw_figure_settings, series, TEXT, "[]"), .most = 16,
+     .help = "Swept keys with a line for each value. Other swept keys get lines too, but for the "
+             "one that runs along them."},
+    {FW_KEY(fw_figure_settings, title, TEXT, "auto"), .help = "Auto is the study's."},
+    {FW_KEY(fw_figure_settings, name, TEXT, "auto"),
+     .help = "Of its files. Auto is the name of the y column."},
+    {FW_KEY(fw_figure_settings, log_x, FLAG, "false"), .help = "A logarithmic x axis."},
+    {FW_KEY(fw_figure_settings, log_y, FLAG, "false"), .help = "A logarithmic y axis."},
+    {0},
+};
+
+static const fw_param study_rows[] = {
+    {FW_KEY(fw_settings, title, TEXT, "auto"),
+     .help = "Heads the figures and the report. Auto is the study's name."},
+    {FW_KEY(fw_settings, version, TEXT, "auto"),
+     .help = "The version of Flitwise that the study last ran with. Another gives a notice."},
+    {FW_KEY(fw_settings, machine, GROUP, NULL), GROUP_OF(machine_rows, fw_machine_settings),
+     .help = "What is simulated. A name alone is short for {base: NAME}."},
+    {FW_KEY(fw_settings, workload, PLUGIN, NULL), .plugins = fw_workloads,
+     .help = "What runs on the machine, such as {kind: comms1}."},
+    {FW_KEY(fw_settings, fidelity, CHOICE, "flit"), .choices = (const char *const[]){"flit", NULL},
+     .help = "How exactly the network is simulated."},
+    {FW_KEY(fw_settings, seed, COUNT, "1"), .max = 0x1p53 - 1, .help = "Of every random draw."},
+    {FW_KEY(fw_settings, machines, TREE, "{}"),
+     .help = "Machines by name, for `base` to use before any built-in one or file."},
+    {FW_KEY(fw_settings, set, TREE, "{}"), .help = "Values for dotted keys, as --set gives them."},
+    {FW_KEY(fw_settings, sweep, TREE, "{}"),
+     .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "
+             "key varies fastest."},
+    {FW_KEY(fw_settings, figures, GROUP, "auto"), GROUP_OF(figure_rows, fw_figure_settings),
+     .most = 100, .help = "What to draw. Auto is the workload's usual figure."},
+    {0},
+};
+
+const fw_params fw_study_params = {study_rows, sizeof(fw_settings)};

@@ -1,0 +1,73 @@
+/* The keys of a study, as the structs that they fill. */
+#ifndef FW_STUDY_SETTINGS_H
+#define FW_STUDY_SETTINGS_H
+
+#include "study/tree.h"
+
+enum { FW_MOST_BUFFER_FLITS = 1 << 30 };
+
+/* Each field may be FW_AUTO, which leaves it to the next more general setting. */
+typedef struct {
+    double bandwidth;
+    fw_time latency;
+    int64_t buffer;
+} fw_link_settings;
+
+typedef struct {
+    fw_link_settings link; /* first, so that the rows of a link fit a cable too */
+    fw_list between;
+} fw_cable_settings;
+
+typedef struct {
+    fw_link_settings host, local, global;
+} fw_class_settings;
+
+typedef struct {
+    int64_t flit, phit, header, payload;
+} fw_packet_settings;
+
+typedef struct {
+    double clock;
+    fw_time delay, routing_delay, credit_delay;
+    int64_t virtual_channels, buffer;
+} fw_router_settings;
+
+typedef struct {
+    int64_t processors, channels, message_limit;
+    fw_time send_overhead, receive_overhead;
+    double bus_bandwidth, copy_bandwidth;
+} fw_host_settings;
+
+typedef struct {
+    const char *base, *description;
+    fw_selection topology;
+    const char *routing;
+    int64_t switching;
+    fw_packet_settings packet;
+    fw_router_settings router;
+    fw_link_settings link;
+    fw_class_settings links;
+    fw_list cables;
+    fw_host_settings host;
+    bool allow_deadlock;
+} fw_machine_settings;
+
+typedef struct {
+    const char *x, *y;
+    fw_list series;
+    const char *title, *name;
+    bool log_x, log_y;
+} fw_figure_settings;
+
+typedef struct {
+    const char *title, *version;
+    fw_machine_settings machine;
+    fw_selection workload;
+    int64_t fidelity, seed;
+    const fw_tree *machines, *set, *sweep;
+    fw_list figures;
+} fw_settings;
+
+extern const fw_params fw_study_params;
+
+#endif

@@ -1,0 +1,244 @@
+/* Loading a study, and laying sets and sweeps over it. */
+#include "study/study.h"
+
+#include "study/range.h"
+#include "study/yaml_text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_under(const char *key, const char *top) {
+    return starts_with(key, top) && (key[strlen(top)] == '.' || !key[strlen(top)]);
+}
+
+/* The part of a path between its last slash and its last dot. */
+static const char *stem(fw_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    int length = (int)(dot ? (size_t)(dot - name) : strlen(name));
+    return length > (int)strspn(name, ".-") ? fw_format(arena, "%.*s", length, name) : "study";
+}
+
+static bool parse_set(fw_context *context, const char *text, fw_override *set) {
+    fw_arena *arena = &context->arena;
+    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
+    *origin = (fw_origin){FW_FROM_OPTION, fw_format(arena, "--set %s", text), ""};
+    const fw_tree place = {.origin = origin};
+    const char *equals = strchr(text, '=');
+    size_t length = strcspn(text, "= ");
+    if (!equals || length == 0 || text + length + strspn(text + length, " ") != equals)
+        return fw_refuse_at(context, &place, "write KEY=VALUE, as in --set workload.load=0.3");
+    char *key = fw_format(arena, "%.*s", (int)length, text);
+    for (char *c = key; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    *set = (fw_override){fw_scalar_at(arena, &place, key),
+                         fw_yaml_parse(context, origin, equals + 1, strlen(equals + 1))};
+    return set->value;
+}
+
+/* Takes a map of dotted keys out of the root. */
+static bool take_section(fw_context *context, fw_study *study, const char *name,
+                         const fw_tree **section) {
+    const fw_tree *node = fw_tree_get(study->root, name);
+    if (node && (node->kind == FW_LIST || node->text))
+        return fw_refuse_at(context, node, "%s must be a map, written KEY: VALUE", name);
+    *section =
+        node && node->kind == FW_MAP ? node : fw_tree_at(&context->arena, study->root, FW_MAP);
+    study->root = fw_tree_with(&context->arena, study->root, name, NULL);
+    return true;
+}
+
+static bool add_set(fw_context *context, fw_study *study, const fw_tree **sweep, fw_override set) {
+    fw_arena *arena = &context->arena;
+    const char *key = set.key->text;
+    if (starts_with(key, "sweep.")) {
+        *sweep = fw_tree_with(arena, *sweep, key + strlen("sweep."), set.value);
+    } else if (strcmp(key, "sweep") == 0 && set.value->kind == FW_MAP) {
+        *sweep = set.value;
+    } else if (is_under(key, "sweep") || is_under(key, "set") || is_under(key, "machines")) {
+        return fw_refuse_at(context, set.key,
+                            "%s cannot be set this way; to sweep a key, set sweep.KEY to a list",
+                            key);
+    } else {
+        *sweep = fw_tree_with(arena, *sweep, key, NULL);
+        FW_PUSH(arena, study->sets, set);
+    }
+    return true;
+}
+
+static bool add_swept_key(fw_context *context, fw_study *study, const fw_member *member) {
+    const char *key = member->key->text;
+    const fw_tree *values = member->value;
+    if (!is_under(key, "machine") && !is_under(key, "workload") && !is_under(key, "seed") &&
+        !is_under(key, "fidelity"))
+        return fw_refuse_at(
+            context, member->key,
+            "'%s' cannot be swept; give a whole dotted key that starts with machine "
+            "or workload, such as workload.load, or seed",
+            key);
+    if (values->kind == FW_MAP && (fw_tree_get(values, "from") || fw_tree_get(values, "to")))
+        values = fw_range_expand(context, values, FW_MOST_POINTS);
+    if (!values)
+        return false;
+    if (values->kind != FW_LIST || values->members.count == 0)
+        return fw_refuse_at(context, values,
+                            "a swept key is written with dots, and takes a list such as [1, 2, 4] "
+                            "or a range such as {from: 1, to: 9, step: 2}");
+    if (values->members.count > FW_MOST_POINTS / study->points)
+        return fw_refuse_at(
+            context, member->key,
+            "with this key the sweep passes the limit of %d points; use fewer values",
+            FW_MOST_POINTS);
+    study->points *= values->members.count;
+    FW_PUSH(&context->arena, study->sweep, (fw_override){member->key, values});
+    return true;
+}
+
+/* A study with no file is named after its machine and workload. */
+static const char *name_from_sets(fw_arena *arena, const fw_study *study) {
+    const char *parts[2] = {"study", NULL};
+    for (size_t i = 0; i < study->sets.count; i++) {
+        const fw_override *set = &study->sets.items[i];
+        bool is_workload = strcmp(set->key->text, "workload") == 0;
+        if (set->value->text && (is_workload || strcmp(set->key->text, "machine") == 0))
+            parts[is_workload] = stem(arena, set->value->text);
+    }
+    return parts[1] ? fw_format(arena, "%s-%s", parts[0], parts[1]) : parts[0];
+}
+
+static bool read_root(fw_context *context, const char *path, fw_study *study) {
+    static const fw_origin command_line = {FW_FROM_OPTION, "the command line", ""};
+    static const fw_tree nothing = {FW_MAP, .origin = &command_line};
+    study->root = path ? fw_yaml_load(context, path, NULL) : &nothing;
+    return study->root &&
+           (study->root->kind == FW_MAP ||
+            fw_refuse_at(context, study->root,
+                         "this is no study, which is a map with the keys machine and workload; "
+                         "'flitwise list examples' names some to start from"));
+}
+
+bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
+                   fw_study *study) {
+    *study = (fw_study){.points = 1, .bases.owner = context};
+    const fw_tree *sweep = NULL;
+    const fw_tree *own_sets = NULL;
+    if (!read_root(context, path, study) || !take_section(context, study, "sweep", &sweep) ||
+        !take_section(context, study, "set", &own_sets) ||
+        !take_section(context, study, "machines", &study->bases.local))
+        return false;
+    for (size_t i = 0; i < own_sets->members.count + set_count; i++) {
+        fw_override set = {0};
+        if (i < own_sets->members.count)
+            set = (fw_override){own_sets->members.items[i].key, own_sets->members.items[i].value};
+        else if (!parse_set(context, sets[i - own_sets->members.count], &set))
+            return false;
+        if (!add_set(context, study, &sweep, set))
+            return false;
+    }
+    for (size_t i = 0; i < sweep->members.count; i++)
+        if (!add_swept_key(context, study, &sweep->members.items[i]))
+            return false;
+    study->name = path ? stem(&context->arena, path) : name_from_sets(&context->arena, study);
+    return true;
+}
+
+const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point) {
+    for (size_t faster = key + 1; faster < study->sweep.count; faster++)
+        point /= study->sweep.items[faster].value->members.count;
+    const fw_tree *values = study->sweep.items[key].value;
+    return values->members.items[point % values->members.count].value;
+}
+
+/* General keys are applied before particular ones, whatever their order, so that choosing a
+ * machine or a kind never undoes a setting within it. */
+enum { STAGE_MACHINE, STAGE_BASE, STAGE_REST };
+
+static size_t stage_of(const char *key) {
+    if (strcmp(key, "machine") == 0 || strcmp(key, "machine.base") == 0)
+        return strchr(key, '.') ? STAGE_BASE : STAGE_MACHINE;
+    size_t stage = STAGE_REST;
+    const char *last = key;
+    for (const char *dot; (dot = strchr(last, '.')); last = dot + 1)
+        stage += 2;
+    return stage - (last != key && strcmp(last, "kind") == 0);
+}
+
+const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t point) {
+    const fw_tree *tree = study->root;
+    size_t count = study->sets.count + study->sweep.count;
+    for (size_t stage = 0, applied = 0; tree && (applied < count || stage <= STAGE_REST); stage++) {
+        const fw_tree *machine = stage == STAGE_REST ? fw_tree_get(tree, "machine") : NULL;
+        if (machine) {
+            machine = fw_bases_flatten(context, &study->bases, machine);
+            tree = machine ? fw_tree_with(&context->arena, tree, "machine", machine) : NULL;
+        }
+        for (size_t i = 0; tree && i < count; i++) {
+            size_t swept = i - study->sets.count;
+            fw_override override = i < study->sets.count
+                                       ? study->sets.items[i]
+                                       : (fw_override){study->sweep.items[swept].key,
+                                                       fw_study_swept_value(study, swept, point)};
+            if (stage_of(override.key->text) != stage)
+                continue;
+            tree = fw_apply(context, tree, override);
+            applied++;
+        }
+    }
+    return tree;
+}
+
+/* Whether the points differ in more than single values, and so in their keys and defaults. */
+static bool sweeps_structure(const fw_study *study) {
+    static const char *const keys[] = {"machine",  "machine.base",  "machine.topology",
+                                       "workload", "workload.kind", "machine.topology.kind"};
+    for (size_t i = 0; i < study->sweep.count; i++) {
+        const fw_override *swept = &study->sweep.items[i];
+        for (size_t k = 0; k < FW_COUNT_OF(keys); k++)
+            if (strcmp(swept->key->text, keys[k]) == 0)
+                return true;
+        for (size_t v = 0; v < swept->value->members.count; v++)
+            if (swept->value->members.items[v].value->kind == FW_MAP)
+                return true;
+    }
+    return false;
+}
+
+static const fw_tree *as_section(fw_arena *arena, const fw_tree *place, const fw_override *items,
+                                 size_t count) {
+    const fw_tree *section = count ? fw_tree_at(arena, place, FW_MAP) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *key = items[i].key->text;
+        section = fw_tree_with(arena, section, key,
+                               fw_merge(arena, key, fw_tree_get(section, key), items[i].value));
+    }
+    return section;
+}
+
+const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
+                                    const fw_tree *resolved) {
+    const fw_tree *root = study->root;
+    const fw_tree *machines = NULL;
+    const fw_tree *sets = NULL;
+    if (sweeps_structure(study)) {
+        machines = fw_tree_at(arena, root, FW_MAP);
+        for (size_t i = 0; i < study->bases.read.count; i++)
+            machines = fw_tree_with(arena, machines, study->bases.read.items[i].name->text,
+                                    study->bases.read.items[i].machine);
+        sets = as_section(arena, root, study->sets.items, study->sets.count);
+    } else {
+        root = fw_tree_with(arena, resolved, "machine",
+                            fw_tree_with(arena, fw_tree_get(resolved, "machine"), "base", NULL));
+    }
+    const fw_tree *title = fw_tree_get(resolved, "title");
+    root = fw_tree_with(arena, root, "title",
+                        title->number == FW_AUTO ? fw_scalar_at(arena, root, study->name) : title);
+    root = fw_tree_with(arena, root, "version", fw_scalar_at(arena, root, FW_VERSION));
+    root = fw_tree_with(arena, fw_tree_with(arena, root, "machines", machines), "set", sets);
+    return fw_tree_with(arena, root, "sweep",
+                        as_section(arena, root, study->sweep.items, study->sweep.count));
+}

@@ -1,0 +1,35 @@
+/* A study as it was written, and the merged tree of each of its points. */
+#ifndef FW_STUDY_STUDY_H
+#define FW_STUDY_STUDY_H
+
+#include "study/bases.h"
+#include "study/merge.h"
+
+enum { FW_MOST_POINTS = 1000000 };
+
+/* It lives in the arena of the context that loaded it. */
+typedef struct {
+    const char *name;
+    const fw_tree *root; /* without `set` and `sweep` */
+    FW_VECTOR(fw_override) sets;
+    FW_VECTOR(fw_override) sweep; /* each value is a list */
+    size_t points;
+    fw_bases bases;
+} fw_study;
+
+/* `path` may be NULL. Each of `sets` is KEY=VALUE, and pins a key that the study sweeps. */
+bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
+                   fw_study *study);
+
+/* The study with its base, its sets and a point's swept values merged in, or NULL if refused.
+ * Once it has succeeded for every point, threads may call it, each with its own context. */
+const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t point);
+
+/* The value that the swept key with this index has at a point. */
+const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point);
+
+/* A study that needs no other file and gives the same results. `resolved` is its first point. */
+const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
+                                    const fw_tree *resolved);
+
+#endif

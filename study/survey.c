@@ -1,0 +1,165 @@
+/* The pass over all points that comes before a run. */
+#include "study/survey.h"
+
+#include "study/yaml_text.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    fw_survey *survey;
+    size_t index;
+    fw_point *point;
+    fw_context scratch; /* of the point */
+} visit;
+
+static const char *copy(fw_arena *arena, const char *text) {
+    return text ? fw_format(arena, "%s", text) : NULL;
+}
+
+void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *notices,
+                       size_t count) {
+    fw_arena *arena = &context->arena;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *said = fw_map_entry(arena, &survey->said, fw_text_key(notices[i].text));
+        if (*said == FW_NONE)
+            FW_PUSH(arena, context->notices,
+                    (fw_remark){.text = copy(arena, notices[i].text),
+                                .place = copy(arena, notices[i].place)});
+        *said = 1;
+    }
+}
+
+const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point) {
+    const fw_study *study = survey->study;
+    fw_text text = {0};
+    for (size_t key = 0; key < study->sweep.count; key++) {
+        const fw_tree *value = fw_study_swept_value(study, key, point);
+        fw_append(arena, &text, "%s%s = %s", key ? ", " : "at ", study->sweep.items[key].key->text,
+                  value->text ? value->text : fw_yaml_text(arena, value, true));
+    }
+    return text.items ? fw_format(arena, "%s: ", text.items) : "";
+}
+
+/* A swept quantity is a plain number, in the unit that its heading gives. */
+static void label_key(fw_arena *arena, visit *v, size_t index) {
+    static const struct {
+        const char *name;
+        double size;
+    } units[FW_PARAM_FLAG] = {[FW_PARAM_COUNT] = {"", 1},
+                              [FW_PARAM_NUMBER] = {"", 1},
+                              [FW_PARAM_TIME] = {" [ns]", FW_NS},
+                              [FW_PARAM_SIZE] = {" [B]", 1},
+                              [FW_PARAM_BUFFER] = {" [flits]", 1},
+                              [FW_PARAM_RATE] = {" [MB/s]", 1e6},
+                              [FW_PARAM_FREQUENCY] = {" [MHz]", 1e6}};
+    fw_table *labels = &v->survey->labels;
+    const fw_study *study = v->survey->study;
+    const char *key = study->sweep.items[index].key->text;
+    const fw_tree *written = fw_study_swept_value(study, index, v->index);
+    const fw_tree *bound = fw_tree_follow(&v->scratch.arena, v->point->resolved, key, NULL);
+    const fw_param *row = bound && bound->text ? bound->row : NULL;
+    bool is_quantity = row && row->kind < FW_PARAM_FLAG;
+    if (v->index == 0)
+        FW_PUSH(arena, labels->columns,
+                fw_format(arena, "%s%s", key, is_quantity ? units[row->kind].name : ""));
+    fw_cell cell = fw_cell_text(written->text);
+    if (is_quantity && bound->number != FW_AUTO && isfinite(bound->number))
+        cell = fw_cell_exact(bound->number / units[row->kind].size);
+    else if (row && row->kind == FW_PARAM_CHOICE)
+        cell.text = bound->text;
+    else if (!written->text)
+        cell.text = fw_yaml_text(arena, written, true);
+    fw_table_set(arena, labels, labels->columns.items[index], cell);
+}
+
+static void add_measures(fw_arena *arena, fw_names *measures, const char *const *columns) {
+    for (; *columns; columns++) {
+        size_t i = 0;
+        while (i < measures->count && strcmp(measures->items[i], *columns) != 0)
+            i++;
+        if (i == measures->count)
+            FW_PUSH(arena, *measures, *columns);
+    }
+}
+
+static bool prepare_point(fw_context *scratch, void *argument) {
+    visit *v = argument;
+    v->point = fw_point_prepare(scratch, v->survey->study, v->index);
+    return v->point;
+}
+
+static bool record_point(fw_context *context, void *argument) {
+    visit *v = argument;
+    fw_arena *arena = &context->arena;
+    fw_survey *survey = v->survey;
+    /* From here on, the point's memory fails to the same place as the study's. */
+    v->scratch.arena.out_of_memory = arena->out_of_memory;
+    if (!v->point) {
+        const fw_remark *failure = &v->scratch.failure;
+        /* A fault of every point is not that of the first. */
+        const char *name = v->index ? fw_survey_point_name(arena, survey, v->index) : "";
+        fw_set_failure(context, v->scratch.status, NULL, "%s%s", name, failure->text);
+        context->failure.place = copy(arena, failure->place);
+        return false;
+    }
+    fw_table_add_row(arena, &survey->labels);
+    for (size_t key = 0; key < survey->study->sweep.count; key++)
+        label_key(arena, v, key);
+    add_measures(arena, &survey->measures, v->point->workload->columns);
+    return true;
+}
+
+static bool visit_point(fw_context *context, visit *v) {
+    fw_protect(&v->scratch, prepare_point, v);
+    return record_point(context, v);
+}
+
+/* Keeps a notice that a key has no effect only if that holds at every point. */
+typedef struct {
+    visit first, other;
+    fw_map idle; /* how many points each such notice came from */
+} pass;
+
+static void take_notices(fw_context *context, pass *p, const visit *v) {
+    for (size_t i = 0; i < v->scratch.notices.count; i++) {
+        const fw_remark *notice = &v->scratch.notices.items[i];
+        if (notice->if_set) {
+            uint32_t *points = fw_map_entry(&context->arena, &p->idle, fw_text_key(notice->key));
+            *points = *points == FW_NONE ? 1 : *points + 1;
+            if (*points < v->survey->study->points)
+                continue;
+        }
+        fw_survey_pass_on(context, v->survey, notice, 1);
+    }
+}
+
+static bool visit_all(fw_context *context, void *argument) {
+    pass *p = argument;
+    fw_survey *survey = p->first.survey;
+    fw_arena *arena = &context->arena;
+    for (size_t index = 0; index < survey->study->points; index++) {
+        visit *v = index ? &p->other : &p->first;
+        fw_arena_free(&v->scratch.arena);
+        *v = (visit){survey, index};
+        if (!visit_point(context, v))
+            return false;
+        take_notices(context, p, v);
+    }
+    const fw_point *first = p->first.point;
+    FW_PUSH(arena, survey->measures, "flit_hops");
+    survey->title =
+        copy(arena, first->settings.title ? first->settings.title : survey->study->name);
+    survey->resolved =
+        fw_yaml_text(arena, fw_study_stand_alone(arena, survey->study, first->resolved), false);
+    return fw_survey_figures(context, survey, first);
+}
+
+bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey) {
+    *survey = (fw_survey){.study = study};
+    pass p = {.first.survey = survey};
+    bool sound = fw_protect(context, visit_all, &p);
+    fw_arena_free(&p.first.scratch.arena);
+    fw_arena_free(&p.other.scratch.arena);
+    return sound;
+}

@@ -1,0 +1,32 @@
+/* Checking every point of a study before any runs, and learning what its results will hold. */
+#ifndef FW_STUDY_SURVEY_H
+#define FW_STUDY_SURVEY_H
+
+#include "model/base/map.h"
+#include "plots/figure.h"
+#include "study/point.h"
+#include "study/suggest.h"
+
+typedef struct {
+    fw_study *study;
+    const char *title;
+    const char *resolved; /* the stand-alone study, as YAML */
+    fw_table labels;      /* the swept keys, with a row for each point */
+    fw_names measures;    /* the workloads' result columns */
+    FW_VECTOR(fw_figure) figures;
+    fw_map said; /* the notices given so far */
+} fw_survey;
+
+/* The points' notices go to `context`, each once. */
+bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey);
+
+/* Copies to `context` those of the notices that are new. */
+void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *notices,
+                       size_t count);
+/* "at a = 1, b = 2: " for a point of a sweep, and otherwise "". */
+const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point);
+
+/* Plans the figures that the first point asks for, or the usual ones. Part of fw_survey_study. */
+bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *first);
+
+#endif

@@ -1,0 +1,201 @@
+/* Giving links their rates, latencies and buffers: a cable's own come first, then those of its
+ * class, of `link`, and of the router. */
+#include "study/machine.h"
+
+#include "model/base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Settings, with the key of the map that each came from. */
+typedef struct {
+    fw_link_settings link;
+    const char *bandwidth_from, *latency_from, *buffer_from;
+    const char *name; /* of the links, for messages */
+} wire_plan;
+
+static wire_plan overlay(wire_plan plan, const fw_link_settings *link, const char *key) {
+    if (link->bandwidth != FW_AUTO) {
+        plan.link.bandwidth = link->bandwidth;
+        plan.bandwidth_from = key;
+    }
+    if (link->latency != FW_AUTO) {
+        plan.link.latency = link->latency;
+        plan.latency_from = key;
+    }
+    if (link->buffer != FW_AUTO) {
+        plan.link.buffer = link->buffer;
+        plan.buffer_from = key;
+    }
+    return plan;
+}
+
+static const char *class_key(fw_arena *arena, fw_link_class link_class) {
+    return fw_format(arena, "machine.links.%s", fw_link_class_name(link_class));
+}
+
+static wire_plan class_plan(fw_arena *arena, const fw_machine_settings *settings,
+                            fw_link_class link_class) {
+    const fw_link_settings *own[FW_LINK_CLASSES] = {&settings->links.host, &settings->links.local,
+                                                    &settings->links.global};
+    wire_plan plan = {.link.buffer = settings->router.buffer,
+                      .buffer_from = "machine.router",
+                      .name = fw_format(arena, "a %s link", fw_link_class_name(link_class))};
+    plan = overlay(plan, &settings->link, "machine.link");
+    return overlay(plan, own[link_class], class_key(arena, link_class));
+}
+
+static void fill_wire(const fw_fabric_config *fabric, const wire_plan *plan, fw_wire *wire) {
+    wire->phit_time = fw_transfer_time(fabric->phit, plan->link.bandwidth);
+    wire->latency = plan->link.latency;
+    wire->buffer = (uint32_t)plan->link.buffer;
+    if (plan->link.buffer == FW_AUTO)
+        wire->buffer = (uint32_t)fmin(fw_ample_buffer_flits(fabric, wire), FW_MOST_BUFFER_FLITS);
+}
+
+static bool check_rate(fw_context *context, const fw_fabric_config *fabric, const wire_plan *plan,
+                       const fw_wire *wire) {
+    fw_arena *arena = &context->arena;
+    if (isinf(plan->link.bandwidth))
+        return true;
+    const char *key = fw_format(arena, "%s.bandwidth", plan->bandwidth_from);
+    double flit_time = (double)wire->phit_time * fabric->flit / fabric->phit;
+    double longest = fabric->flit == fabric->phit ? FW_LONGEST : (double)FW_SLOWEST_SPLIT_FLIT;
+    if (wire->phit_time == 0)
+        return fw_refuse(context, key,
+                         "at this bandwidth a phit of %u B takes under a picosecond, the unit of "
+                         "time; use a wider phit or a lower bandwidth",
+                         fabric->phit);
+    if (flit_time > longest)
+        return fw_refuse(context, key,
+                         "at this bandwidth a flit takes more than the limit of %s; use a smaller "
+                         "flit or a higher bandwidth",
+                         fw_time_text(arena, (fw_time)longest));
+    double rate = fabric->phit * FW_SECOND / (double)wire->phit_time;
+    if (fabs(rate / plan->link.bandwidth - 1) > 1e-3)
+        fw_notify(context, key,
+                  "a phit's time is rounded to %" PRId64 " ps, which makes this bandwidth %s; a "
+                  "wider phit would come closer",
+                  wire->phit_time, fw_rate_text(arena, rate));
+    return true;
+}
+
+static bool check_buffer(fw_context *context, const fw_fabric_config *fabric, const wire_plan *plan,
+                         const fw_wire *wire) {
+    fw_arena *arena = &context->arena;
+    const char *key = fw_format(arena, "%s.buffer", plan->buffer_from);
+    uint32_t packet = fw_packet_flits(fabric, fabric->payload);
+    if (fabric->switching != FW_WORMHOLE && wire->buffer < packet)
+        return fw_refuse(context, key,
+                         "%s switching needs a buffer that holds a whole packet of %u flits, and "
+                         "%s holds %u; enlarge it, lower machine.packet.payload, or use wormhole",
+                         fabric->switching == FW_CUT_THROUGH ? "cut-through" : "store-and-forward",
+                         packet, key, wire->buffer);
+    double loop = fw_credit_loop_flits(fabric, wire);
+    if (wire->buffer < loop)
+        fw_notify(context, key,
+                  "the buffer of %u flits on %s does not cover the round trip of its credits, so "
+                  "one virtual channel is limited to about %s; it would take %.15g flits",
+                  wire->buffer, plan->name,
+                  fw_rate_text(arena, fw_credit_limited_rate(fabric, wire)), loop);
+    return true;
+}
+
+/* Returns how many links there are from one router to the other. */
+static uint32_t lay_cable(fw_net *net, int64_t from, int64_t to, uint32_t wire,
+                          uint32_t *old_wire) {
+    uint32_t count = 0;
+    for (uint32_t link = net->first_port[from]; link < net->first_port[from + 1]; link++) {
+        if (net->links[link].to != to)
+            continue;
+        *old_wire = net->links[link].wire;
+        net->links[link].wire = wire;
+        count++;
+    }
+    return count;
+}
+
+static bool add_cable(fw_context *context, const fw_cable_settings *cable, const char *key,
+                      fw_machine *machine, wire_plan *plans) {
+    fw_arena *arena = &context->arena;
+    fw_net *net = &machine->net;
+    const int64_t *ends = cable->between.items;
+    const char *between = fw_format(arena, "%s.between", key);
+    const char *pair = fw_format(arena, "routers %" PRId64 " and %" PRId64, ends[0], ends[1]);
+    uint32_t wire = (uint32_t)net->wires.count;
+    uint32_t old = 0;
+    if (FW_MAX(ends[0], ends[1]) >= net->routers)
+        return fw_refuse(context, between,
+                         "router %" PRId64 " does not exist; use one from 0 to %u",
+                         FW_MAX(ends[0], ends[1]), net->routers - 1);
+    if (lay_cable(net, ends[0], ends[1], wire, &old) +
+            lay_cable(net, ends[1], ends[0], wire, &old) ==
+        0)
+        return fw_refuse(context, between, "no link joins %s; name two neighbours", pair);
+    if (old >= FW_LINK_CLASSES)
+        return fw_refuse(context, between, "an earlier cable also joins %s; keep one of them",
+                         pair);
+    plans[wire] = overlay(plans[old], &cable->link, key);
+    plans[wire].name = fw_format(arena, "the cable between %s", pair);
+    FW_PUSH(arena, net->wires, (fw_wire){.link_class = (fw_link_class)old});
+    return true;
+}
+
+/* Notes the general settings that a more particular one overrides on every link. */
+static void note_overridden(fw_context *context, const fw_net *net, const wire_plan *plans,
+                            const bool *used) {
+    static const char *const keys[] = {"machine.link.latency", "machine.link.buffer",
+                                       "machine.router.buffer"};
+    for (size_t k = 0; k < FW_COUNT_OF(keys); k++) {
+        bool applies = false;
+        for (size_t i = 0; i < net->wires.count && !applies; i++) {
+            const char *from = k == 0 ? plans[i].latency_from : plans[i].buffer_from;
+            size_t length = strlen(from);
+            applies = used[i] && strncmp(keys[k], from, length) == 0 && keys[k][length] == '.';
+        }
+        if (!applies)
+            fw_no_effect(context, keys[k], "every link has one of its own");
+    }
+}
+
+bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settings,
+                          fw_machine *machine) {
+    fw_arena *arena = &context->arena;
+    fw_net *net = &machine->net;
+    size_t count = FW_LINK_CLASSES + settings->cables.count;
+    wire_plan *plans = FW_NEW(arena, wire_plan, count);
+    for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
+        plans[link_class] = class_plan(arena, settings, link_class);
+    for (size_t i = 0; i < settings->cables.count; i++)
+        if (!add_cable(context, (const fw_cable_settings *)settings->cables.items + i,
+                       fw_format(arena, "machine.cables.%zu", i), machine, plans))
+            return false;
+
+    bool *used = FW_NEW(arena, bool, count);
+    bool has_class[FW_LINK_CLASSES] = {0};
+    for (uint32_t link = 0; link < net->link_count; link++)
+        if (net->links[link].wire != FW_NONE)
+            used[net->links[link].wire] = true;
+    /* The local wire is the measure of an unlimited one, so it comes first and always counts. */
+    fw_wire *wires = net->wires.items;
+    fill_wire(&machine->fabric, &plans[FW_LINK_LOCAL], &wires[FW_LINK_LOCAL]);
+    if (!check_rate(context, &machine->fabric, &plans[FW_LINK_LOCAL], &wires[FW_LINK_LOCAL]))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        fill_wire(&machine->fabric, &plans[used[i] ? i : FW_LINK_LOCAL], &wires[i]);
+        has_class[wires[i].link_class] |= used[i];
+        if (used[i] && (!check_rate(context, &machine->fabric, &plans[i], &wires[i]) ||
+                        !check_buffer(context, &machine->fabric, &plans[i], &wires[i])))
+            return false;
+    }
+    if (!has_class[FW_LINK_LOCAL] && wires[FW_LINK_HOST].phit_time == 0)
+        return fw_refuse(context, "machine.links.host.bandwidth",
+                         "this network has only host links, so they cannot be unlimited; give them "
+                         "a rate");
+    for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
+        if (!has_class[link_class])
+            fw_no_effect(context, class_key(arena, link_class), "this network has no such links");
+    note_overridden(context, net, plans, used);
+    return true;
+}

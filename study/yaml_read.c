@@ -1,0 +1,222 @@
+/* Reading YAML. Events are used, not documents, so that a limit stops the parser at once. */
+#include "study/yaml_text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <yaml.h>
+
+enum { MOST_DEPTH = 32, MOST_KEYS = 1000, MOST_ANCHORS = 1000, MOST_NODES = 10000000 };
+
+typedef struct {
+    const char *name;
+    const fw_tree *node;
+    size_t nodes; /* that it stands for */
+} anchor;
+
+typedef struct {
+    const fw_origin *origin;
+    const char *text;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    FW_VECTOR(anchor) anchors;
+    size_t nodes; /* so far, counting each alias as what it stands for */
+    const fw_tree *root;
+} reader;
+
+static fw_tree place_of(const reader *r, yaml_mark_t mark) {
+    return (fw_tree){FW_SCALAR, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1, r->origin};
+}
+
+static bool refuse_encoding(fw_context *context, const reader *r) {
+    yaml_mark_t mark = {0};
+    for (size_t i = 0; i < r->parser.problem_offset; i++) {
+        mark.line += r->text[i] == '\n';
+        mark.column = r->text[i] == '\n' ? 0 : mark.column + 1;
+    }
+    fw_tree place = place_of(r, mark);
+    return fw_refuse_at(context, &place, "%s; save the file as UTF-8 text", r->parser.problem);
+}
+
+static bool advance(fw_context *context, reader *r) {
+    const yaml_parser_t *parser = &r->parser;
+    yaml_event_delete(&r->event);
+    if (yaml_parser_parse(&r->parser, &r->event))
+        return true;
+    if (parser->error == YAML_MEMORY_ERROR)
+        fw_out_of_memory(&context->arena);
+    if (parser->error == YAML_READER_ERROR)
+        return refuse_encoding(context, r);
+    fw_tree place = place_of(r, parser->problem_mark);
+    const char *during = parser->context ? fw_format(&context->arena, " %s from line %zu",
+                                                     parser->context, parser->context_mark.line + 1)
+                                         : "";
+    return fw_refuse_at(context, &place,
+                        "this is not YAML: %s%s; check the brackets and quotes, indent with spaces "
+                        "and not tabs, and put a space after each colon",
+                        parser->problem, during);
+}
+
+static const fw_tree *read_node(fw_context *context, reader *r, int depth);
+
+static bool read_alias(fw_context *context, reader *r, const fw_tree **node) {
+    const char *name = (const char *)r->event.data.alias.anchor;
+    for (size_t i = r->anchors.count; i-- > 0;) {
+        if (strcmp(r->anchors.items[i].name, name) == 0) {
+            *node = r->anchors.items[i].node;
+            r->nodes += r->anchors.items[i].nodes;
+            return true;
+        }
+    }
+    return fw_refuse_at(context, *node,
+                        "nothing before *%s is marked &%s; mark it, or quote this text", name,
+                        name);
+}
+
+static bool read_scalar(fw_context *context, const reader *r, fw_tree *node) {
+    const char *text = (const char *)r->event.data.scalar.value;
+    if (strlen(text) != r->event.data.scalar.length)
+        return fw_refuse_at(context, node, "this text holds a NUL character; remove it");
+    bool plain = r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (!plain || (*text && strcmp(text, "~") != 0 && strcmp(text, "null") != 0))
+        node->text = fw_format(&context->arena, "%s", text);
+    return true;
+}
+
+static bool check_key(fw_context *context, const fw_tree *map, const fw_tree **key) {
+    if (!(*key)->text)
+        return fw_refuse_at(context, *key, "a key must be a name; write KEY: VALUE");
+    if (map->members.count == MOST_KEYS)
+        return fw_refuse_at(context, *key, "a map may have at most %d keys", MOST_KEYS);
+    char *name = fw_format(&context->arena, "%s", (*key)->text);
+    for (char *c = name; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    *key = fw_scalar_at(&context->arena, *key, name);
+    uint32_t earlier = fw_tree_find(map, name);
+    return earlier == FW_NONE ||
+           fw_refuse_at(context, *key,
+                        "duplicate key '%s', first given on line %u; keep one of them", name,
+                        map->members.items[earlier].key->line);
+}
+
+static bool read_members(fw_context *context, reader *r, fw_tree *node, int depth) {
+    if (depth == MOST_DEPTH)
+        return fw_refuse_at(context, node, "lists and maps may be nested at most %d deep",
+                            MOST_DEPTH);
+    while (advance(context, r)) {
+        if (r->event.type == YAML_SEQUENCE_END_EVENT || r->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        fw_member member = {0};
+        if (node->kind == FW_MAP) {
+            member.key = read_node(context, r, depth + 1);
+            if (!member.key || !check_key(context, node, &member.key) || !advance(context, r))
+                return false;
+        }
+        member.value = read_node(context, r, depth + 1);
+        if (!member.value)
+            return false;
+        FW_PUSH(&context->arena, node->members, member);
+    }
+    return false;
+}
+
+/* The node that starts with the current event. */
+static const fw_tree *read_node(fw_context *context, reader *r, int depth) {
+    fw_tree place = place_of(r, r->event.start_mark);
+    fw_tree *node = fw_tree_at(&context->arena, &place, FW_SCALAR);
+    const fw_tree *result = node;
+    const yaml_char_t *mark = NULL;
+    if (r->event.type == YAML_SCALAR_EVENT) {
+        mark = r->event.data.scalar.anchor;
+    } else if (r->event.type == YAML_SEQUENCE_START_EVENT) {
+        node->kind = FW_LIST;
+        mark = r->event.data.sequence_start.anchor;
+    } else if (r->event.type == YAML_MAPPING_START_EVENT) {
+        node->kind = FW_MAP;
+        mark = r->event.data.mapping_start.anchor;
+    }
+    const char *name = mark ? fw_format(&context->arena, "%s", (const char *)mark) : NULL;
+    size_t before = r->nodes++;
+    bool read = r->event.type == YAML_ALIAS_EVENT ? read_alias(context, r, &result)
+                : node->kind == FW_SCALAR         ? read_scalar(context, r, node)
+                                                  : read_members(context, r, node, depth);
+    if (read && name)
+        FW_PUSH(&context->arena, r->anchors, (anchor){name, node, r->nodes - before});
+    if (read && (r->nodes > MOST_NODES || r->anchors.count > MOST_ANCHORS))
+        read = fw_refuse_at(context, node,
+                            "a file may hold at most %d anchors, and %d values with its aliases "
+                            "written out; split it",
+                            MOST_ANCHORS, MOST_NODES);
+    return read ? result : NULL;
+}
+
+/* Empty documents, as a stray "---" makes, are passed over. */
+static bool read_stream(fw_context *context, void *argument) {
+    reader *r = argument;
+    fw_tree start = place_of(r, (yaml_mark_t){0});
+    r->root = fw_tree_at(&context->arena, &start, FW_SCALAR);
+    while (advance(context, r)) {
+        if (r->event.type == YAML_STREAM_END_EVENT)
+            return true;
+        if (r->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        const fw_tree *document = advance(context, r) ? read_node(context, r, 0) : NULL;
+        if (!document)
+            return false;
+        if (document->kind == FW_SCALAR && !document->text)
+            continue;
+        if (r->root->kind != FW_SCALAR || r->root->text)
+            return fw_refuse_at(context, document,
+                                "a second document starts here; remove the '---' before it, or "
+                                "give it a file of its own");
+        r->root = document;
+    }
+    return false;
+}
+
+const fw_tree *fw_yaml_parse(fw_context *context, const fw_origin *origin, const char *text,
+                             size_t size) {
+    reader r = {origin, text};
+    if (!yaml_parser_initialize(&r.parser))
+        fw_out_of_memory(&context->arena);
+    yaml_parser_set_input_string(&r.parser, (const unsigned char *)text, size);
+    bool read = fw_protect(context, read_stream, &r);
+    yaml_event_delete(&r.event);
+    yaml_parser_delete(&r.parser);
+    return read ? r.root : NULL;
+}
+
+/* Returns NULL, or why the file cannot be read. */
+static const char *read_file(fw_arena *arena, const char *path, fw_text *text) {
+    bool piped = strcmp(path, "-") == 0;
+    FILE *file = piped ? stdin : fopen(path, "rb");
+    if (!file)
+        return strerror(errno);
+    while (text->count == text->capacity && text->count <= FW_MOST_YAML_BYTES) {
+        text->items = fw_grow(arena, text->items, &text->capacity, 1);
+        text->count += fread(text->items + text->count, 1, text->capacity - text->count, file);
+    }
+    const char *problem = ferror(file) ? strerror(errno) : NULL;
+    if (!piped)
+        fclose(file);
+    if (text->count > FW_MOST_YAML_BYTES)
+        return fw_format(arena, "it is over the limit of %d MiB", FW_MOST_YAML_BYTES >> 20);
+    return problem;
+}
+
+const fw_tree *fw_yaml_load(fw_context *context, const char *path, const fw_tree *blame) {
+    fw_arena *arena = &context->arena;
+    fw_text text = {0};
+    const char *problem = read_file(arena, path, &text);
+    if (problem) {
+        fw_set_failure(context, FW_BAD_INPUT, NULL, "cannot read %s: %s", path, problem);
+        context->failure.place = blame ? fw_tree_place(arena, blame) : NULL;
+        return NULL;
+    }
+    const char *slash = strrchr(path, '/');
+    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
+    *origin = (fw_origin){FW_FROM_FILE, strcmp(path, "-") == 0 ? "<stdin>" : path,
+                          fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
+    return fw_yaml_parse(context, origin, text.items, text.count);
+}
