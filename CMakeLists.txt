@@ -9,13 +9,17 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-option(FLITWISE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+find_library(CSV_LIBRARY csv)
+include(CMakeDependentOption)
+cmake_dependent_option(FLITWISE_TESTS "Build the tests, which need cmocka and libcsv" ON
+  "PROJECT_IS_TOP_LEVEL;CMOCKA_FOUND;CSV_LIBRARY" OFF)
 option(FLITWISE_WERROR "Treat compiler warnings as errors" OFF)
 option(FLITWISE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 find_package(GSL REQUIRED)
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 

@@ -1,1 +1,17 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB support CONFIGURE_DEPENDS support/*.c reference/*.c)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC fw_study PkgConfig::CMOCKA ${CSV_LIBRARY})
+target_compile_definitions(test_support PUBLIC
+  FLITWISE_PROGRAM="$<TARGET_FILE:flitwise>" FLITWISE_SOURCE="${PROJECT_SOURCE_DIR}")
+add_dependencies(test_support flitwise)
+
+# Each FOLDER/NAME_test.c is the test FOLDER.NAME.
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+foreach(program IN LISTS programs)
+  string(REGEX REPLACE "(.*)/(.*)_test.c" "\\1.\\2" name ${program})
+  add_executable(${name} ${program})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,8 +1,29 @@
-description: CRAY T3D (1993), 512 nodes of two processors on a 3-D torus, with its low-level routines
-topology: {kind: torus, shape: [8, 8, 8]}
-switching: wormhole
-link: {bandwidth: 300 MB/s}
-links: {host: {bandwidth: 172 MB/s}}
-router: {clock: 150 MHz, delay: 1 cycles, virtual_channels: 4, buffer: 4 flits}
-packet: {phit: 2 B, flit: 16 B, header: 20 B, payload: 32 B}
-host: {processors: 2, bus_bandwidth: 188 MB/s, send_overhead: 0.65 us, receive_overhead: 0.65 us}
+# Published values are from Oed, "The Cray Research Massively Parallel Processor System CRAY T3D"
+# (1993). The fitted ones were tuned on his Table 4.2, so matching COMMS1, and the r_inf of
+# COMMS2, is calibration and not prediction.
+description: CRAY T3D (1993), 1,024 processors in pairs on a 3-D torus, with its low-level routines
+topology:
+  kind: torus                # published
+  shape: [8, 8, 8]           # assumed: one of the shapes that give his bisection of 76.8 GB/s
+routing: dimension-order     # published
+switching: wormhole          # published: small packets fit in a buffer, and large ones span several
+link:
+  bandwidth: 300 MB/s        # published
+links:
+  host:
+    bandwidth: 172 MB/s      # fitted to the r_inf of COMMS1
+router:
+  clock: 150 MHz             # published
+  delay: 1 cycle             # assumed: two clocks a hop, of which the link takes one
+  virtual_channels: 4        # assumed
+  buffer: 4 flits            # assumed: one packet
+packet:
+  phit: 2 B                  # published, as 300 MB/s at 150 MHz
+  flit: 16 B                 # assumed
+  header: 20 B               # assumed: a write of four words takes 26 phits
+  payload: 32 B              # assumed
+host:
+  processors: 2              # published
+  send_overhead: 0.72 us     # fitted, together with the next, to the start-up time of COMMS1
+  receive_overhead: 0.72 us  # fitted; the even split is assumed
+  bus_bandwidth: 250 MB/s    # fitted to the r_inf of COMMS2
