@@ -94,10 +94,10 @@ static void write_axes(fw_arena *arena, fw_text *script, const fw_figure *figure
     fw_append(arena, script, "set xlabel %s\nset ylabel %s\n",
               quoted(arena, axis_label(arena, figure->x), false),
               quoted(arena, axis_label(arena, figure->y), false));
-    fw_append(
-        arena, script,
-        "set border 3\nset tics nomirror out\nset format '%%.7g'\nset grid linetype 1 linecolor '#e4e4e4'\n"
-        "set key below Left reverse height 0.7\n");
+    fw_append(arena, script,
+              "set border 3\nset tics nomirror out\nset format '%%.7g'\nset grid linetype 1 "
+              "linecolor '#e4e4e4'\n"
+              "set key below Left reverse height 0.7\n");
     write_x_axis(arena, script, series);
     if (series->log_y)
         fw_append(arena, script, "set logscale y\n");

@@ -1,0 +1,49 @@
+/* The calendar and its pipes. */
+#include "model/event/pipe.h"
+#include "tests/support/check.h"
+
+static fw_calendar *new_calendar(void) {
+    fw_calendar *calendar = FW_NEW(ARENA, fw_calendar, 1);
+    fw_calendar_init(calendar, ARENA);
+    return calendar;
+}
+
+TEST(every_event_comes_out_once_at_its_time_and_with_its_kind) {
+    enum { EVENTS = 50000, TIMES = 700 };
+    fw_calendar *calendar = new_calendar();
+    for (uint64_t i = 0; i < EVENTS; i++)
+        fw_calendar_post(calendar, (fw_time)(fw_mix(i) % TIMES), i % FW_EVENT_KINDS, i);
+    bool *seen = FW_NEW(ARENA, bool, EVENTS);
+    size_t count = 0;
+    for (fw_time now = 0; now < TIMES; now++) {
+        for (const fw_batch *batch; (batch = fw_calendar_take(calendar, now));) {
+            for (uint32_t i = 0; i < batch->count; i++, count++) {
+                assert_int_equal(fw_mix(batch->words[i]) % TIMES, now);
+                assert_int_equal(batch->words[i] % FW_EVENT_KINDS, batch->kind);
+                assert_false(seen[batch->words[i]]);
+                seen[batch->words[i]] = true;
+            }
+        }
+    }
+    assert_int_equal(count, EVENTS);
+}
+
+TEST(a_pipe_keeps_evenly_spaced_events_as_one_run) {
+    enum { ALARM, EVENT, EVENTS = 100000, PERIOD = 7 };
+    fw_calendar *calendar = new_calendar();
+    fw_pipe pipe = {.alarm_kind = ALARM};
+    for (fw_time i = 0; i < EVENTS; i++)
+        fw_pipe_post(&pipe, calendar, i * PERIOD, EVENT, 5);
+    assert_int_equal(pipe.runs.count, 1);
+    fw_time count = 0;
+    for (fw_time now; (now = fw_calendar_next_time(calendar)) != FW_NEVER;) {
+        if (fw_calendar_take(calendar, now)->kind == ALARM)
+            fw_pipe_release(&pipe, calendar);
+        else
+            assert_int_equal(now, count++ * PERIOD);
+    }
+    assert_int_equal(count, EVENTS);
+}
+
+RUN_TESTS(cmocka_unit_test(every_event_comes_out_once_at_its_time_and_with_its_kind),
+          cmocka_unit_test(a_pipe_keeps_evenly_spaced_events_as_one_run))

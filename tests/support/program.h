@@ -1,0 +1,33 @@
+/* Running the program as a user does, and reading what it writes. */
+#ifndef FW_TESTS_PROGRAM_H
+#define FW_TESTS_PROGRAM_H
+
+#include "tests/support/check.h"
+
+typedef FW_VECTOR(const char *) csv_line;
+/* Line 0 is the heading. */
+typedef FW_VECTOR(csv_line) csv;
+
+typedef struct {
+    int status;
+    const char *out, *err;
+} outcome;
+
+/* A shell command in which `flitwise` is the program under test. */
+outcome shell(const char *format, ...) FW_PRINTF(1, 2);
+/* Saves the study as study.yaml, and runs it into the folder `out`, printing CSV. */
+outcome run_study(const char *study, const char *options);
+/* The results of that, without figures. It must succeed. */
+csv results_of(const char *study, const char *options, ...) FW_PRINTF(2, 3);
+
+void save(const char *path, const char *text);
+const char *load(const char *path);
+bool exists(const char *path);
+
+csv parse_csv(const char *text);
+size_t row_count(csv table);
+/* Rows count from 0, after the heading. An empty number is NAN. */
+const char *text_in(csv table, size_t row, const char *column);
+double number_in(csv table, size_t row, const char *column);
+
+#endif
