@@ -61,7 +61,7 @@ static double category_of(fw_arena *arena, fw_series *series, fw_map *seen, fw_c
 static void add_datum(fw_arena *arena, fw_series *series, fw_map *seen, const char *label,
                       fw_datum datum) {
     uint32_t index = index_of(arena, seen, label, series->lines.count);
-    if (index == series->lines.count)
+    if (index >= series->lines.count)
         FW_PUSH(arena, series->lines, (fw_line){label});
     FW_PUSH(arena, series->lines.items[index].data, datum);
     series->least_x = fmin(series->least_x, datum.x);

@@ -6,7 +6,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+
+static const char link_key[] = "machine.link";
+static const char router_key[] = "machine.router";
 
 /* Settings, with the key of the map that each came from. */
 typedef struct {
@@ -40,9 +42,9 @@ static wire_plan class_plan(fw_arena *arena, const fw_machine_settings *settings
     const fw_link_settings *own[FW_LINK_CLASSES] = {&settings->links.host, &settings->links.local,
                                                     &settings->links.global};
     wire_plan plan = {.link.buffer = settings->router.buffer,
-                      .buffer_from = "machine.router",
+                      .buffer_from = router_key,
                       .name = fw_format(arena, "a %s link", fw_link_class_name(link_class))};
-    plan = overlay(plan, &settings->link, "machine.link");
+    plan = overlay(plan, &settings->link, link_key);
     return overlay(plan, own[link_class], class_key(arena, link_class));
 }
 
@@ -143,20 +145,23 @@ static bool add_cable(fw_context *context, const fw_cable_settings *cable, const
 }
 
 /* Notes the general settings that a more particular one overrides on every link. */
-static void note_overridden(fw_context *context, const fw_net *net, const wire_plan *plans,
-                            const bool *used) {
-    static const char *const keys[] = {"machine.link.latency", "machine.link.buffer",
-                                       "machine.router.buffer"};
-    for (size_t k = 0; k < FW_COUNT_OF(keys); k++) {
-        bool applies = false;
-        for (size_t i = 0; i < net->wires.count && !applies; i++) {
-            const char *from = k == 0 ? plans[i].latency_from : plans[i].buffer_from;
-            size_t length = strlen(from);
-            applies = used[i] && strncmp(keys[k], from, length) == 0 && keys[k][length] == '.';
-        }
-        if (!applies)
-            fw_no_effect(context, keys[k], "every link has one of its own");
+static void note_overridden(fw_context *context, const wire_plan *plans, const bool *used,
+                            size_t count) {
+    bool link_latency = false;
+    bool link_buffer = false;
+    bool router_buffer = false;
+    for (size_t i = 0; i < count; i++) {
+        link_latency |= used[i] && plans[i].latency_from == link_key;
+        link_buffer |= used[i] && plans[i].buffer_from == link_key;
+        router_buffer |= used[i] && plans[i].buffer_from == router_key;
     }
+    const char *reason = "every link has one of its own";
+    if (!link_latency)
+        fw_no_effect(context, "machine.link.latency", reason);
+    if (!link_buffer)
+        fw_no_effect(context, "machine.link.buffer", reason);
+    if (!router_buffer)
+        fw_no_effect(context, "machine.router.buffer", reason);
 }
 
 bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settings,
@@ -196,6 +201,6 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
     for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
         if (!has_class[link_class])
             fw_no_effect(context, class_key(arena, link_class), "this network has no such links");
-    note_overridden(context, net, plans, used);
+    note_overridden(context, plans, used, count);
     return true;
 }

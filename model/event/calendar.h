@@ -6,10 +6,9 @@
 #ifndef FW_EVENT_CALENDAR_H
 #define FW_EVENT_CALENDAR_H
 
-#include "model/base/random.h"
 #include "model/event/heap.h"
 
-enum { FW_EVENT_KINDS = 8, FW_BATCH_WORDS = 62, FW_CALENDAR_BITS = 8 };
+enum { FW_EVENT_KINDS = 8, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 8 };
 
 typedef struct {
     fw_time time;
@@ -18,6 +17,12 @@ typedef struct {
 } fw_batch;
 
 typedef struct {
+    fw_time time;
+    fw_batch *batch;
+} fw_cursor;
+
+typedef struct {
+    fw_cursor cursors[FW_EVENT_KINDS]; /* where the last event of each kind went */
     fw_arena *arena;
     fw_heap heap;
     FW_VECTOR(fw_batch *) spare;
@@ -34,18 +39,15 @@ void fw_calendar_init(fw_calendar *calendar, fw_arena *arena);
  * are posted meanwhile go into other batches. */
 const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now);
 
+/* A batch of this time and kind that has room. */
 fw_batch *fw_calendar_open(fw_calendar *calendar, fw_time time, uint32_t kind);
 
 static inline void fw_calendar_post(fw_calendar *calendar, fw_time time, uint32_t kind,
                                     uint64_t word) {
-    /* Times are mostly multiples of one period, which a single product would hash badly. */
-    uint64_t hash = (uint64_t)time * FW_GOLDEN;
-    hash = (hash ^ (hash >> 32)) * FW_GOLDEN;
-    fw_batch **slot = &calendar->open[kind][hash >> (64 - FW_CALENDAR_BITS)];
-    fw_batch *batch = *slot;
-    if (batch->time != time || batch->kind != kind || batch->count == FW_BATCH_WORDS)
-        batch = *slot = fw_calendar_open(calendar, time, kind);
-    batch->words[batch->count++] = word;
+    fw_cursor *cursor = &calendar->cursors[kind];
+    if (__builtin_expect(cursor->time != time || cursor->batch->count == FW_BATCH_WORDS, 0))
+        *cursor = (fw_cursor){time, fw_calendar_open(calendar, time, kind)};
+    cursor->batch->words[cursor->batch->count++] = word;
 }
 
 static inline fw_time fw_calendar_next_time(const fw_calendar *calendar) {

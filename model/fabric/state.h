@@ -150,7 +150,7 @@ void fw_move_flits(fw_fabric *fabric);
 
 /* The tail of the packet that a node's channel was sending has left. */
 void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input);
-void fw_packet_arrived(fw_fabric *fabric, uint32_t packet);
+void fw_packet_arrived(fw_fabric *fabric, uint32_t index);
 
 static inline uint32_t link_of(const fw_fabric *fabric, uint32_t lane) {
     return lane >> fabric->shift;

@@ -1,4 +1,5 @@
 /* The calendar and its pipes. */
+#include "model/base/random.h"
 #include "model/event/pipe.h"
 #include "tests/support/check.h"
 

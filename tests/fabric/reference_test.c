@@ -215,7 +215,8 @@ static bool record_round(fw_context *context, engine_run *run, const fw_reports 
 
 static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
     const fw_reference_message *messages = run->test->messages.items;
-    size_t count = run->test->messages.count, sent = 0;
+    size_t count = run->test->messages.count;
+    size_t sent = 0;
     for (;;) {
         fw_time now = fw_fabric_next_time(fabric);
         if (sent < count)
@@ -308,7 +309,8 @@ static bool compare_case(fw_context *context, void *argument) {
     const fw_case *test = fw_random_case(context, *seed);
     if (!test)
         return false;
-    fw_outcome reference = run_reference(&context->arena, test), engine;
+    fw_outcome reference = run_reference(&context->arena, test);
+    fw_outcome engine;
     if (run_engine(context, test, &engine) && same_outcome(context, test, &reference, &engine))
         return true;
     return fw_fail(context, FW_ERROR, "%sFLITWISE_TEST_SEED=%" PRIu64 ": %s",

@@ -37,7 +37,7 @@ typedef struct {
  * an operator orders them: a seed must mean the same case to every compiler. */
 
 static uint32_t below(builder *b, uint32_t limit) {
-    return (uint32_t)(fw_stream_at(b->stream, b->draws++) % limit);
+    return (uint32_t)(fw_stream_at(b->stream, b->draws++) % FW_MAX(limit, 1));
 }
 
 static uint32_t between(builder *b, uint32_t least, uint32_t most) {
