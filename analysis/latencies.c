@@ -53,14 +53,34 @@ uint64_t fw_latencies_count(const fw_latencies *latencies) {
     return latencies->count;
 }
 
-/* The batches differ in size, so the mean is a ratio of their sums, with that ratio's variance. */
-static double half_width(const fw_latencies *latencies, double mean) {
+static double excess(const batch *b, double mean) {
+    return (double)b->sum - mean * (double)b->count;
+}
+
+/* Of each batch with the next. */
+static double correlation(const fw_latencies *latencies, double mean) {
+    double products = 0;
+    double squares = 0;
+    for (size_t i = 0; i < BATCHES; i++) {
+        double here = excess(&latencies->batches[i], mean);
+        products += i ? here * excess(&latencies->batches[i - 1], mean) : 0;
+        squares += here * here;
+    }
+    return squares > 0 ? products / squares : 0;
+}
+
+/* The batches differ in size, so the mean is a ratio of their sums, with that ratio's variance.
+ * Each `joined` neighbours count as one. */
+static double half_width(const fw_latencies *latencies, double mean, size_t joined) {
     double squares = 0;
     double used = 0;
-    for (const batch *b = latencies->batches; b < latencies->batches + BATCHES; b++) {
-        double excess = (double)b->sum - mean * (double)b->count;
-        squares += excess * excess;
-        used += b->count > 0;
+    for (size_t first = 0; first < BATCHES; first += joined) {
+        batch sum = {0};
+        for (size_t i = first; i < first + joined; i++)
+            sum = (batch){sum.count + latencies->batches[i].count,
+                          sum.sum + latencies->batches[i].sum};
+        squares += excess(&sum, mean) * excess(&sum, mean);
+        used += sum.count > 0;
     }
     if (used < 2)
         return NAN;
@@ -87,6 +107,10 @@ fw_latency_summary fw_latencies_summary(const fw_latencies *latencies) {
         sum += latencies->batches[i].sum;
     double count = (double)latencies->count;
     double mean = (double)sum / count;
-    return (fw_latency_summary){mean, half_width(latencies, mean), percentile(latencies, 0.99),
-                                (double)latencies->hops / count};
+    /* Chance alone gives 20 batches a correlation above 0.25 one time in 12, and 0.6 one in 1,000.
+     */
+    double linked = correlation(latencies, mean);
+    return (fw_latency_summary){mean, half_width(latencies, mean, linked > 0.25 ? 4 : 1),
+                                percentile(latencies, 0.99), (double)latencies->hops / count,
+                                linked > 0.6};
 }

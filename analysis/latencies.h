@@ -14,6 +14,7 @@ typedef struct {
     double half_width; /* of the mean's 95% confidence interval */
     double p99;        /* a latency that was seen, at most 0.4% above the true percentile */
     double mean_hops;
+    bool drifts; /* neighbouring parts of the window are far from independent */
 } fw_latency_summary;
 
 fw_latencies *fw_latencies_create(fw_arena *arena, fw_time window);

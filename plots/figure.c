@@ -72,8 +72,14 @@ static void write_x_axis(fw_arena *arena, fw_text *script, const fw_series *seri
     size_t names = series->categories.count;
     if (names) {
         fw_append(arena, script, "set xrange [-0.6:%zu.6]\nset grid noxtics\n", names - 1);
+        size_t longest = 0;
+        for (size_t i = 0; i < names; i++)
+            longest = FW_MAX(longest, strlen(series->categories.items[i]));
+        bool slanted = names * longest > 60;
+        if (slanted)
+            fw_append(arena, script, "set lmargin %zu\n", FW_MIN(FW_MAX(2 * longest / 3, 12), 30));
         fw_append(arena, script, "set style fill solid 0.85 border -1\nset xtics scale 0 %s(",
-                  names > 5 ? "rotate by 30 right " : "");
+                  slanted ? "rotate by 20 right " : "");
         for (size_t i = 0; i < names; i++)
             fw_append(arena, script, "%s%s %zu", i ? ", " : "",
                       quoted(arena, series->categories.items[i], true), i);

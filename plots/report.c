@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 1000, MOST_REMARKS = 30 };
+enum { MOST_ROWS = 1000, MOST_REMARKS = 30, LONGEST_STUDY = 100000 };
 
 static const char style[] =
     "body{font:16px/1.45 sans-serif;max-width:62em;margin:2em auto;padding:0 1em;color:#222}"
@@ -60,7 +60,8 @@ const char *fw_report_html(fw_arena *arena, const fw_report_page *page) {
         fw_append(arena, &html, "</ul>\n");
     }
     element(arena, &html, "h2", "Study");
-    element(arena, &html, "pre", page->study);
+    element(arena, &html, "pre",
+            strlen(page->study) <= LONGEST_STUDY ? page->study : "It is long: see study.yaml.");
     fw_append(arena, &html, "</body>\n</html>\n");
     return html.items;
 }

@@ -45,6 +45,8 @@ static bool refuse_unknown(fw_context *context, const fw_tree *key, const fw_par
     const char *remedy = fw_suggest(arena, key->text, key_names(arena, params));
     if (group)
         remedy = fw_format(arena, "; it belongs under '%s'", group);
+    else if (strcmp(key->text, "<<") == 0)
+        remedy = "; to build on another machine, use `base`";
     else if (strchr(key->text, '.'))
         remedy = "; dotted keys are for sweep and --set, so nest it here";
     return fw_refuse_at(context, key, "unknown key '%s' in %s%s", key->text,

@@ -76,7 +76,10 @@ static bool check_range(fw_context *context, fw_tree *node, const fw_param *row,
     /* 4.1 KB is whole, though its product in floating point is not. */
     if (row->kind != FW_PARAM_TIME && fabs(value - node->number) > 1e-15 * value)
         return fw_refuse_at(context, node, "%s is '%s', and must be a whole number%s", path,
-                            node->text, row->kind == FW_PARAM_SIZE ? " of bytes" : "");
+                            node->text,
+                            row->kind == FW_PARAM_SIZE
+                                ? " of bytes; in a range, give the ends a unit to have them rounded"
+                                : "");
     return true;
 }
 
@@ -97,7 +100,8 @@ static bool read_quantity(const fw_binder *binder, fw_tree *node, const fw_param
     if (isnan(node->number) && !problem)
         problem = quantity.unit == FW_PLAIN ? "has no unit" : "has the wrong kind of unit";
     if (problem)
-        return fw_refuse_at(context, node, "'%s' %s; %s takes %s", node->text, problem, path,
+        return fw_refuse_at(context, node, "'%s' %s; %s takes %s%s", node->text, problem, path,
+                            row->most ? "a list, as in [8, 8], and each item is " : "",
                             examples[row->kind]);
     if (row->kind == FW_PARAM_BUFFER && quantity.unit == FW_PLAIN) {
         if (node->number < 1)

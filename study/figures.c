@@ -42,14 +42,20 @@ static size_t set_series(fw_arena *arena, const fw_survey *survey, uint32_t runn
     return lines;
 }
 
-static void add_usual(fw_arena *arena, fw_survey *survey, fw_figure figure, uint32_t running) {
+static void add_usual(fw_context *context, fw_survey *survey, fw_figure figure, uint32_t running) {
     figure.title = survey->title;
     figure.sorted = true;
-    if (set_series(arena, survey, running, &figure) <= USUAL_MOST_LINES)
-        FW_PUSH(arena, survey->figures, figure);
+    size_t lines = set_series(&context->arena, survey, running, &figure);
+    if (lines <= USUAL_MOST_LINES)
+        FW_PUSH(&context->arena, survey->figures, figure);
+    else
+        fw_notify(context, NULL,
+                  "the figure %s is left out, as it would have %zu lines; `figures` can ask for it",
+                  figure.name, lines);
 }
 
-/* The load if it is swept; else the key with the most values, numbers before names. */
+/* The load if it is swept; else the key with the most values, numbers before names, and the seed
+ * last. */
 static uint32_t usual_running_key(const fw_survey *survey) {
     uint32_t best = swept_index(survey, "workload.load");
     size_t best_score = best == FW_NONE ? 0 : SIZE_MAX;
@@ -57,6 +63,8 @@ static uint32_t usual_running_key(const fw_survey *survey) {
         size_t values = survey->study->sweep.items[i].value->members.count;
         bool numeric = values > 1 && fw_table_get(&survey->labels, 0, i).kind == FW_CELL_NUMBER;
         size_t score = values + (numeric ? FW_MOST_POINTS : 0);
+        if (i == swept_index(survey, "seed"))
+            score = 0;
         if (score >= best_score) {
             best = i;
             best_score = score;
@@ -65,14 +73,14 @@ static uint32_t usual_running_key(const fw_survey *survey) {
     return best;
 }
 
-static void plan_usual(fw_arena *arena, fw_survey *survey, const fw_workload *workload) {
+static void plan_usual(fw_context *context, fw_survey *survey, const fw_workload *workload) {
     if (has_measure(survey, "r_inf_MBps")) {
         fw_figure sizes = {"rate",      .table = "sizes", "size_bytes",
                            "rate_MBps", FW_LOGARITHMIC,   FW_LINEAR};
-        add_usual(arena, survey, sizes, FW_NONE);
+        add_usual(context, survey, sizes, FW_NONE);
         sizes = (fw_figure){"time",    .table = "sizes", "size_bytes",
                             "time_us", FW_LOGARITHMIC,   FW_LOGARITHMIC};
-        add_usual(arena, survey, sizes, FW_NONE);
+        add_usual(context, survey, sizes, FW_NONE);
     }
     if (survey->study->points == 1)
         return;
@@ -81,7 +89,7 @@ static void plan_usual(fw_arena *arena, fw_survey *survey, const fw_workload *wo
                         ? "offered_load"
                         : survey->labels.columns.items[running];
     for (const char *const *y = workload->drawn; *y; y++)
-        add_usual(arena, survey,
+        add_usual(context, survey,
                   (fw_figure){*y, .table = "results", x, *y, FW_EITHER_SCALE, FW_EITHER_SCALE},
                   running);
 }
@@ -206,12 +214,16 @@ static bool plan_requested(const request *r, const fw_figure_settings *settings)
 bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *first) {
     const fw_tree *list = fw_tree_get(first->resolved, "figures");
     if (list->kind != FW_LIST)
-        plan_usual(&context->arena, survey, first->workload);
+        plan_usual(context, survey, first->workload);
     for (size_t i = 0; i < list->members.count; i++) {
         request r = {context, survey, list->members.items[i].value};
         const fw_figure_settings *settings =
             (const fw_figure_settings *)first->settings.figures.items + i;
-        if (!is_against_pinned_key(survey, settings->x) && !plan_requested(&r, settings))
+        if (is_against_pinned_key(survey, settings->x))
+            fw_notify(context, NULL,
+                      "the figure against %s is left out, as that key is set to one value",
+                      settings->x);
+        else if (!plan_requested(&r, settings))
             return false;
     }
     return true;

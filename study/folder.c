@@ -1,9 +1,14 @@
 /* Keeping a results folder. */
 #include "study/folder.h"
 
+#include "model/base/random.h"
+
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,18 +37,47 @@ static bool cannot_write(fw_context *context, const fw_folder *folder, const cha
                    strerror(errno));
 }
 
-static bool read_manifest(fw_arena *arena, fw_folder *folder) {
+/* The manifest, read past its first line, or NULL. */
+static FILE *open_manifest(const fw_folder *folder) {
+    char line[sizeof FIRST_LINE];
     FILE *file = fopen(path_of(folder, MANIFEST, false).text, "r");
+    if (!file || (fgets(line, sizeof line, file) && strcmp(line, FIRST_LINE) == 0))
+        return file;
+    fclose(file);
+    return NULL;
+}
+
+bool fw_is_results_folder(const char *path) {
+    FILE *file = open_manifest(&(fw_folder){path});
+    return file && fclose(file) == 0;
+}
+
+static bool read_manifest(fw_arena *arena, fw_folder *folder) {
+    FILE *file = open_manifest(folder);
     if (!file)
         return false;
-    char line[LONGEST_NAME + 2];
-    bool ours = fgets(line, sizeof line, file) && strcmp(line, FIRST_LINE) == 0;
-    while (ours && fgets(line, sizeof line, file))
-        if (!strchr(line, '/'))
+    for (char line[LONGEST_NAME]; fgets(line, sizeof line, file);) {
+        char *name = NULL;
+        uint64_t checksum = strtoull(line, &name, 16);
+        if (*name++ == ' ' && !strchr(name, '/'))
             FW_PUSH(arena, folder->earlier,
-                    fw_format(arena, "%.*s", (int)strcspn(line, "\n"), line));
+                    (fw_folder_file){fw_format(arena, "%.*s", (int)strcspn(name, "\n"), name), NULL,
+                                     checksum});
+    }
     fclose(file);
-    return ours;
+    return true;
+}
+
+/* Zero if the file cannot be read. */
+static uint64_t checksum_of(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return 0;
+    uint64_t sum = 0;
+    for (uint64_t word = 0; fread(&word, 1, sizeof word, file) > 0; word = 0)
+        sum = fw_mix(sum + FW_GOLDEN + word);
+    fclose(file);
+    return sum | 1;
 }
 
 static bool write_manifest(fw_context *context, const fw_folder *folder) {
@@ -53,7 +87,8 @@ static bool write_manifest(fw_context *context, const fw_folder *folder) {
         return cannot_write(context, folder, MANIFEST);
     fputs(FIRST_LINE, file);
     for (size_t i = 0; i < folder->files.count; i++)
-        fprintf(file, "%s\n", folder->files.items[i].name);
+        fprintf(file, "%016" PRIx64 " %s\n", folder->files.items[i].checksum,
+                folder->files.items[i].name);
     return (fclose(file) == 0 &&
             rename(temporary.text, path_of(folder, MANIFEST, false).text) == 0) ||
            cannot_write(context, folder, MANIFEST);
@@ -67,13 +102,23 @@ static bool make_folders(fw_arena *arena, const char *path) {
     return true;
 }
 
-static bool is_empty(DIR *listing) {
-    size_t entries = 0;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        entries += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-                   strncmp(entry->d_name, MANIFEST ".", strlen(MANIFEST ".")) != 0;
+/* Removes the temporary files of runs that were killed. Returns how many other entries there are,
+ * or -1. */
+static long tidy(const fw_folder *folder) {
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return -1;
+    long entries = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        bool temporary = strncmp(name, MANIFEST ".", strlen(MANIFEST ".")) == 0;
+        pid_t owner = temporary ? (pid_t)strtol(name + strlen(MANIFEST "."), NULL, 10) : 0;
+        if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH)
+            unlink(path_of(folder, name, false).text);
+        entries += owner <= 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+    }
     closedir(listing);
-    return entries == 0;
+    return entries;
 }
 
 bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folder *folder) {
@@ -82,18 +127,18 @@ bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folde
         return fw_refuse(context, NULL, "a folder's path must have from 1 to %d characters",
                          LONGEST_FOLDER);
     if (read_manifest(&context->arena, folder))
-        return !create || access(path, W_OK) == 0 ||
+        return !create || (access(path, W_OK) == 0 && tidy(folder) >= 0) ||
                fw_refuse(context, NULL, "cannot write in %s: %s; name another folder with -o", path,
                          strerror(errno));
     if (!create)
         return fw_refuse(context, NULL,
                          "%s is not a results folder; name one that 'flitwise run' wrote", path);
-    DIR *listing = make_folders(&context->arena, path) ? opendir(path) : NULL;
-    if (!listing)
+    long entries = make_folders(&context->arena, path) ? tidy(folder) : -1;
+    if (entries < 0)
         return fw_refuse(context, NULL,
                          "cannot make the results folder %s: %s; name another with -o", path,
                          strerror(errno));
-    if (!is_empty(listing))
+    if (entries > 0)
         return fw_refuse(context, NULL,
                          "%s holds files that Flitwise did not write; name a new or empty folder "
                          "with -o",
@@ -101,30 +146,16 @@ bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folde
     return write_manifest(context, folder);
 }
 
-static bool was_ours(const fw_folder *folder, const char *name) {
-    for (size_t i = 0; i < folder->earlier.count; i++)
-        if (strcmp(folder->earlier.items[i], name) == 0)
-            return true;
-    return false;
-}
-
-bool fw_folder_claim(fw_context *context, fw_folder *folder, const char *name) {
-    if (!was_ours(folder, name) && access(path_of(folder, name, false).text, F_OK) == 0)
-        return fw_refuse(
-            context, NULL,
-            "%s/%s was not written by Flitwise; move it, or name another folder with -o",
-            folder->path, name);
-    FW_PUSH(&context->arena, folder->files,
-            (fw_folder_file){fw_format(&context->arena, "%s", name)});
-    return true;
+void fw_folder_claim(fw_arena *arena, fw_folder *folder, const char *name) {
+    FW_PUSH(arena, folder->files, (fw_folder_file){fw_format(arena, "%s", name)});
 }
 
 FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name) {
     size_t i = 0;
     while (i < folder->files.count && strcmp(folder->files.items[i].name, name) != 0)
         i++;
-    if (i == folder->files.count && !fw_folder_claim(context, folder, name))
-        return NULL;
+    if (i == folder->files.count)
+        fw_folder_claim(&context->arena, folder, name);
     fw_folder_file *file = &folder->files.items[i];
     if (!file->stream)
         file->stream = fopen(path_of(folder, name, true).text, "w");
@@ -133,15 +164,43 @@ FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name)
     return file->stream;
 }
 
+/* Moves a file out of the way, if it exists. */
+static bool set_aside(fw_context *context, const fw_folder *folder, const char *name) {
+    file_path from = path_of(folder, name, false);
+    if (access(from.text, F_OK) != 0)
+        return true;
+    file_path to;
+    int number = 0;
+    do
+        to = path_of(folder, fw_format(&context->arena, "kept-%d-%s", ++number, name), false);
+    while (access(to.text, F_OK) == 0);
+    fw_notify(context, NULL, "%s is not as Flitwise wrote it, and is kept as %s", from.text,
+              to.text);
+    return rename(from.text, to.text) == 0 || cannot_write(context, folder, name);
+}
+
+static bool clear_the_way(fw_context *context, const fw_folder *folder) {
+    for (size_t i = 0; i < folder->earlier.count; i++) {
+        const fw_folder_file *old = &folder->earlier.items[i];
+        file_path path = path_of(folder, old->name, false);
+        if (!old->checksum || old->checksum == checksum_of(path.text))
+            unlink(path.text);
+    }
+    for (size_t i = 0; i < folder->files.count; i++)
+        if (!set_aside(context, folder, folder->files.items[i].name))
+            return false;
+    return true;
+}
+
 bool fw_folder_commit(fw_context *context, fw_folder *folder) {
     fw_folder_file *files = folder->files.items;
-    for (size_t i = 0; i < folder->files.count; i++)
+    for (size_t i = 0; i < folder->files.count; i++) {
         if (files[i].stream && (fflush(files[i].stream) != 0 || ferror(files[i].stream)))
             return cannot_write(context, folder, files[i].name);
-    if (!write_manifest(context, folder))
+        files[i].checksum = checksum_of(path_of(folder, files[i].name, true).text);
+    }
+    if (!clear_the_way(context, folder) || !write_manifest(context, folder))
         return false;
-    for (size_t i = 0; i < folder->earlier.count; i++)
-        unlink(path_of(folder, folder->earlier.items[i], false).text);
     for (size_t i = 0; i < folder->files.count; i++)
         if (files[i].stream && rename(path_of(folder, files[i].name, true).text,
                                       path_of(folder, files[i].name, false).text) != 0)

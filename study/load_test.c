@@ -20,13 +20,12 @@ static fw_time in_slots(const fw_load_plan *plan, double picoseconds) {
     return (fw_time)ceil(fmin(picoseconds, FW_LONGEST) / (double)plan->slot) * plan->slot;
 }
 
-fw_load_plan fw_load_test_plan(const fw_fabric_config *config, const fw_traffic *traffic) {
-    const fw_wire *wires = config->net->wires.items;
-    fw_time phit_time =
-        wires[wires[FW_LINK_HOST].phit_time ? FW_LINK_HOST : FW_LINK_LOCAL].phit_time;
+fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traffic) {
+    const fw_fabric_config *config = &machine->fabric;
+    fw_time phit_time = machine->load_phit_time;
     uint32_t phits = fw_packet_phits(config, config->payload);
     uint32_t slot_phits = FW_MIN(phits, config->flit / config->phit);
-    fw_load_plan plan = {.slot = phit_time * slot_phits,
+    fw_load_plan plan = {.slot = fw_round_time((double)phit_time * slot_phits),
                          .probability = traffic->load * slot_phits / phits,
                          .packet_time = (double)phit_time * phits,
                          .warmup = traffic->warmup,
@@ -56,6 +55,9 @@ fw_load_plan fw_load_test_plan(const fw_fabric_config *config, const fw_traffic 
 
 typedef struct {
     fw_load_plan plan;
+    const fw_fabric_config *config;
+    const fw_fabric *fabric;
+    uint64_t *phits; /* of each link, at the last reading */
     fw_sources *sources;
     fw_latencies *latencies;
     fw_backlog backlog;
@@ -94,6 +96,25 @@ static void run_to(load_test *test, fw_time time) {
     test->now = time;
 }
 
+/* Whether some link was so busy since the last reading that chance cannot tell it from full. A
+ * slight overload of one link hides for long in the backlog of the whole network. */
+static bool a_link_is_nearly_full(load_test *test) {
+    const fw_net *net = test->config->net;
+    double packet_phits = fw_packet_phits(test->config, test->config->payload);
+    bool found = false;
+    for (uint32_t link = 0; link < net->link_count; link++) {
+        uint64_t before = test->phits[link];
+        test->phits[link] = fw_fabric_link_phits(test->fabric, link);
+        double phits = (double)(test->phits[link] - before);
+        if (phits == 0)
+            continue;
+        double busy = phits * (double)net->wires.items[net->links[link].wire].phit_time /
+                      ((double)test->now / 2);
+        found |= busy > 0.9 && busy * (1 + 2.5 / sqrt(phits / packet_phits)) > 1;
+    }
+    return found;
+}
+
 static bool reading_shows_saturation(load_test *test) {
     const fw_load_plan *plan = &test->plan;
     fw_backlog *backlog = &test->backlog;
@@ -101,21 +122,29 @@ static bool reading_shows_saturation(load_test *test) {
     test->span_rate = 2 * (double)in_span / (double)test->now;
     bool stuck = in_span == 0;
     fw_backlog_read(backlog, fw_sources_created(test->sources, test->now), test->arrived);
+    /* Sources that send in every slot leave nothing to chance, so they can fill a link safely. */
+    bool doubtful =
+        a_link_is_nearly_full(test) && !(plan->probability == 1 && backlog->growth <= 0);
     bool may_end = test->now >= plan->verdict;
-    test->finishing = may_end && backlog->level;
+    test->finishing = may_end && backlog->level && !doubtful;
     if (backlog->linear && test->now >= plan->settled &&
         (may_end || stuck || in_span >= AMPLE_PACKETS))
         return true;
     fw_time overtime = test->now / FW_MAX(plan->verdict, plan->settled);
-    return !is_finished(test) && (overtime >= 32 || (overtime >= 8 && backlog->rising >= 4));
+    bool tried_enough = overtime >= 32 && (!doubtful || test->arrived >= AMPLE_PACKETS);
+    return !is_finished(test) && (tried_enough || (overtime >= 8 && backlog->rising >= 4));
 }
 
-fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_fabric_config *config,
+fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_machine *machine,
                              const fw_traffic *traffic, fw_load_result *result) {
     fw_arena *arena = &context->arena;
     load_test *test = FW_NEW(arena, load_test, 1);
     const fw_load_plan *plan = &test->plan;
-    test->plan = fw_load_test_plan(config, traffic);
+    const fw_fabric_config *config = &machine->fabric;
+    test->plan = fw_load_test_plan(machine, traffic);
+    test->config = config;
+    test->fabric = fabric;
+    test->phits = FW_NEW(arena, uint64_t, config->net->link_count);
     test->latencies = fw_latencies_create(arena, plan->measure);
     test->sources =
         fw_sources_create(arena, fabric, config, traffic,

@@ -4,6 +4,7 @@
 
 #include "analysis/latencies.h"
 #include "model/host/sources.h"
+#include "study/machine.h"
 
 typedef struct {
     fw_time slot;       /* packets are created at multiples of this */
@@ -21,10 +22,10 @@ typedef struct {
     fw_latency_summary latency;
 } fw_load_result;
 
-fw_load_plan fw_load_test_plan(const fw_fabric_config *config, const fw_traffic *traffic);
+fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traffic);
 
 /* Returns the sources, with packets still on their way, or NULL if the run failed. */
-fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_fabric_config *config,
+fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_machine *machine,
                              const fw_traffic *traffic, fw_load_result *result);
 
 #endif

@@ -6,6 +6,9 @@
 
 #include <strings.h>
 
+/* A flit from each of a node's links may queue for its bus, and their sum must not overflow. */
+#define SLOWEST_FLIT_ON_BUS INT64_C(1000000000000000)
+
 static bool choose_routing(fw_context *context, const char *name, fw_machine *machine) {
     fw_names names = {0};
     for (const fw_routing *const *routing = machine->topology->routings; *routing; routing++) {
@@ -51,12 +54,12 @@ static bool set_packet(fw_context *context, const fw_packet_settings *packet,
                          "a flit of %u B is not a whole number of %u B phits; make "
                          "machine.packet.flit a multiple of the phit",
                          fabric->flit, fabric->phit);
-    return fabric->flit == fabric->phit ||
-           fw_transfer_time(fabric->flit, fabric->bus_bandwidth) <= FW_SLOWEST_SPLIT_FLIT ||
+    fw_time longest = fabric->flit == fabric->phit ? SLOWEST_FLIT_ON_BUS : FW_SLOWEST_SPLIT_FLIT;
+    return fw_transfer_time(fabric->flit, fabric->bus_bandwidth) <= longest ||
            fw_refuse(context, "machine.host.bus_bandwidth",
-                     "a flit of several phits may take at most %s on the bus; make the bus faster "
-                     "or the flit smaller",
-                     fw_time_text(&context->arena, FW_SLOWEST_SPLIT_FLIT));
+                     "a flit takes more than the limit of %s on this bus; make the bus faster or "
+                     "the flit smaller",
+                     fw_time_text(&context->arena, longest));
 }
 
 static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t count,
@@ -91,6 +94,10 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
         !choose_virtual_channels(context, settings, machine) ||
         !fw_machine_set_wires(context, settings, machine))
         return false;
+    machine->load_phit_time = net->wires.items[FW_LINK_HOST].phit_time;
+    if (machine->load_phit_time == 0)
+        machine->load_phit_time =
+            FW_MAX(fw_transfer_time(machine->fabric.phit, settings->link.bandwidth), 1);
     machine->platform = (fw_platform){
         .nodes = net->nodes,
         .processors = (uint32_t)host->processors,

@@ -13,6 +13,7 @@ typedef struct {
     fw_fabric_config fabric;
     fw_host_costs costs;
     fw_platform platform;
+    fw_time load_phit_time; /* between a node's phits at a load of 1 */
 } fw_machine;
 
 bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,

@@ -1,13 +1,14 @@
 /* Checking and assembling a point. */
 #include "study/point.h"
 
+#include "model/base/units.h"
 #include "study/bind.h"
 #include "study/load_test.h"
 
 #include <string.h>
 
-/* Flits that enter the network. The first takes about a minute, and the second days. */
-#define MANY_FLITS 5e8
+/* Flits that enter the network. The first takes about a minute, and the second weeks. */
+#define MANY_FLITS 1e8
 #define MOST_FLITS 5e12
 
 static bool shares_a_node(const fw_program *program) {
@@ -40,17 +41,27 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
 static bool check_cost(fw_context *context, const fw_point *point) {
     const fw_fabric_config *fabric = &point->machine.fabric;
     const fw_job *job = &point->job;
-    double packets = job->traffic.destination ? fw_load_test_plan(fabric, &job->traffic).packets
-                                              : job->bytes / fabric->payload;
+    double packets = job->bytes / fabric->payload;
+    const char *span = "";
+    if (job->traffic.destination) {
+        fw_load_plan plan = fw_load_test_plan(&point->machine, &job->traffic);
+        packets = plan.packets;
+        span =
+            fw_format(&context->arena, " in %s, as %s", fw_time_text(&context->arena, plan.verdict),
+                      plan.verdict / 2 > plan.warmup + plan.measure
+                          ? "a shorter run could not tell whether it saturates"
+                          : "its warm-up and measurement take that long");
+    }
     double flits = packets * fw_packet_flits(fabric, fabric->payload) + job->messages;
     if (flits > MOST_FLITS)
-        return fw_refuse(context, "workload",
-                         "this workload sends about %.1g flits, and the limit is %.1g; send less, "
-                         "or use larger flits",
-                         flits, MOST_FLITS);
+        return fw_refuse(
+            context, "workload",
+            "this workload sends about %.1g flits%s, and the limit is %.1g; send less, "
+            "or use larger flits",
+            flits, span, MOST_FLITS);
     if (flits > MANY_FLITS)
-        fw_notify(context, "workload", "this workload sends about %.1g flits, which can take long",
-                  flits);
+        fw_notify(context, "workload", "this can take long: the workload sends about %.1g flits%s",
+                  flits, span);
     return true;
 }
 

@@ -31,8 +31,7 @@ static bool write_scripts(fw_context *context, const fw_survey *survey, const fw
         if (!write_text(context, folder, fw_format(arena, "%s.gp", figure->name), script))
             return false;
         for (const char *const *ending = fw_figure_endings; *ending; ending++)
-            if (!fw_folder_claim(context, folder, fw_format(arena, "%s.%s", figure->name, *ending)))
-                return false;
+            fw_folder_claim(arena, folder, fw_format(arena, "%s.%s", figure->name, *ending));
         FW_PUSH(arena, *names, figure->name);
     }
     return true;
@@ -70,7 +69,8 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     for (size_t i = 0; i < outcome->failures.count; i++)
         FW_PUSH(&context->arena, remarks, outcome->failures.items[i]);
     for (size_t i = 0; i < context->notices.count; i++)
-        FW_PUSH(&context->arena, remarks, context->notices.items[i].text);
+        if (!context->notices.items[i].if_set)
+            FW_PUSH(&context->arena, remarks, context->notices.items[i].text);
     fw_report_page page = {survey->title, &outcome->results, figures.items,   figures.count,
                            remarks.items, remarks.count,     survey->resolved};
     if (!write_text(context, folder, "report.html", fw_report_html(&context->arena, &page)) ||
@@ -89,7 +89,7 @@ bool fw_redraw(fw_context *context, const char *path, fw_names *drawn) {
         return false;
     fw_names figures = {0};
     for (size_t i = 0; i < folder.earlier.count; i++) {
-        const char *name = folder.earlier.items[i];
+        const char *name = folder.earlier.items[i].name;
         const char *dot = strrchr(name, '.');
         if (dot && strcmp(dot, ".gp") == 0)
             FW_PUSH(&context->arena, figures,

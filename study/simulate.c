@@ -110,7 +110,7 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
     fw_table_set(keep, summary, "offered_load", fw_cell_exact(point->job.traffic.load));
     fw_load_result result;
     fw_sources *sources =
-        fw_load_test_run(context, fabric, &point->machine.fabric, &point->job.traffic, &result);
+        fw_load_test_run(context, fabric, &point->machine, &point->job.traffic, &result);
     if (!sources)
         return false;
     report_links(keep, point, fabric, 0, findings);
@@ -127,6 +127,11 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
     if (isnan(latency->mean) && point->job.traffic.load > 0)
         fw_notify(context, "workload.measure",
                   "no packet was created in the measurement, so there is no latency; lengthen it");
+    if (latency->drifts)
+        fw_notify(context, "workload.measure",
+                  "at a load of %g the latency drifts for much of the measurement, so its interval "
+                  "may be too narrow; lengthen workload.measure",
+                  point->job.traffic.load);
     fw_table_set(keep, summary, "latency_ns", fw_cell_estimate(latency->mean / FW_NS));
     fw_table_set(keep, summary, "latency_ci_ns", fw_cell_estimate(latency->half_width / FW_NS));
     fw_table_set(keep, summary, "latency_p99_ns", fw_cell_exact(latency->p99 / FW_NS));

@@ -1,6 +1,7 @@
 /* Loading a study, and laying sets and sweeps over it. */
 #include "study/study.h"
 
+#include "study/folder.h"
 #include "study/range.h"
 #include "study/yaml_text.h"
 
@@ -99,6 +100,42 @@ static bool add_swept_key(fw_context *context, fw_study *study, const fw_member 
     return true;
 }
 
+/* Whether the value that `outer` gives holds the key `inner`. */
+static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, const char *inner) {
+    return is_under(inner, outer) && inner[strlen(outer)] &&
+           fw_tree_follow(arena, value, inner + strlen(outer), NULL);
+}
+
+/* A row's label must be what ran, so nothing may override a part of a swept map. */
+static bool check_overlaps(fw_context *context, const fw_study *study, const fw_override *swept) {
+    fw_arena *arena = &context->arena;
+    const char *key = swept->key->text;
+    for (size_t i = 0; i < study->sets.count + study->sweep.count; i++) {
+        bool is_set = i < study->sets.count;
+        const fw_override *other =
+            is_set ? &study->sets.items[i] : &study->sweep.items[i - study->sets.count];
+        const char *name = other->key->text;
+        if (is_set && other->value->kind == FW_MAP && gives_key(arena, name, other->value, key))
+            fw_notify(context, NULL,
+                      "the value that is set for %s has no effect, as that key is swept", key);
+        for (size_t v = 0; is_under(name, key) && v < swept->value->members.count; v++)
+            if (gives_key(arena, key, swept->value->members.items[v].value, name))
+                return fw_refuse_at(context, other->key,
+                                    "%s is also given by the swept values of %s; keep one of them",
+                                    name, key);
+    }
+    return true;
+}
+
+/* The study of a results folder is named after the folder, or all would share one name. */
+static const char *name_from_path(fw_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *folder = slash ? fw_format(arena, "%.*s", (int)(slash - path), path) : ".";
+    if (strcmp(stem(arena, path), "study") == 0 && fw_is_results_folder(folder))
+        return fw_format(arena, "%s-again", stem(arena, folder));
+    return stem(arena, path);
+}
+
 /* A study with no file is named after its machine and workload. */
 static const char *name_from_sets(fw_arena *arena, const fw_study *study) {
     const char *parts[2] = {"study", NULL};
@@ -143,7 +180,11 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
     for (size_t i = 0; i < sweep->members.count; i++)
         if (!add_swept_key(context, study, &sweep->members.items[i]))
             return false;
-    study->name = path ? stem(&context->arena, path) : name_from_sets(&context->arena, study);
+    for (size_t i = 0; i < study->sweep.count; i++)
+        if (!check_overlaps(context, study, &study->sweep.items[i]))
+            return false;
+    study->name =
+        path ? name_from_path(&context->arena, path) : name_from_sets(&context->arena, study);
     return true;
 }
 

@@ -25,7 +25,8 @@ void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *
         if (*said == FW_NONE)
             FW_PUSH(arena, context->notices,
                     (fw_remark){.text = copy(arena, notices[i].text),
-                                .place = copy(arena, notices[i].place)});
+                                .place = copy(arena, notices[i].place),
+                                .if_set = notices[i].if_set});
         *said = 1;
     }
 }

@@ -48,12 +48,21 @@ static wire_plan class_plan(fw_arena *arena, const fw_machine_settings *settings
     return overlay(plan, own[link_class], class_key(arena, link_class));
 }
 
-static void fill_wire(const fw_fabric_config *fabric, const wire_plan *plan, fw_wire *wire) {
-    wire->phit_time = fw_transfer_time(fabric->phit, plan->link.bandwidth);
-    wire->latency = plan->link.latency;
-    wire->buffer = (uint32_t)plan->link.buffer;
-    if (plan->link.buffer == FW_AUTO)
-        wire->buffer = (uint32_t)fmin(fw_ample_buffer_flits(fabric, wire), FW_MOST_BUFFER_FLITS);
+/* A wire that no link uses is made like a local one. All rates are known before any buffer, as
+ * that of an unlimited link depends on the others. */
+static void fill_wires(fw_machine *machine, const wire_plan *plans, const bool *used) {
+    fw_wire *wires = machine->net.wires.items;
+    for (size_t i = 0; i < machine->net.wires.count; i++) {
+        const fw_link_settings *link = &plans[used[i] ? i : FW_LINK_LOCAL].link;
+        wires[i].phit_time = fw_transfer_time(machine->fabric.phit, link->bandwidth);
+        wires[i].latency = link->latency;
+    }
+    for (size_t i = 0; i < machine->net.wires.count; i++) {
+        double flits = (double)plans[used[i] ? i : FW_LINK_LOCAL].link.buffer;
+        if (flits == FW_AUTO)
+            flits = fw_ample_buffer_flits(&machine->fabric, &wires[i]);
+        wires[i].buffer = (uint32_t)fmin(flits, FW_MOST_BUFFER_FLITS);
+    }
 }
 
 static bool check_rate(fw_context *context, const fw_fabric_config *fabric, const wire_plan *plan,
@@ -147,15 +156,21 @@ static bool add_cable(fw_context *context, const fw_cable_settings *cable, const
 /* Notes the general settings that a more particular one overrides on every link. */
 static void note_overridden(fw_context *context, const wire_plan *plans, const bool *used,
                             size_t count) {
+    bool link_bandwidth = false;
     bool link_latency = false;
     bool link_buffer = false;
     bool router_buffer = false;
     for (size_t i = 0; i < count; i++) {
+        /* It is also the measure of the load on an unlimited link. */
+        link_bandwidth |=
+            used[i] && (plans[i].bandwidth_from == link_key || isinf(plans[i].link.bandwidth));
         link_latency |= used[i] && plans[i].latency_from == link_key;
         link_buffer |= used[i] && plans[i].buffer_from == link_key;
         router_buffer |= used[i] && plans[i].buffer_from == router_key;
     }
     const char *reason = "every link has one of its own";
+    if (!link_bandwidth)
+        fw_no_effect(context, "machine.link.bandwidth", reason);
     if (!link_latency)
         fw_no_effect(context, "machine.link.latency", reason);
     if (!link_buffer)
@@ -182,18 +197,17 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
     for (uint32_t link = 0; link < net->link_count; link++)
         if (net->links[link].wire != FW_NONE)
             used[net->links[link].wire] = true;
-    /* The local wire is the measure of an unlimited one, so it comes first and always counts. */
-    fw_wire *wires = net->wires.items;
-    fill_wire(&machine->fabric, &plans[FW_LINK_LOCAL], &wires[FW_LINK_LOCAL]);
-    if (!check_rate(context, &machine->fabric, &plans[FW_LINK_LOCAL], &wires[FW_LINK_LOCAL]))
-        return false;
+    fill_wires(machine, plans, used);
+    const fw_wire *wires = net->wires.items;
     for (size_t i = 0; i < count; i++) {
-        fill_wire(&machine->fabric, &plans[used[i] ? i : FW_LINK_LOCAL], &wires[i]);
         has_class[wires[i].link_class] |= used[i];
-        if (used[i] && (!check_rate(context, &machine->fabric, &plans[i], &wires[i]) ||
-                        !check_buffer(context, &machine->fabric, &plans[i], &wires[i])))
+        if ((used[i] || i == FW_LINK_LOCAL) &&
+            !check_rate(context, &machine->fabric, &plans[i], &wires[i]))
             return false;
     }
+    for (size_t i = 0; i < count; i++)
+        if (used[i] && !check_buffer(context, &machine->fabric, &plans[i], &wires[i]))
+            return false;
     if (!has_class[FW_LINK_LOCAL] && wires[FW_LINK_HOST].phit_time == 0)
         return fw_refuse(context, "machine.links.host.bandwidth",
                          "this network has only host links, so they cannot be unlimited; give them "

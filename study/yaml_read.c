@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const fw_origin *origin;
     const char *text;
+    size_t size;
     yaml_parser_t parser;
     yaml_event_t event;
     FW_VECTOR(anchor) anchors;
@@ -39,6 +40,24 @@ static bool refuse_encoding(fw_context *context, const reader *r) {
     return fw_refuse_at(context, &place, "%s; save the file as UTF-8 text", r->parser.problem);
 }
 
+/* The likely cause of a syntax error on a line, or on the one before it. */
+static const char *syntax_remedy(const reader *r, size_t line) {
+    const char *remedy =
+        "check the brackets, the quotes and the indentation, and put a space after each colon";
+    size_t at = 0;
+    for (size_t i = 0; i + 1 < r->size && at <= line; at += r->text[i++] == '\n') {
+        if (at + 1 < line)
+            continue;
+        if (r->text[i] == '\t' && (i == 0 || strchr(" \n", r->text[i - 1])))
+            remedy = "indent with spaces, and not tabs";
+        if (memcmp(r->text + i, "\u00a0", 2) == 0)
+            remedy = "there is a no-break space here or on the line before; type a plain one";
+        if (memcmp(r->text + i, "``", 2) == 0)
+            remedy = "remove the Markdown fence (```)";
+    }
+    return remedy;
+}
+
 static bool advance(fw_context *context, reader *r) {
     const yaml_parser_t *parser = &r->parser;
     yaml_event_delete(&r->event);
@@ -52,10 +71,8 @@ static bool advance(fw_context *context, reader *r) {
     const char *during = parser->context ? fw_format(&context->arena, " %s from line %zu",
                                                      parser->context, parser->context_mark.line + 1)
                                          : "";
-    return fw_refuse_at(context, &place,
-                        "this is not YAML: %s%s; check the brackets and quotes, indent with spaces "
-                        "and not tabs, and put a space after each colon",
-                        parser->problem, during);
+    return fw_refuse_at(context, &place, "this is not YAML: %s%s; %s", parser->problem, during,
+                        syntax_remedy(r, parser->problem_mark.line));
 }
 
 static const fw_tree *read_node(fw_context *context, reader *r, int depth);
@@ -177,7 +194,7 @@ static bool read_stream(fw_context *context, void *argument) {
 
 const fw_tree *fw_yaml_parse(fw_context *context, const fw_origin *origin, const char *text,
                              size_t size) {
-    reader r = {origin, text};
+    reader r = {origin, text, size};
     if (!yaml_parser_initialize(&r.parser))
         fw_out_of_memory(&context->arena);
     yaml_parser_set_input_string(&r.parser, (const unsigned char *)text, size);

@@ -6,7 +6,6 @@ description: NCUBE/ten (1986), 1,024 nodes on a hypercube, with the VERTEX kerne
 topology:
   kind: hypercube             # published
   dimensions: 10              # published
-routing: dimension-order      # published
 switching: store-and-forward  # published
 link:
   bandwidth: 1 MB/s           # published, as "about"

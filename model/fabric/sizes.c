@@ -12,40 +12,53 @@ uint32_t fw_packet_flits(const fw_fabric_config *config, uint32_t payload) {
     return (fw_packet_phits(config, payload) - 1) / (config->flit / config->phit) + 1;
 }
 
-/* An unlimited link is drained no faster than the network's links can take its flits. */
-static double flit_time(const fw_fabric_config *config, const fw_wire *wire) {
-    fw_time phit_time =
-        wire->phit_time ? wire->phit_time : config->net->wires.items[FW_LINK_LOCAL].phit_time;
-    uint32_t phits = config->flit / config->phit;
-    return (double)phit_time * phits;
+/* An unlimited link is drained no faster than the fastest of the others can take its flits. */
+static double phit_time(const fw_fabric_config *config, const fw_wire *wire) {
+    fw_time least = FW_NEVER;
+    for (size_t i = 0; !wire->phit_time && i < config->net->wires.count; i++)
+        if (config->net->wires.items[i].phit_time)
+            least = FW_MIN(least, config->net->wires.items[i].phit_time);
+    return (double)(wire->phit_time ? wire->phit_time : least);
 }
 
-/* From a flit's start to the return of its credit, if it waits for nothing but the delay. */
+static double packet_time(const fw_fabric_config *config, const fw_wire *wire) {
+    return phit_time(config, wire) * fw_packet_phits(config, config->payload);
+}
+
+static double flit_time(const fw_fabric_config *config, const fw_wire *wire) {
+    return fmin(phit_time(config, wire) * config->flit / config->phit, packet_time(config, wire));
+}
+
+/* A packet's short last flit takes a whole credit too. */
+static double mean_flit_time(const fw_fabric_config *config, const fw_wire *wire) {
+    return packet_time(config, wire) / fw_packet_flits(config, config->payload);
+}
+
+/* From when a flit's place is claimed until its credit is back, if only the delay holds it up. */
 static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
-    return (double)(wire->phit_time + 2 * wire->latency + config->delay + config->credit_delay) +
-           flit_time(config, wire);
+    double loop =
+        (double)(wire->phit_time + 2 * wire->latency + config->delay + config->credit_delay);
+    if (config->switching == FW_WORMHOLE)
+        return loop + flit_time(config, wire);
+    if (config->switching == FW_STORE_AND_FORWARD)
+        loop += (double)wire->phit_time * (fw_packet_phits(config, config->payload) - 1);
+    return loop + packet_time(config, wire);
 }
 
 double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire) {
-    return ceil(credit_loop(config, wire) / flit_time(config, wire));
+    return ceil(credit_loop(config, wire) / mean_flit_time(config, wire));
 }
 
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire) {
-    return (double)wire->buffer * config->flit * FW_SECOND / credit_loop(config, wire);
+    return wire->buffer * mean_flit_time(config, wire) / credit_loop(config, wire) * config->phit *
+           FW_SECOND / phit_time(config, wire);
 }
 
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire) {
-    double packet = fw_packet_flits(config, config->payload);
-    double loop =
-        ceil((credit_loop(config, wire) + (double)config->routing_delay) / flit_time(config, wire));
-    switch (config->switching) {
-    case FW_WORMHOLE:
-        return fmax(packet, loop);
-    case FW_CUT_THROUGH:
-        return packet + loop;
-    default:
-        return 2 * packet + loop;
-    }
+    double loop = credit_loop(config, wire) + (double)config->routing_delay;
+    bool uneven = mean_flit_time(config, wire) < flit_time(config, wire);
+    return fmax(fw_packet_flits(config, config->payload),
+                ceil(loop / mean_flit_time(config, wire)) + uneven);
 }
 
 fw_time fw_crossing_time(const fw_fabric_config *config) {

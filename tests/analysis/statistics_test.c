@@ -25,8 +25,10 @@ TEST(latencies_give_their_mean_percentile_and_interval) {
     assert_exactly(summary.mean, 1000 * 10000.5);
     assert_exactly(summary.mean_hops, 0.5);
     assert_near(summary.p99, 1000 * 19800.0, 0.004);
-    /* Twenty batch means 1e6 apart have a variance of 35e12, and t(19) is 2.093. */
-    assert_near(summary.half_width, 2.093 * 1e6 * sqrt(35.0 / 20), 0.001);
+    /* These drift, so there are five batches. Means 4e6 apart have a variance of 40e12, and t(4) is
+     * 2.776. */
+    assert_true(summary.drifts);
+    assert_near(summary.half_width, 2.776 * 1e6 * sqrt(40.0 / 5), 0.001);
 }
 
 static fw_backlog after_readings(double power) {

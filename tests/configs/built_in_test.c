@@ -35,12 +35,13 @@ TEST(every_value_of_a_machine_says_where_it_is_from) {
     }
 }
 
-TEST(every_example_runs_without_a_notice) {
+TEST(every_example_runs_without_a_notice_about_its_keys) {
     for (const char *const *name = fw_built_in_names(ARENA, "examples"); *name; name++) {
         const char *study = shell("flitwise example %s", *name).out;
         outcome run =
             run_study(study, strstr(study, "kind: traffic") ? "--set workload.measure=1us" : "");
-        assert_lacks(run.err, "notice");
+        assert_lacks(run.err, "study.yaml:");
+        assert_lacks(run.err, "left out");
         assert_lacks(run.err, "warning");
         assert_int_equal(run.status, strstr(study, "allow_deadlock") != NULL);
     }
@@ -50,4 +51,4 @@ RUN_TESTS(cmocka_unit_test(the_t3d_reproduces_its_comms_figures),
           cmocka_unit_test(the_t3ds_rate_comes_from_its_packets_and_links),
           cmocka_unit_test(the_ncube_takes_350_us_and_2_us_a_byte_and_stores_at_each_hop),
           cmocka_unit_test(every_value_of_a_machine_says_where_it_is_from),
-          cmocka_unit_test(every_example_runs_without_a_notice))
+          cmocka_unit_test(every_example_runs_without_a_notice_about_its_keys))

@@ -128,7 +128,34 @@ TEST(time_past_its_limit_is_an_error_and_not_an_overflow) {
     assert_contains(run.err, "46 days");
 }
 
+TEST(the_default_buffer_never_slows_a_message_on_an_idle_path) {
+    csv table = results_of(
+        LINE
+        "  cables: [{between: [0, 1], bandwidth: 4 GB/s}, {between: [1, 2], bandwidth: 4 GB/s}]\n"
+        "workload: {kind: ping-pong, size: 20 KB, between: [0, 2]}\n"
+        "sweep:\n"
+        "  machine.switching: [store-and-forward, cut-through, wormhole]\n"
+        "  machine.link.latency: [0 ns, 7 ns, 500 ns]\n"
+        "  machine.links.host.bandwidth: [unlimited, 4 GB/s, 1 GB/s]\n"
+        "  machine.packet.header: [0, 4]\n"
+        "  machine.packet.payload: [4, 16, 100]\n"
+        "  machine.router.buffer: [auto, 1 MB]\n",
+        "-q");
+    for (size_t row = 0; row < row_count(table); row += 2)
+        assert_exactly(number_in(table, row, "time_us"), number_in(table, row + 1, "time_us"));
+}
+
+TEST(a_buffer_of_one_stored_packet_halves_the_rate_and_gets_a_notice) {
+    outcome run =
+        run_study(LINE "workload: {kind: ping-pong, size: 1 MB}\n",
+                  "--set machine.switching=store-and-forward --set machine.router.buffer=1KiB");
+    assert_near(number_in(parse_csv(run.out), 0, "rate_MBps"), 500, 0.01);
+    assert_contains(run.err, "limited to about 498");
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_buffer_of_one_stored_packet_halves_the_rate_and_gets_a_notice),
+    cmocka_unit_test(the_default_buffer_never_slows_a_message_on_an_idle_path),
     cmocka_unit_test(a_lone_packet_takes_the_time_of_the_closed_forms),
     cmocka_unit_test(a_blocked_worm_holds_the_links_behind_it_and_a_cut_through_packet_does_not),
     cmocka_unit_test(the_slowest_link_of_a_path_sets_the_rate),

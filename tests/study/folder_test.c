@@ -59,7 +59,19 @@ TEST(a_new_run_replaces_our_files_and_keeps_the_users) {
         ".flitwise\nlinks.csv\nnotes.txt\nranks.csv\nreport.html\nresults.csv\nstudy.yaml\n");
 }
 
-RUN_TESTS(cmocka_unit_test(the_same_study_gives_the_same_bytes_with_any_number_of_workers),
+TEST(an_edited_file_or_one_in_the_way_is_kept) {
+    shell("rm -rf kept; flitwise run --machine cray-t3d --workload ring -o kept; echo '# mine' "
+          ">>kept/study.yaml; echo mine >kept/sizes.csv");
+    outcome run =
+        shell("flitwise run --machine cray-t3d --workload comms1 --set 'figures=[]' -o kept");
+    assert_contains(run.err, "is kept as kept/kept-1-study.yaml");
+    assert_contains(load("kept/kept-1-study.yaml"), "# mine");
+    assert_string_equal(load("kept/kept-1-sizes.csv"), "mine\n");
+    assert_contains(shell("flitwise run kept/study.yaml").err, "Results: results/kept-again");
+}
+
+RUN_TESTS(cmocka_unit_test(an_edited_file_or_one_in_the_way_is_kept),
+          cmocka_unit_test(the_same_study_gives_the_same_bytes_with_any_number_of_workers),
           cmocka_unit_test(the_resolved_study_needs_no_other_file_and_gives_the_same_bytes),
           cmocka_unit_test(a_folder_that_is_not_ours_is_never_written_to),
           cmocka_unit_test(a_new_run_replaces_our_files_and_keeps_the_users))

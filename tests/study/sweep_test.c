@@ -85,7 +85,17 @@ TEST(a_point_that_fails_stops_no_other) {
     assert_string_equal(text_in(parse_csv(run.out), 1, "status"), "ok");
 }
 
-RUN_TESTS(cmocka_unit_test(keys_override_their_base_and_paths_are_relative_to_their_file),
+TEST(nothing_overrides_a_part_of_a_swept_map) {
+    const char *study =
+        STUDY "sweep: {machine.link: [{latency: 1 ns}, {latency: 2 ns}]}\nfigures: []\n";
+    assert_contains(run_study(study, "--set machine.link.latency=7ns").err, "keep one of them");
+    assert_exactly(time_ns(run_study(study, "--set machine.link.bandwidth=2GB/s")), 27);
+    assert_contains(run_study(study, "--set 'machine={link: {latency: 7 ns}}'").err,
+                    "as that key is swept");
+}
+
+RUN_TESTS(cmocka_unit_test(nothing_overrides_a_part_of_a_swept_map),
+          cmocka_unit_test(keys_override_their_base_and_paths_are_relative_to_their_file),
           cmocka_unit_test(a_new_kind_replaces_its_map_unless_it_is_set_alone),
           cmocka_unit_test(the_last_key_varies_fastest_and_headings_carry_units),
           cmocka_unit_test(a_range_includes_both_ends),

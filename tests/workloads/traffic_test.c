@@ -139,7 +139,17 @@ TEST(no_load_is_no_latency) {
     assert_exactly(number_in(table, 0, "accepted_load"), 0);
 }
 
-RUN_TESTS(cmocka_unit_test(permutations_follow_their_definitions),
+TEST(a_slight_overload_of_one_link_is_saturation_even_in_a_short_measurement) {
+    /* Under transpose, three nodes of a 4x4 mesh share a link. */
+    csv table = results_of(MESH "sweep: {workload.load: [0.31, 0.34], seed: [1, 2, 3, 4]}\n",
+                           "--set 'machine.topology.shape=[4, 4]' --set 'workload={pattern: "
+                           "transpose, measure: 10 us}'");
+    for (size_t row = 0; row < row_count(table); row++)
+        assert_string_equal(text_in(table, row, "status"), row < 4 ? "ok" : "saturated");
+}
+
+RUN_TESTS(cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a_short_measurement),
+          cmocka_unit_test(permutations_follow_their_definitions),
           cmocka_unit_test(a_pattern_that_does_not_fit_the_network_is_refused),
           cmocka_unit_test(a_hotspot_gets_its_share),
           cmocka_unit_test(a_crossbar_saturates_where_head_of_line_blocking_says),
