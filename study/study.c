@@ -12,8 +12,8 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_under(const char *key, const char *top) {
-    return starts_with(key, top) && (key[strlen(top)] == '.' || !key[strlen(top)]);
+static bool is_under(const char *path, const char *top) {
+    return starts_with(path, top) && (path[strlen(top)] == '.' || !path[strlen(top)]);
 }
 
 /* The part of a path between its last slash and its last dot. */

@@ -138,7 +138,7 @@ static void connect_any_graph(builder *b) {
         connect(b, router, parent);
         connect(b, parent, router);
     }
-    for (uint32_t extra = below(b, 2 * routers); extra > 0; extra--) {
+    for (uint32_t extra = below(b, 2 * routers); extra > 0 && routers > 1; extra--) {
         uint32_t from = below(b, routers);
         connect(b, from, (from + between(b, 1, routers - 1)) % routers);
     }
