@@ -18,6 +18,8 @@ cmake_dependent_option(FLITWISE_TESTS "Build the tests, which need cmocka and li
 option(FLITWISE_WERROR "Treat compiler warnings as errors" OFF)
 option(FLITWISE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
+option(FLITWISE_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
+
 find_package(GSL REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
@@ -35,6 +37,11 @@ if(FLITWISE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(fw_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(fw_options INTERFACE ${sanitizers})
+endif()
+
+if(FLITWISE_FUZZ)
+  target_compile_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
+  target_link_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
 # A layer is every C file of its folder, and the libraries that it may use.

@@ -23,6 +23,7 @@ typedef struct {
 /* Each returns false with the reason in the context. */
 typedef bool fw_command(fw_context *context, fw_invocation *call);
 fw_command fw_command_run, fw_command_plot, fw_command_list, fw_command_example;
+fw_command fw_command_import;
 
 /* On standard output, in the format that was asked for. */
 void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);

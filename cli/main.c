@@ -18,6 +18,7 @@ static const char usage[] =
     "  flitwise run --machine NAME --workload KIND\n"
     "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples or keys\n"
     "  flitwise example NAME    print a commented study, or a built-in machine, to start from\n"
+    "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
     "\n"
     "Options of run:\n"
@@ -28,6 +29,8 @@ static const char usage[] =
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
     "Options of run and list:\n"
     "  --format table|csv|json  of standard output\n"
+    "Options of import:\n"
+    "  --set KEY=VALUE          override a BookSim key; may be repeated\n"
     "Options of every command:\n"
     "  -q, --quiet              print only results and errors\n"
     "  -h, --help\n"
@@ -49,9 +52,8 @@ static const struct {
     const char *options; /* the letters of those that it takes, beside the common ones */
     fw_command *run;
 } commands[] = {
-    {"run", "mwsojf", fw_command_run},
-    {"list", "f", fw_command_list},
-    {"example", "", fw_command_example},
+    {"run", "mwsojf", fw_command_run},   {"list", "f", fw_command_list},
+    {"example", "", fw_command_example}, {"import", "s", fw_command_import},
     {"plot", "", fw_command_plot},
 };
 

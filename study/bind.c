@@ -107,6 +107,12 @@ static const fw_tree *bind_one(const fw_binder *binder, const fw_tree *node, con
                                void *field, const char *path) {
     switch (row->kind) {
     case FW_PARAM_GROUP:
+        /* A list is short for a map that gives it to the first key, if that takes one. */
+        if (node->kind == FW_LIST && row->most && row->group->rows->most) {
+            fw_tree *map = fw_tree_at(&binder->context->arena, node, FW_MAP);
+            fw_tree_add(&binder->context->arena, map, row->group->rows->key, node);
+            node = map;
+        }
         return fw_bind(binder, node, row->group, field, path);
     case FW_PARAM_PLUGIN:
         return bind_plugin(binder, node, row, field, path);

@@ -2,7 +2,7 @@
 #ifndef FW_STUDY_BIND_H
 #define FW_STUDY_BIND_H
 
-#include "study/tree.h"
+#include "study/inputs.h"
 
 typedef struct {
     fw_context *context;
@@ -11,6 +11,7 @@ typedef struct {
     const double *clock_hertz;
     const int64_t *flit_bytes;
     bool *used_clock; /* set when a time is given in cycles */
+    fw_inputs *inputs;
 } fw_binder;
 
 /* Returns the resolved tree: every key of the table in order, with its default if it was not

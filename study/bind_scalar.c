@@ -19,6 +19,7 @@ static const char *const examples[] = {
     [FW_PARAM_FLAG] = "true or false",
     [FW_PARAM_CHOICE] = "one name",
     [FW_PARAM_TEXT] = "text, in quotes if it holds a colon or a bracket",
+    [FW_PARAM_FILE] = "the path of a file",
 };
 
 static bool is_real(fw_param_kind kind) {
@@ -138,7 +139,8 @@ static bool read_value(const fw_binder *binder, fw_tree *node, const fw_param *r
     }
     if (row->kind == FW_PARAM_FLAG || row->kind == FW_PARAM_CHOICE)
         return read_choice(binder->context, node, row->choices ? row->choices : flags, path);
-    return row->kind == FW_PARAM_TEXT || read_quantity(binder, node, row, path);
+    return row->kind == FW_PARAM_TEXT || row->kind == FW_PARAM_FILE ||
+           read_quantity(binder, node, row, path);
 }
 
 const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, const fw_param *row,
@@ -155,6 +157,8 @@ const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, cons
     resolved->row = row;
     if (!read_value(binder, resolved, row, path))
         return NULL;
+    if (row->kind == FW_PARAM_FILE)
+        return fw_inputs_read(binder->context, binder->inputs, node, field) ? resolved : NULL;
     if (row->kind == FW_PARAM_TEXT)
         *(const char **)field = resolved->number == FW_AUTO ? NULL : resolved->text;
     else if (row->kind == FW_PARAM_FLAG)

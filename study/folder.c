@@ -75,7 +75,7 @@ static uint64_t checksum_of(const char *path) {
         return 0;
     uint64_t sum = 0;
     for (uint64_t word = 0; fread(&word, 1, sizeof word, file) > 0; word = 0)
-        sum = fw_mix(sum + FW_GOLDEN + word);
+        sum = fw_hash(sum, word);
     fclose(file);
     return sum | 1;
 }

@@ -31,7 +31,7 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
                          .warmup = traffic->warmup,
                          .measure = traffic->measure};
     double crossing = (double)fw_crossing_time(config);
-    double rate = traffic->load * config->net->nodes / plan.packet_time;
+    double rate = traffic->load * traffic->senders / plan.packet_time;
     double gap = rate > 0 ? 1 / rate : 0;
     double usual = USUAL_FLITS / (double)fw_packet_flits(config, config->payload);
     usual = fmax(FEWEST_PACKETS, fmin(USUAL_PACKETS, usual));
@@ -164,7 +164,7 @@ fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_ma
     double rate = (double)test->arrived_in_window / (double)plan->measure;
     if (saturated && (cut_short || plan->measure < test->now / 2))
         rate = test->span_rate;
-    *result = (fw_load_result){saturated, rate * plan->packet_time / config->net->nodes,
+    *result = (fw_load_result){saturated, rate * plan->packet_time / traffic->senders,
                                fw_latencies_summary(test->latencies)};
     return test->sources;
 }

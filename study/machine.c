@@ -3,7 +3,9 @@
 
 #include "model/base/units.h"
 #include "study/suggest.h"
+#include "topologies/tables.h"
 
+#include <math.h>
 #include <strings.h>
 
 /* A flit from each of a node's links may queue for its bus, and their sum must not overflow. */
@@ -23,24 +25,46 @@ static bool choose_routing(fw_context *context, const char *name, fw_machine *ma
                      fw_suggest(&context->arena, name, names.items));
 }
 
-static bool choose_virtual_channels(fw_context *context, const fw_machine_settings *settings,
-                                    fw_machine *machine) {
-    fw_fabric_config *fabric = &machine->fabric;
-    uint32_t safe = fabric->routing->safe_virtual_channels(&machine->net);
+static bool has_failed_routers(const fw_net *net) {
+    for (uint32_t router = 0; router < net->routers; router++)
+        if (net->failed_routers[router])
+            return true;
+    return false;
+}
+
+/* A routing that cannot avoid the faults gives way to tables. */
+static bool load_routes(fw_context *context, const fw_machine_settings *settings,
+                        fw_machine *machine) {
+    fw_net *net = &machine->net;
+    const fw_routing *own = machine->fabric.routing;
+    if (own->prepare)
+        return own->prepare(context, net);
+    if (!net->failed_routers ||
+        (own->avoid_faults && !has_failed_routers(net) && own->avoid_faults(&context->arena, net)))
+        return true;
+    if (!fw_shortest_path.prepare(context, net))
+        return false;
     int64_t given = settings->router.virtual_channels;
-    fabric->virtual_channels = given == FW_AUTO ? safe : (uint32_t)given;
-    if (fabric->virtual_channels < safe && !settings->allow_deadlock)
-        return fw_refuse(
-            context, "machine.router.virtual_channels",
-            "with %u virtual channel, %s routing on this %s can deadlock; use at least "
-            "%u, or set machine.allow_deadlock to true",
-            fabric->virtual_channels, fabric->routing->about.name, machine->topology->about.name,
-            safe);
-    return fw_fabric_fits(fabric) ||
-           fw_refuse(context, "machine.router.virtual_channels",
-                     "this network's links have more than %d virtual channels in all; use fewer, "
-                     "or a smaller network",
-                     FW_MOST_LANES);
+    bool enough = net->table_channels <= (given == FW_AUTO ? FW_MOST_VIRTUAL_CHANNELS : given);
+    machine->fabric.routing = enough ? &fw_shortest_path : &fw_up_down;
+    fw_notify(context, "machine.faults",
+              "%s routing cannot avoid these faults, so %s tables are loaded in its place%s",
+              own->about.name, machine->fabric.routing->about.name,
+              enough ? ""
+                     : fw_format(&context->arena, "; shortest paths would take %u virtual channels",
+                                 net->table_channels));
+    return enough || fw_up_down.prepare(context, net);
+}
+
+/* Flits on their way along a link count as its load, though they hold nothing up. */
+static void set_detour_threshold(fw_context *context, int64_t given, fw_fabric_config *fabric) {
+    if (fabric->routing->detour != FW_DETOUR_IF_BUSY)
+        fw_no_effect(context, "machine.router.detour_threshold", "the routing is not ugal");
+    double in_flight = 0;
+    for (size_t i = FW_LINK_LOCAL; i < FW_LINK_CLASSES; i++)
+        in_flight = fmax(in_flight, fw_credit_loop_flits(fabric, &fabric->net->wires.items[i]));
+    double usual = fmin(in_flight + fw_packet_flits(fabric, fabric->payload), FW_MOST_BUFFER_FLITS);
+    fabric->detour_threshold = given == FW_AUTO ? (uint32_t)usual : (uint32_t)given;
 }
 
 static bool set_packet(fw_context *context, const fw_packet_settings *packet,
@@ -65,15 +89,52 @@ static bool set_packet(fw_context *context, const fw_packet_settings *packet,
 static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t count,
                           uint32_t *nodes) {
     const fw_machine *machine = platform->owner;
-    if (machine->topology->ring)
-        return machine->topology->ring(arena, &machine->net, count, nodes);
-    for (uint32_t i = 0; i < count; i++)
-        nodes[i] = i;
-    return true;
+    bool all_work = platform->working_count == platform->nodes;
+    uint32_t length = all_work ? count : platform->nodes;
+    uint32_t *order = FW_NEW(arena, uint32_t, length);
+    for (uint32_t i = 0; i < length; i++)
+        order[i] = i;
+    bool closed = !machine->topology->ring ||
+                  (machine->topology->ring(arena, &machine->net, length, order) && all_work);
+    for (uint32_t i = 0, taken = 0; taken < count; i++)
+        if (!platform->failed[order[i]])
+            nodes[taken++] = order[i];
+    return closed;
+}
+
+static bool describe_platform(fw_context *context, const fw_host_settings *host,
+                              fw_machine *machine) {
+    const fw_net *net = &machine->net;
+    bool *failed = FW_NEW(&context->arena, bool, net->nodes);
+    uint32_t *working = FW_NEW(&context->arena, uint32_t, net->nodes);
+    uint32_t count = 0;
+    uint32_t group = 0;
+    for (uint32_t node = 0; node < net->nodes; node++) {
+        failed[node] = !fw_net_node_works(net, node);
+        if (!failed[node])
+            working[count++] = node;
+        group += fw_net_same_group(net, fw_net_router_of(net, 0), fw_net_router_of(net, node));
+    }
+    machine->platform = (fw_platform){
+        .nodes = net->nodes,
+        .processors = (uint32_t)host->processors,
+        .failed = failed,
+        .working = working,
+        .working_count = count,
+        .group_nodes = group,
+        .dimensions = net->dimensions,
+        .shape = net->shape,
+        .message_limit =
+            host->message_limit == FW_AUTO ? (int64_t)FW_MOST_BYTES : host->message_limit,
+        .seed = machine->fabric.seed,
+        .ring = ring_of_nodes,
+        .owner = machine,
+    };
+    return count || fw_refuse(context, "machine.faults", "no node is left; fail fewer routers");
 }
 
 bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
-                         fw_machine *machine) {
+                         fw_verdicts *known, fw_machine *machine) {
     const fw_host_settings *host = &settings->host;
     fw_net *net = &machine->net;
     *machine = (fw_machine){
@@ -85,29 +146,23 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
                    .routing_delay = settings->router.routing_delay,
                    .credit_delay = settings->router.credit_delay,
                    .bus_bandwidth = host->bus_bandwidth,
-                   .seed = seed},
+                   .seed = seed,
+                   .oldest_first = settings->router.arbitration == FW_OLDEST_FIRST,
+                   .wait_for_tail_credit = settings->router.wait_for_tail_credit},
         .costs = {host->send_overhead, host->receive_overhead, host->copy_bandwidth},
     };
     if (!set_packet(context, &settings->packet, &machine->fabric) ||
         !choose_routing(context, settings->routing, machine) ||
         !machine->topology->build(context, settings->topology.params, net) ||
-        !choose_virtual_channels(context, settings, machine) ||
-        !fw_machine_set_wires(context, settings, machine))
+        !fw_machine_set_wires(context, settings, machine) ||
+        !fw_fail_parts(context, &settings->faults, seed, net) ||
+        !describe_platform(context, host, machine) || !load_routes(context, settings, machine) ||
+        !fw_machine_make_safe(context, settings, known, machine))
         return false;
+    set_detour_threshold(context, settings->router.detour_threshold, &machine->fabric);
     machine->load_phit_time = net->wires.items[FW_LINK_HOST].phit_time;
     if (machine->load_phit_time == 0)
         machine->load_phit_time =
             FW_MAX(fw_transfer_time(machine->fabric.phit, settings->link.bandwidth), 1);
-    machine->platform = (fw_platform){
-        .nodes = net->nodes,
-        .processors = (uint32_t)host->processors,
-        .dimensions = net->dimensions,
-        .shape = net->shape,
-        .message_limit =
-            host->message_limit == FW_AUTO ? (int64_t)FW_MOST_BYTES : host->message_limit,
-        .seed = seed,
-        .ring = ring_of_nodes,
-        .owner = machine,
-    };
     return true;
 }

@@ -2,6 +2,8 @@
 #ifndef FW_STUDY_MACHINE_H
 #define FW_STUDY_MACHINE_H
 
+#include "analysis/deadlock.h"
+#include "model/base/map.h"
 #include "model/host/ranks.h"
 #include "model/program/workload.h"
 #include "study/settings.h"
@@ -14,13 +16,32 @@ typedef struct {
     fw_host_costs costs;
     fw_platform platform;
     fw_time load_phit_time; /* between a node's phits at a load of 1 */
+    fw_proof proof;
+    /* Of a machine that can deadlock, and is only being checked: */
+    const char *danger;      /* the cure and the cycle */
+    const fw_net *cycle_net; /* `net`, or a miniature of it */
 } fw_machine;
 
-bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
-                         fw_machine *machine);
+/* The verdicts of a study's proofs, so that each is made once. Threads may share those made. */
+typedef struct {
+    fw_arena *arena;
+    fw_map verdicts;
+    bool checking; /* walk every route that can be afforded, and refuse nothing for its verdict */
+} fw_verdicts;
 
-/* The part of that which gives every link of the wired network its rate, latency and buffer. */
+bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
+                         fw_verdicts *known, fw_machine *machine);
+
+/* The parts of that which give every link its rate, latency and buffer; unplug what has failed; and
+ * settle the virtual channels of the routed network. */
 bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settings,
                           fw_machine *machine);
+bool fw_fail_parts(fw_context *context, const fw_fault_settings *faults, uint64_t seed,
+                   fw_net *net);
+bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settings,
+                          fw_verdicts *known, fw_machine *machine);
+
+/* "virtual channels 0, 1". */
+const char *fw_channel_set_name(fw_arena *arena, uint32_t mask);
 
 #endif

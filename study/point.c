@@ -22,16 +22,16 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
     static const char *const processor_keys[] = {
         "machine.host.send_overhead", "machine.host.receive_overhead",
         "machine.host.copy_bandwidth", "machine.host.message_limit", "machine.host.processors"};
-    const fw_fabric_config *fabric = &point->machine.fabric;
     if (point->job.traffic.destination)
         for (size_t i = 0; i < FW_COUNT_OF(processor_keys); i++)
             fw_no_effect(context, processor_keys[i], "traffic is made without the processors");
     else if (!shares_a_node(&point->job.program))
         fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
+    const fw_net *net = &point->machine.net;
+    for (size_t i = 0; i < net->wires.count; i++)
+        used_clock |= net->wires.items[i].own_latency.unit == FW_CYCLES;
     if (!used_clock)
         fw_no_effect(context, "machine.router.clock", "no time is given in cycles");
-    if (fabric->virtual_channels >= fabric->routing->safe_virtual_channels(fabric->net))
-        fw_no_effect(context, "machine.allow_deadlock", "this network cannot deadlock");
     const char *version = point->settings.version;
     if (version && strcmp(version, FW_VERSION) != 0)
         fw_notify(context, "version", "this study last ran with version %s, and this is %s",
@@ -93,7 +93,7 @@ void fw_point_place_notices(fw_context *context, const fw_point *point) {
         fw_remark notice = context->notices.items[i];
         if (notice.if_set && !is_set(arena, point, notice.key))
             continue;
-        if (notice.key)
+        if (notice.key && !notice.place)
             notice.place = place_of(arena, point->resolved, notice.key);
         context->notices.items[kept++] = notice;
     }
@@ -106,18 +106,20 @@ fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
     point->study = study;
     bool used_clock = false;
     fw_binder binder = {context, &settings->machine.router.clock, &settings->machine.packet.flit,
-                        &used_clock};
+                        &used_clock, &study->inputs};
     const fw_tree *tree = fw_study_point_tree(context, study, index);
     point->resolved = tree ? fw_bind(&binder, tree, &fw_study_params, settings, "") : NULL;
     if (!point->resolved)
         return NULL;
     point->workload = (const fw_workload *)settings->workload.plugin;
     if (!fw_machine_assemble(context, &settings->machine, (uint64_t)settings->seed,
-                             &point->machine) ||
+                             &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
         !check_cost(context, point)) {
-        context->failure.place = place_of(&context->arena, point->resolved, context->failure.key);
+        if (!context->failure.place)
+            context->failure.place =
+                place_of(&context->arena, point->resolved, context->failure.key);
         return NULL;
     }
     note_idle_keys(context, point, used_clock);

@@ -64,6 +64,14 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     if (!results || !write_text(context, folder, "study.yaml", survey->resolved) ||
         !write_scripts(context, survey, outcome, folder, &figures))
         return false;
+    const fw_inputs *inputs = &survey->study->inputs;
+    for (size_t i = 0; i < inputs->read.count; i++) {
+        const fw_input *input = &inputs->read.items[i];
+        FILE *copy = fw_folder_stream(context, folder, input->copy);
+        if (!copy)
+            return false;
+        fwrite(input->file.text, 1, input->file.size, copy);
+    }
     fw_write_csv(results, &outcome->results, true);
     fw_names remarks = {0};
     for (size_t i = 0; i < outcome->failures.count; i++)

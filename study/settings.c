@@ -40,6 +40,14 @@ static const fw_param router_rows[] = {
      .help = "On each link. Auto is the fewest with which the routing cannot deadlock."},
     {FW_KEY(fw_router_settings, buffer, BUFFER, "auto"), .min = 1, .max = FW_MOST_BUFFER_FLITS,
      .help = "Of each virtual channel. Auto holds a packet and covers the link's credit loop."},
+    {FW_KEY(fw_router_settings, arbitration, CHOICE, "round-robin"),
+     .choices = (const char *const[]){"round-robin", "oldest-first", NULL},
+     .help = "Which packet gets a link or a virtual channel that several want."},
+    {FW_KEY(fw_router_settings, wait_for_tail_credit, FLAG, "false"),
+     .help = "A virtual channel is given to a packet only once its buffer is empty."},
+    {FW_KEY(fw_router_settings, detour_threshold, BUFFER, "auto"), .max = FW_MOST_BUFFER_FLITS,
+     .help = "UGAL detours if the direct link's load is so much above twice the other's. Auto is a "
+             "packet, and what the slowest credit loop holds."},
     {0},
 };
 
@@ -53,6 +61,10 @@ static const fw_param router_rows[] = {
 #define OWN_LATENCY_KEY                                                 \
     FW_KEY(fw_link_settings, latency, TIME, "auto"), .max = FW_LONGEST, \
                                                      .help = "In place of link.latency."
+
+#define BETWEEN_KEY(type)                                      \
+    FW_KEY(type, between, TEXT, NULL), .fewest = 2, .most = 2, \
+                                       .help = "Two neighbouring routers, by number or name."
 
 static const fw_param link_rows[] = {
     {FW_KEY(fw_link_settings, bandwidth, RATE, NULL), .min = 1, .max = FASTEST,
@@ -70,11 +82,29 @@ static const fw_param class_link_rows[] = {
     {OWN_BANDWIDTH_KEY(FASTEST)}, {OWN_LATENCY_KEY}, {BUFFER_KEY}, {0}};
 
 static const fw_param cable_rows[] = {
-    {FW_KEY(fw_cable_settings, between, COUNT, NULL), .max = UINT32_MAX, .fewest = 2, .most = 2,
-     .help = "Two neighbouring routers."},
+    {BETWEEN_KEY(fw_cable_settings)},
     {OWN_BANDWIDTH_KEY(FASTEST)},
     {OWN_LATENCY_KEY},
     {BUFFER_KEY},
+    {0},
+};
+
+static const fw_param failed_link_rows[] = {
+    {BETWEEN_KEY(fw_failed_link)},
+    {FW_KEY(fw_failed_link, count, COUNT, "auto"), .min = 1, .max = FW_MOST_LINKS,
+     .help = "Of their parallel cables. Auto is all."},
+    {0},
+};
+
+static const fw_param fault_rows[] = {
+    {FW_KEY(fw_fault_settings, links, GROUP, "[]"), GROUP_OF(failed_link_rows, fw_failed_link),
+     .most = MOST_CABLES, .help = "Links that have failed, in both directions, as in [[3, 4]]."},
+    {FW_KEY(fw_fault_settings, routers, TEXT, "[]"), .most = MOST_CABLES,
+     .help = "Routers that have failed, by number or name. Their nodes take no part."},
+    {FW_KEY(fw_fault_settings, random_links, COUNT, "0"), .max = FW_MOST_LINKS,
+     .help = "So many more links between routers fail, drawn by the seed."},
+    {FW_KEY(fw_fault_settings, random_routers, COUNT, "0"), .max = FW_MOST_LINKS,
+     .help = "So many more routers fail, drawn by the seed."},
     {0},
 };
 
@@ -129,6 +159,8 @@ static const fw_param machine_rows[] = {
      .help = "Classes of links that differ from the rest."},
     {FW_KEY(fw_machine_settings, cables, GROUP, "[]"), GROUP_OF(cable_rows, fw_cable_settings),
      .most = MOST_CABLES, .help = "Single links that differ from their class, in both directions."},
+    {FW_KEY(fw_machine_settings, faults, GROUP, "{}"), GROUP_OF(fault_rows, fw_fault_settings),
+     .help = "What has failed. Routes are loaded around it."},
     {FW_KEY(fw_machine_settings, host, GROUP, "{}"), GROUP_OF(host_rows, fw_host_settings),
      .help = "Every node."},
     {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
@@ -151,6 +183,12 @@ static const fw_param figure_rows[] = {
     {0},
 };
 
+static const fw_param file_rows[] = {
+    {FW_KEY(fw_file_settings, name, TEXT, NULL), .help = "A path, as this study writes it."},
+    {FW_KEY(fw_file_settings, copy, TEXT, NULL), .help = "The file to read in its place."},
+    {0},
+};
+
 static const fw_param study_rows[] = {
     {FW_KEY(fw_settings, title, TEXT, "auto"),
      .help = "Heads the figures and the report. Auto is the study's name."},
@@ -165,6 +203,9 @@ static const fw_param study_rows[] = {
     {FW_KEY(fw_settings, seed, COUNT, "1"), .max = 0x1p53 - 1, .help = "Of every random draw."},
     {FW_KEY(fw_settings, machines, TREE, "{}"),
      .help = "Machines by name, for `base` to use before any built-in one or file."},
+    {FW_KEY(fw_settings, files, GROUP, "[]"), GROUP_OF(file_rows, fw_file_settings),
+     .most = MOST_CABLES,
+     .help = "Copies of input files. The study of a results folder lists those beside it."},
     {FW_KEY(fw_settings, set, TREE, "{}"), .help = "Values for dotted keys, as --set gives them."},
     {FW_KEY(fw_settings, sweep, TREE, "{}"),
      .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "

@@ -6,6 +6,8 @@
 
 enum { FW_MOST_BUFFER_FLITS = 1 << 30 };
 
+enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST };
+
 /* Each field may be FW_AUTO, which leaves it to the next more general setting. */
 typedef struct {
     double bandwidth;
@@ -29,7 +31,8 @@ typedef struct {
 typedef struct {
     double clock;
     fw_time delay, routing_delay, credit_delay;
-    int64_t virtual_channels, buffer;
+    int64_t virtual_channels, buffer, arbitration, detour_threshold;
+    bool wait_for_tail_credit;
 } fw_router_settings;
 
 typedef struct {
@@ -37,6 +40,16 @@ typedef struct {
     fw_time send_overhead, receive_overhead;
     double bus_bandwidth, copy_bandwidth;
 } fw_host_settings;
+
+typedef struct {
+    fw_list between;
+    int64_t count;
+} fw_failed_link;
+
+typedef struct {
+    fw_list links, routers;
+    int64_t random_links, random_routers;
+} fw_fault_settings;
 
 typedef struct {
     const char *base, *description;
@@ -48,6 +61,7 @@ typedef struct {
     fw_link_settings link;
     fw_class_settings links;
     fw_list cables;
+    fw_fault_settings faults;
     fw_host_settings host;
     bool allow_deadlock;
 } fw_machine_settings;
@@ -60,12 +74,16 @@ typedef struct {
 } fw_figure_settings;
 
 typedef struct {
+    const char *name, *copy;
+} fw_file_settings;
+
+typedef struct {
     const char *title, *version;
     fw_machine_settings machine;
     fw_selection workload;
     int64_t fidelity, seed;
     const fw_tree *machines, *set, *sweep;
-    fw_list figures;
+    fw_list figures, files;
 } fw_settings;
 
 extern const fw_params fw_study_params;

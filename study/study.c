@@ -161,13 +161,17 @@ static bool read_root(fw_context *context, const char *path, fw_study *study) {
 
 bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
                    fw_study *study) {
-    *study = (fw_study){.points = 1, .bases.owner = context};
+    *study = (fw_study){.points = 1,
+                        .bases.owner = context,
+                        .inputs.arena = &context->arena,
+                        .verdicts.arena = &context->arena};
     const fw_tree *sweep = NULL;
     const fw_tree *own_sets = NULL;
     if (!read_root(context, path, study) || !take_section(context, study, "sweep", &sweep) ||
         !take_section(context, study, "set", &own_sets) ||
         !take_section(context, study, "machines", &study->bases.local))
         return false;
+    study->inputs.copies = fw_tree_get(study->root, "files");
     for (size_t i = 0; i < own_sets->members.count + set_count; i++) {
         fw_override set = {0};
         if (i < own_sets->members.count)
@@ -280,6 +284,7 @@ const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
                         title->number == FW_AUTO ? fw_scalar_at(arena, root, study->name) : title);
     root = fw_tree_with(arena, root, "version", fw_scalar_at(arena, root, FW_VERSION));
     root = fw_tree_with(arena, fw_tree_with(arena, root, "machines", machines), "set", sets);
-    return fw_tree_with(arena, root, "sweep",
+    root = fw_tree_with(arena, root, "sweep",
                         as_section(arena, root, study->sweep.items, study->sweep.count));
+    return fw_inputs_use_copies(arena, &study->inputs, root);
 }

@@ -3,6 +3,8 @@
 #define FW_STUDY_STUDY_H
 
 #include "study/bases.h"
+#include "study/inputs.h"
+#include "study/machine.h"
 #include "study/merge.h"
 
 enum { FW_MOST_POINTS = 1000000 };
@@ -15,6 +17,8 @@ typedef struct {
     FW_VECTOR(fw_override) sweep; /* each value is a list */
     size_t points;
     fw_bases bases;
+    fw_inputs inputs;
+    fw_verdicts verdicts;
 } fw_study;
 
 /* `path` may be NULL. Each of `sets` is KEY=VALUE, and pins a key that the study sweeps. */

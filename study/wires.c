@@ -1,8 +1,9 @@
-/* Giving links their rates, latencies and buffers: a cable's own come first, then those of its
- * class, of `link`, and of the router. */
+/* Giving links their rates, latencies and buffers: a cable's own come first, then the
+ * topology's, then those of its class, of `link`, and of the router. */
 #include "study/machine.h"
 
 #include "model/base/units.h"
+#include "study/routers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -46,6 +47,16 @@ static wire_plan class_plan(fw_arena *arena, const fw_machine_settings *settings
                       .name = fw_format(arena, "a %s link", fw_link_class_name(link_class))};
     plan = overlay(plan, &settings->link, link_key);
     return overlay(plan, own[link_class], class_key(arena, link_class));
+}
+
+/* Of a wire that the topology itself describes. */
+static wire_plan own_plan(const fw_machine_settings *settings, wire_plan plan,
+                          const fw_wire *wire) {
+    double unit = wire->own_latency.unit == FW_CYCLES ? FW_SECOND / settings->router.clock : 1;
+    fw_link_settings own = {wire->own_bandwidth ? wire->own_bandwidth : FW_AUTO, FW_AUTO, FW_AUTO};
+    if (wire->has_own_latency)
+        own.latency = fw_round_time(fmin(wire->own_latency.value * unit, FW_LONGEST));
+    return overlay(plan, &own, "machine.topology");
 }
 
 /* A wire that no link uses is made like a local one. All rates are known before any buffer, as
@@ -113,44 +124,48 @@ static bool check_buffer(fw_context *context, const fw_fabric_config *fabric, co
     return true;
 }
 
-/* Returns how many links there are from one router to the other. */
-static uint32_t lay_cable(fw_net *net, int64_t from, int64_t to, uint32_t wire,
-                          uint32_t *old_wire) {
-    uint32_t count = 0;
-    for (uint32_t link = net->first_port[from]; link < net->first_port[from + 1]; link++) {
-        if (net->links[link].to != to)
+typedef struct {
+    FW_VECTOR(wire_plan) plans; /* by wire */
+    size_t first_cable;
+    fw_router_index routers;
+} wiring;
+
+/* Gives the links from one router to the other their own wires, and counts them. Returns false if
+ * they have had that done. */
+static bool lay_cable(fw_arena *arena, wiring *w, fw_net *net, const uint32_t ends[2],
+                      const fw_cable_settings *cable, const char *key, uint32_t *count) {
+    for (uint32_t link = net->first_port[ends[0]]; link < net->first_port[ends[0] + 1]; link++) {
+        uint32_t old = net->links[link].wire;
+        if (net->links[link].to != ends[1])
             continue;
-        *old_wire = net->links[link].wire;
-        net->links[link].wire = wire;
-        count++;
+        if (old >= w->first_cable)
+            return false;
+        wire_plan plan = overlay(w->plans.items[old], &cable->link, key);
+        plan.name = fw_format(arena, "the cable between %s", fw_pair_name(arena, cable->between));
+        fw_wire wire = {.link_class = net->wires.items[old].link_class};
+        net->links[link].wire = (uint32_t)net->wires.count;
+        FW_PUSH(arena, w->plans, plan);
+        FW_PUSH(arena, net->wires, wire);
+        ++*count;
     }
-    return count;
+    return true;
 }
 
 static bool add_cable(fw_context *context, const fw_cable_settings *cable, const char *key,
-                      fw_machine *machine, wire_plan *plans) {
+                      fw_net *net, wiring *w) {
     fw_arena *arena = &context->arena;
-    fw_net *net = &machine->net;
-    const int64_t *ends = cable->between.items;
     const char *between = fw_format(arena, "%s.between", key);
-    const char *pair = fw_format(arena, "routers %" PRId64 " and %" PRId64, ends[0], ends[1]);
-    uint32_t wire = (uint32_t)net->wires.count;
-    uint32_t old = 0;
-    if (FW_MAX(ends[0], ends[1]) >= net->routers)
-        return fw_refuse(context, between,
-                         "router %" PRId64 " does not exist; use one from 0 to %u",
-                         FW_MAX(ends[0], ends[1]), net->routers - 1);
-    if (lay_cable(net, ends[0], ends[1], wire, &old) +
-            lay_cable(net, ends[1], ends[0], wire, &old) ==
-        0)
-        return fw_refuse(context, between, "no link joins %s; name two neighbours", pair);
-    if (old >= FW_LINK_CLASSES)
+    uint32_t ends[3];
+    if (!fw_find_routers(context, &w->routers, cable->between, between, ends))
+        return false;
+    ends[2] = ends[0];
+    uint32_t count = 0;
+    if (!lay_cable(arena, w, net, ends, cable, key, &count) ||
+        !lay_cable(arena, w, net, ends + 1, cable, key, &count))
         return fw_refuse(context, between, "an earlier cable also joins %s; keep one of them",
-                         pair);
-    plans[wire] = overlay(plans[old], &cable->link, key);
-    plans[wire].name = fw_format(arena, "the cable between %s", pair);
-    FW_PUSH(arena, net->wires, (fw_wire){.link_class = (fw_link_class)old});
-    return true;
+                         fw_pair_name(arena, cable->between));
+    return count || fw_refuse(context, between, "no link joins %s; name two neighbours",
+                              fw_pair_name(arena, cable->between));
 }
 
 /* Notes the general settings that a more particular one overrides on every link. */
@@ -183,15 +198,19 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
                           fw_machine *machine) {
     fw_arena *arena = &context->arena;
     fw_net *net = &machine->net;
-    size_t count = FW_LINK_CLASSES + settings->cables.count;
-    wire_plan *plans = FW_NEW(arena, wire_plan, count);
-    for (fw_link_class link_class = 0; link_class < FW_LINK_CLASSES; link_class++)
-        plans[link_class] = class_plan(arena, settings, link_class);
+    wiring w = {.first_cable = net->wires.count, .routers.net = net};
+    for (size_t i = 0; i < net->wires.count; i++) {
+        const fw_wire *wire = &net->wires.items[i];
+        FW_PUSH(arena, w.plans,
+                own_plan(settings, class_plan(arena, settings, wire->link_class), wire));
+    }
     for (size_t i = 0; i < settings->cables.count; i++)
         if (!add_cable(context, (const fw_cable_settings *)settings->cables.items + i,
-                       fw_format(arena, "machine.cables.%zu", i), machine, plans))
+                       fw_format(arena, "machine.cables.%zu", i), net, &w))
             return false;
 
+    const wire_plan *plans = w.plans.items;
+    size_t count = w.plans.count;
     bool *used = FW_NEW(arena, bool, count);
     bool has_class[FW_LINK_CLASSES] = {0};
     for (uint32_t link = 0; link < net->link_count; link++)
@@ -208,7 +227,8 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
     for (size_t i = 0; i < count; i++)
         if (used[i] && !check_buffer(context, &machine->fabric, &plans[i], &wires[i]))
             return false;
-    if (!has_class[FW_LINK_LOCAL] && wires[FW_LINK_HOST].phit_time == 0)
+    if (!has_class[FW_LINK_LOCAL] && !has_class[FW_LINK_GLOBAL] &&
+        wires[FW_LINK_HOST].phit_time == 0)
         return fw_refuse(context, "machine.links.host.bandwidth",
                          "this network has only host links, so they cannot be unlimited; give them "
                          "a rate");

@@ -1,8 +1,10 @@
 /* Reading YAML. Events are used, not documents, so that a limit stops the parser at once. */
 #include "study/yaml_text.h"
 
+#include "study/inputs.h"
+
 #include <ctype.h>
-#include <errno.h>
+
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>
@@ -204,36 +206,14 @@ const fw_tree *fw_yaml_parse(fw_context *context, const fw_origin *origin, const
     return read ? r.root : NULL;
 }
 
-/* Returns NULL, or why the file cannot be read. */
-static const char *read_file(fw_arena *arena, const char *path, fw_text *text) {
-    bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "rb");
-    if (!file)
-        return strerror(errno);
-    while (text->count == text->capacity && text->count <= FW_MOST_YAML_BYTES) {
-        text->items = fw_grow(arena, text->items, &text->capacity, 1);
-        text->count += fread(text->items + text->count, 1, text->capacity - text->count, file);
-    }
-    const char *problem = ferror(file) ? strerror(errno) : NULL;
-    if (!piped)
-        fclose(file);
-    if (text->count > FW_MOST_YAML_BYTES)
-        return fw_format(arena, "it is over the limit of %d MiB", FW_MOST_YAML_BYTES >> 20);
-    return problem;
-}
-
 const fw_tree *fw_yaml_load(fw_context *context, const char *path, const fw_tree *blame) {
     fw_arena *arena = &context->arena;
-    fw_text text = {0};
-    const char *problem = read_file(arena, path, &text);
-    if (problem) {
-        fw_set_failure(context, FW_BAD_INPUT, NULL, "cannot read %s: %s", path, problem);
-        context->failure.place = blame ? fw_tree_place(arena, blame) : NULL;
+    fw_file file;
+    if (!fw_read_file(context, arena, path, blame, &file))
         return NULL;
-    }
     const char *slash = strrchr(path, '/');
     fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_FILE, strcmp(path, "-") == 0 ? "<stdin>" : path,
+    *origin = (fw_origin){FW_FROM_FILE, file.path,
                           fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
-    return fw_yaml_parse(context, origin, text.items, text.count);
+    return fw_yaml_parse(context, origin, file.text, file.size);
 }

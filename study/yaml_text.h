@@ -4,8 +4,6 @@
 
 #include "study/tree.h"
 
-enum { FW_MOST_YAML_BYTES = 32 << 20 };
-
 /* Keys are put in lower case. Refuses bad syntax, a repeated key and text past the limits. */
 const fw_tree *fw_yaml_parse(fw_context *context, const fw_origin *origin, const char *text,
                              size_t size);

@@ -14,4 +14,17 @@ foreach(program IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# Each fuzz/NAME.c is the libFuzzer target fuzz.NAME. Other builds only compile it.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
+foreach(fuzzer IN LISTS fuzzers)
+  get_filename_component(name ${fuzzer} NAME_WE)
+  if(FLITWISE_FUZZ)
+    add_executable(fuzz.${name} ${fuzzer})
+    target_link_options(fuzz.${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz.${name} OBJECT ${fuzzer})
+  endif()
+  target_link_libraries(fuzz.${name} PRIVATE fw_study)
+endforeach()
+
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,20 +1,29 @@
 /* Wiring meshes, tori and hypercubes. */
 #include "topologies/grid.h"
 
+#include "topologies/tables.h"
 #include "topologies/topologies.h"
 
 typedef struct {
     fw_list shape;
+    bool one_way;
 } grid_params;
 
 typedef struct {
     int64_t dimensions;
 } hypercube_params;
 
-static const fw_param grid_rows[] = {
-    {FW_KEY(grid_params, shape, COUNT, NULL), .min = 1, .max = FW_MOST_NODES, .fewest = 1,
-     .most = FW_MOST_DIMENSIONS,
-     .help = "Nodes along each dimension. Nodes are numbered with the first dimension fastest."},
+#define SHAPE_KEY                                                                \
+    FW_KEY(grid_params, shape, COUNT, NULL),                                     \
+        .min = 1, .max = FW_MOST_NODES, .fewest = 1, .most = FW_MOST_DIMENSIONS, \
+        .help = "Nodes along each dimension. Nodes are numbered with the first dimension fastest."
+
+static const fw_param mesh_rows[] = {{SHAPE_KEY}, {0}};
+
+static const fw_param torus_rows[] = {
+    {SHAPE_KEY},
+    {FW_KEY(grid_params, one_way, FLAG, "false"),
+     .help = "Links lead only towards higher coordinates."},
     {0},
 };
 
@@ -33,7 +42,9 @@ static uint32_t set_axes(fw_grid *grid, const int64_t *shape, size_t dimensions)
         uint32_t side = (uint32_t)shape[d];
         if (side == 1)
             continue;
-        fw_axis axis = {side, stride, {ports, ports + (grid->wraps || side > 2)}, bit, 0};
+        bool two_ports = grid->wraps ? !grid->one_way : side > 2;
+        grid->has_long_ring |= grid->wraps && side > (grid->one_way ? 2 : 3);
+        fw_axis axis = {side, stride, {ports, ports + two_ports}, bit, 0};
         for (; axis.mask < side - 1; axis.mask = 2 * axis.mask + 1)
             grid->axis_of_bit[bit++] = (uint8_t)grid->axis_count;
         grid->axes[grid->axis_count++] = axis;
@@ -52,17 +63,19 @@ static void wire_router(fw_net *net, fw_grid *grid, uint32_t router) {
         if (grid->wraps || here + 1 < axis->side)
             fw_net_connect(net, router, axis->ports[0],
                            origin + (here + 1) % axis->side * axis->stride, FW_LINK_LOCAL);
-        if (grid->wraps || here > 0)
+        if (grid->wraps ? !grid->one_way : here > 0)
             fw_net_connect(net, router, axis->ports[1],
                            origin + (here + axis->side - 1) % axis->side * axis->stride,
                            FW_LINK_LOCAL);
     }
 }
 
-static bool build_grid(fw_context *context, const int64_t *shape, size_t dimensions, bool wraps,
-                       fw_net *net) {
+static bool build_grid(fw_context *context, const grid_params *params, bool wraps, fw_net *net) {
+    const int64_t *shape = params->shape.items;
+    size_t dimensions = params->shape.count;
     fw_grid *grid = FW_NEW(&context->arena, fw_grid, 1);
     grid->wraps = wraps;
+    grid->one_way = params->one_way;
     double nodes = 1;
     for (size_t d = 0; d < dimensions; d++)
         nodes *= (double)shape[d];
@@ -73,7 +86,7 @@ static bool build_grid(fw_context *context, const int64_t *shape, size_t dimensi
     net->dimensions = (uint32_t)dimensions;
     for (size_t d = 0; d < dimensions; d++) {
         net->shape[d] = (uint32_t)shape[d];
-        net->diameter += wraps ? net->shape[d] / 2 : net->shape[d] - 1;
+        net->diameter += wraps && !grid->one_way ? net->shape[d] / 2 : net->shape[d] - 1;
     }
     grid->positions = FW_NEW(&context->arena, uint64_t, net->routers);
     for (uint32_t router = 0; router < net->routers; router++)
@@ -82,44 +95,92 @@ static bool build_grid(fw_context *context, const int64_t *shape, size_t dimensi
 }
 
 static bool build_mesh(fw_context *context, const void *params, fw_net *net) {
-    fw_list shape = ((const grid_params *)params)->shape;
-    return build_grid(context, shape.items, shape.count, false, net);
+    return build_grid(context, params, false, net);
 }
 
 static bool build_torus(fw_context *context, const void *params, fw_net *net) {
-    fw_list shape = ((const grid_params *)params)->shape;
-    return build_grid(context, shape.items, shape.count, true, net);
+    return build_grid(context, params, true, net);
 }
 
 static bool build_hypercube(fw_context *context, const void *params, fw_net *net) {
     int64_t shape[FW_MOST_DIMENSIONS];
     for (size_t d = 0; d < FW_MOST_DIMENSIONS; d++)
         shape[d] = 2;
-    return build_grid(context, shape, (size_t)((const hypercube_params *)params)->dimensions, false,
-                      net);
+    size_t dimensions = (size_t)((const hypercube_params *)params)->dimensions;
+    return build_grid(context, &(grid_params){{shape, dimensions}}, false, net);
 }
 
-static const fw_routing *const routings[] = {&fw_dimension_order, NULL};
+/* These routings see a dimension only as the order of two coordinates and the shorter way round,
+ * and dimensions only in their order. So each side is cut to 5 or 6, and the longest three stay. */
+static const void *small_grid(fw_arena *arena, const fw_net *net) {
+    enum { KEPT = 3 };
+    const fw_grid *grid = net->layout;
+    int64_t *shape = FW_NEW(arena, int64_t, KEPT);
+    size_t count = 0;
+    for (uint32_t i = 0; i < grid->axis_count; i++) {
+        uint32_t side = grid->axes[i].side;
+        uint32_t longer = 0;
+        for (uint32_t k = 0; k < grid->axis_count; k++)
+            longer += grid->axes[k].side > side || (grid->axes[k].side == side && k < i);
+        if (longer < KEPT)
+            shape[count++] = side > 6 ? 6 - side % 2 : side;
+    }
+    grid_params *params = FW_NEW(arena, grid_params, 1);
+    *params = (grid_params){{shape, count}, grid->one_way};
+    return params;
+}
+
+static const void *small_hypercube(fw_arena *arena, const fw_net *net) {
+    hypercube_params *params = FW_NEW(arena, hypercube_params, 1);
+    params->dimensions = FW_MIN(net->dimensions, 4);
+    return params;
+}
+
+static double mean_hops(const fw_net *net) {
+    const fw_grid *grid = net->layout;
+    double hops = 0;
+    for (uint32_t i = 0; i < grid->axis_count; i++) {
+        double k = grid->axes[i].side;
+        if (!grid->wraps)
+            hops += (k - 1 / k) / 3;
+        else
+            hops += grid->one_way ? (k - 1) / 2 : (k - grid->axes[i].side % 2 / k) / 4;
+    }
+    return hops;
+}
+
+static const fw_routing *const open_routings[] = {&fw_dimension_order,
+                                                  &fw_grid_valiant,
+                                                  &fw_negative_first,
+                                                  &fw_grid_adaptive,
+                                                  &fw_shortest_path,
+                                                  &fw_up_down,
+                                                  NULL};
+static const fw_routing *const torus_routings[] = {
+    &fw_dimension_order, &fw_grid_valiant, &fw_grid_adaptive, &fw_shortest_path, &fw_up_down, NULL};
 
 const fw_topology fw_hypercube = {
     {"hypercube", "A binary n-cube.", {hypercube_rows, sizeof(hypercube_params)}},
-    routings,
+    open_routings,
     build_hypercube,
     fw_grid_ring,
-};
+    small_hypercube,
+    mean_hops};
 
 const fw_topology fw_mesh = {
-    {"mesh", "A grid of any shape, with open edges.", {grid_rows, sizeof(grid_params)}},
-    routings,
+    {"mesh", "A grid of any shape, with open edges.", {mesh_rows, sizeof(grid_params)}},
+    open_routings,
     build_mesh,
     fw_grid_ring,
-};
+    small_grid,
+    mean_hops};
 
-const fw_topology fw_torus = {
-    {"torus",
-     "A grid of any shape whose edges wrap round. A side of 2 has two links each way.",
-     {grid_rows, sizeof(grid_params)}},
-    routings,
-    build_torus,
-    fw_grid_ring,
-};
+const fw_topology fw_torus = {{"torus",
+                               "A grid of any shape whose edges wrap round; a ring, if it has one "
+                               "dimension. A side of 2 has two links each way.",
+                               {torus_rows, sizeof(grid_params)}},
+                              torus_routings,
+                              build_torus,
+                              fw_grid_ring,
+                              small_grid,
+                              mean_hops};

@@ -6,13 +6,14 @@
 
 typedef struct {
     uint32_t side, stride;
-    uint32_t ports[2];    /* towards higher and lower coordinates; one port if a mesh's side is 2 */
+    uint32_t ports[2];    /* towards higher and lower coordinates; the same if there is one */
     uint32_t shift, mask; /* of its field in a packed position */
 } fw_axis;
 
 /* The `layout` of a grid's network. Router i has node i. */
 typedef struct {
-    bool wraps;
+    bool wraps, one_way;
+    bool has_long_ring; /* in which a packet can take two links */
     uint32_t axis_count;
     fw_axis axes[FW_MOST_DIMENSIONS]; /* the dimensions whose side is above 1 */
     uint8_t axis_of_bit[64];
@@ -23,7 +24,7 @@ static inline uint32_t fw_coordinate(const fw_axis *axis, uint64_t position) {
     return (uint32_t)(position >> axis->shift) & axis->mask;
 }
 
-extern const fw_routing fw_dimension_order;
+extern const fw_routing fw_dimension_order, fw_grid_valiant, fw_negative_first, fw_grid_adaptive;
 
 bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes);
 

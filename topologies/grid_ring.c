@@ -75,8 +75,25 @@ static bool find_cycle(sheet *s, uint32_t count, bool from_ring) {
     return true;
 }
 
+/* With one-way links each step adds one to a coordinate: to the first, until its ring has been
+ * gone round, and then once to the next. Returns whether that comes back to the start. */
+static bool spiral(const fw_grid *grid, uint32_t count, uint32_t *nodes) {
+    uint32_t node = 0;
+    for (uint32_t i = 1; i <= count; i++) {
+        nodes[i - 1] = node;
+        const fw_axis *axis = grid->axes;
+        while (i % (axis->stride * axis->side) == 0 && axis->stride * axis->side < count)
+            axis++;
+        uint32_t here = node / axis->stride % axis->side;
+        node += (here + 1) % axis->side * axis->stride - here * axis->stride;
+    }
+    return node == 0;
+}
+
 bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes) {
     const fw_grid *grid = net->layout;
+    if (grid->one_way && count > 1)
+        return spiral(grid, count, nodes);
     if (count <= 2) {
         for (uint32_t i = 0; i < count; i++)
             nodes[i] = i;

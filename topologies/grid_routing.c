@@ -1,58 +1,192 @@
 /* Routing on meshes, tori and hypercubes. */
 #include "topologies/grid.h"
 
-/* On a torus a packet picks its direction and class as it enters a dimension, and keeps them. */
+/* In dimension order on a torus, a packet picks its direction and class as it enters a dimension,
+ * and keeps them in its state. */
 enum { DOWNWARD = 1, UPPER_CLASS = 2, FLAG_BITS = 2 };
+/* Sets of directions. */
+enum { UP = 1, DOWN = 2 };
 
-static fw_hop torus_hop(const fw_axis *axis, uint32_t state, uint32_t virtual_channels) {
-    uint32_t all = fw_first_channels(virtual_channels);
-    uint32_t lower = fw_first_channels(virtual_channels / 2);
-    uint32_t allowed = state & UPPER_CLASS ? all & ~lower : lower;
-    return (fw_hop){axis->ports[state & DOWNWARD], allowed ? allowed : all, state};
+/* A dimension in which a packet has yet to move. */
+typedef struct {
+    const fw_axis *axis;
+    uint32_t index, here, there;
+    uint32_t directions; /* the shortest */
+} stretch;
+
+/* `unfinished` is the difference of two packed positions, and not zero. */
+static inline stretch lowest_stretch(const fw_grid *grid, fw_position at, uint64_t unfinished) {
+    uint32_t index = grid->axis_of_bit[__builtin_ctzll(unfinished)];
+    const fw_axis *axis = &grid->axes[index];
+    stretch s = {axis, index, fw_coordinate(axis, grid->positions[at.router]),
+                 fw_coordinate(axis, grid->positions[at.target]), UP};
+    uint32_t upward = s.there - s.here + (s.here > s.there ? axis->side : 0);
+    if (!grid->wraps)
+        s.directions = s.here > s.there ? DOWN : UP;
+    else if (!grid->one_way)
+        s.directions = (2 * upward <= axis->side ? UP : 0) | (2 * upward >= axis->side ? DOWN : 0);
+    return s;
 }
 
-/* Packets that will cross a ring's dateline, the link between its last router and its first, use
- * one class of virtual channels, and the rest use the other. The second class never uses that
- * link, and the first never reaches the link opposite, so neither can close a cycle. */
-static uint32_t dimension_order(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+static uint64_t difference(const fw_grid *grid, fw_position at) {
+    return grid->positions[at.router] ^ grid->positions[at.target];
+}
+
+/* The dateline of a ring is the link between its last router and its first. */
+static bool dateline_ahead(const stretch *s, uint32_t downward) {
+    return (s->here > s->there) != downward;
+}
+
+/* With faults, the tables give each ring's one broken link by its lower end, for each axis and
+ * router. A packet goes whichever way round does not cross it. */
+static uint32_t unbroken_directions(const fw_net *net, const stretch *s, uint32_t router) {
+    uint32_t cut = ((const uint32_t *)net->tables)[s->index * net->routers + router];
+    if (cut == FW_NONE)
+        return s->directions;
+    uint32_t side = s->axis->side;
+    return (cut + side - s->here) % side < (s->there + side - s->here) % side ? DOWN : UP;
+}
+
+/* Packets that will cross the dateline use one class of virtual channels, and the rest use the
+ * other. The second class never uses that link, and the first never reaches the link opposite, so
+ * neither can close a cycle. Going one way only, a packet changes class at the dateline instead.
+ * The leg's own classes are `first` and, on a torus, the next, out of `classes`. */
+static inline uint32_t in_dimension_order(const fw_net *net, fw_position at, uint32_t first,
+                                          uint32_t classes, fw_hop hops[FW_MOST_HOPS]) {
     const fw_grid *grid = net->layout;
-    uint64_t from = grid->positions[at.router];
-    uint64_t to = grid->positions[at.target];
-    uint32_t index = grid->axis_of_bit[__builtin_ctzll(from ^ to)];
-    const fw_axis *axis = &grid->axes[index];
-    uint32_t here = fw_coordinate(axis, from);
-    uint32_t there = fw_coordinate(axis, to);
-    if (!grid->wraps) {
-        hops[0] = (fw_hop){axis->ports[here > there], fw_first_channels(at.virtual_channels), 0};
+    stretch s = lowest_stretch(grid, at, difference(grid, at));
+    uint32_t state = (s.index + 1) << FLAG_BITS | (s.here > s.there ? UPPER_CLASS : 0);
+    if (!grid->wraps || grid->one_way) {
+        uint32_t index = first + (grid->wraps && s.here > s.there);
+        hops[0] = (fw_hop){s.axis->ports[s.directions == DOWN],
+                           fw_channel_class(at.virtual_channels, classes, index)};
         return 1;
     }
-    if (at.state >> FLAG_BITS == index + 1) {
-        hops[0] = torus_hop(axis, at.state, at.virtual_channels);
-        return 1;
+    if (at.state >> FLAG_BITS == s.index + 1) {
+        state = at.state & ~(uint32_t)DOWNWARD;
+        s.directions = at.state & DOWNWARD ? DOWN : UP;
+    } else if (net->tables) {
+        s.directions = unbroken_directions(net, &s, at.router);
     }
-    uint32_t state = (index + 1) << FLAG_BITS | (here > there ? UPPER_CLASS : 0);
-    uint32_t upward = there - here + (here > there ? axis->side : 0);
+    uint32_t channels =
+        fw_channel_class(at.virtual_channels, classes, first + (state & UPPER_CLASS ? 1 : 0));
     uint32_t count = 0;
-    if (2 * upward <= axis->side)
-        hops[count++] = torus_hop(axis, state, at.virtual_channels);
-    if (2 * upward >= axis->side)
-        hops[count++] = torus_hop(axis, state | DOWNWARD, at.virtual_channels);
+    for (uint32_t downward = 0; downward < 2; downward++)
+        if (s.directions >> downward & 1)
+            hops[count++] = (fw_hop){s.axis->ports[downward], channels, state | downward};
     return count;
 }
 
-/* In a ring of three or fewer no packet takes two links, so none waits within it. */
-static uint32_t dimension_order_channels(const fw_net *net) {
+static uint32_t dimension_order(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    return ((const fw_grid *)net->layout)->wraps ? in_dimension_order(net, at, 0, 2, hops)
+                                                 : in_dimension_order(net, at, 0, 1, hops);
+}
+
+static uint32_t valiant(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    uint32_t each = ((const fw_grid *)net->layout)->wraps ? 2 : 1;
+    return in_dimension_order(net, at, at.detouring ? 0 : each, 2 * each, hops);
+}
+
+/* Returns false if the ring has another broken link already. */
+static bool mark_cut(const fw_axis *axis, uint32_t *cuts, uint32_t router) {
+    uint32_t here = router / axis->stride % axis->side;
+    if (cuts[router] != FW_NONE)
+        return false;
+    for (uint32_t i = 0; i < axis->side; i++)
+        cuts[router - here * axis->stride + i * axis->stride] = here;
+    return true;
+}
+
+static bool go_the_other_way_round(fw_arena *arena, fw_net *net) {
     const fw_grid *grid = net->layout;
-    for (uint32_t i = 0; grid->wraps && i < grid->axis_count; i++)
-        if (grid->axes[i].side > 3)
-            return 2;
-    return 1;
+    if (!grid->wraps || grid->one_way)
+        return false;
+    uint32_t *cuts = FW_NEW(arena, uint32_t, grid->axis_count * net->routers);
+    for (uint32_t i = 0; i < grid->axis_count * net->routers; i++)
+        cuts[i] = FW_NONE;
+    uint32_t diameter = net->diameter;
+    for (uint32_t index = 0; index < grid->axis_count; index++) {
+        const fw_axis *axis = &grid->axes[index];
+        bool broken = false;
+        for (uint32_t router = 0; router < net->routers; router++) {
+            if (net->links[net->first_port[router] + axis->ports[0]].wire != FW_NONE)
+                continue;
+            if (!mark_cut(axis, cuts + index * net->routers, router))
+                return false;
+            broken = true;
+        }
+        diameter += broken ? axis->side - 1 - axis->side / 2 : 0;
+    }
+    net->tables = cuts;
+    net->diameter = diameter;
+    return true;
+}
+
+/* Writes a hop like `model` for each shortest direction, of those wanted, in every dimension. */
+static uint32_t every_shortest_hop(const fw_grid *grid, fw_position at, uint32_t wanted,
+                                   fw_hop model, fw_hop *hops) {
+    uint32_t count = 0;
+    for (uint64_t unfinished = difference(grid, at); unfinished;) {
+        stretch s = lowest_stretch(grid, at, unfinished);
+        unfinished &= ~((uint64_t)s.axis->mask << s.axis->shift);
+        for (uint32_t downward = 0; downward < 2; downward++) {
+            model.port = s.axis->ports[downward];
+            if ((s.directions & wanted) >> downward & 1)
+                hops[count++] = model;
+        }
+    }
+    return count;
+}
+
+/* Glass and Ni, "The Turn Model for Adaptive Routing". */
+static uint32_t negative_first(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    fw_hop model = {.virtual_channels = fw_first_channels(at.virtual_channels)};
+    uint32_t count = every_shortest_hop(net->layout, at, DOWN, model, hops);
+    return count ? count : every_shortest_hop(net->layout, at, UP, model, hops);
+}
+
+/* Duato, "A New Theory of Deadlock-Free Adaptive Routing in Wormhole Networks". The first virtual
+ * channel, or two with datelines, are the escape, in dimension order. A packet may leave them
+ * again. Without a virtual channel to spare there is no escape. */
+static uint32_t adaptive(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    const fw_grid *grid = net->layout;
+    uint32_t escapes = grid->has_long_ring ? 2 : 1;
+    uint32_t all = fw_first_channels(at.virtual_channels);
+    if (at.virtual_channels <= escapes)
+        return every_shortest_hop(grid, at, UP | DOWN, (fw_hop){.virtual_channels = all}, hops);
+    fw_hop model = {.virtual_channels = all & ~fw_first_channels(escapes), .optional = true};
+    uint32_t count = every_shortest_hop(grid, at, UP | DOWN, model, hops);
+    stretch s = lowest_stretch(grid, at, difference(grid, at));
+    for (uint32_t downward = 0; downward < 2; downward++)
+        if (s.directions >> downward & 1)
+            hops[count++] = (fw_hop){s.axis->ports[downward],
+                                     escapes > 1 && dateline_ahead(&s, downward) ? 2 : 1};
+    return count;
 }
 
 const fw_routing fw_dimension_order = {
     {"dimension-order",
      "The shortest way in the first dimension, then in the next. On a torus, packets that cross a "
      "dateline have half of the virtual channels to themselves."},
-    dimension_order_channels,
     dimension_order,
+    .avoid_faults = go_the_other_way_round,
 };
+
+const fw_routing fw_grid_valiant = {
+    {"valiant",
+     "In dimension order to a router drawn at random, and from there to the destination."},
+    valiant,
+    FW_ALWAYS_DETOUR};
+
+const fw_routing fw_negative_first = {
+    {"negative-first", "A turn model: all hops towards lower coordinates, then the rest, each by "
+                       "the least loaded link."},
+    negative_first,
+    .adaptive = true};
+
+const fw_routing fw_grid_adaptive = {
+    {"adaptive",
+     "Any shortest way, by the least loaded link, with escape channels in dimension order."},
+    adaptive,
+    .adaptive = true,
+    .has_optional = true};

@@ -19,15 +19,9 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
     return true;
 }
 
-static uint32_t one_channel(const fw_net *net) {
-    (void)net;
-    return 1;
-}
-
 /* Every packet starts at its target router, so none is ever routed. */
 static const fw_routing direct = {
     .about = {"direct", "Straight through the one switch."},
-    .safe_virtual_channels = one_channel,
 };
 
 const fw_topology fw_switch = {

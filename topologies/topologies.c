@@ -2,5 +2,7 @@
 #include "topologies/topologies.h"
 
 const fw_plugin *const fw_topologies[] = {
-    &fw_hypercube.about, &fw_mesh.about, &fw_torus.about, &fw_switch.about, NULL,
+    &fw_hypercube.about, &fw_mesh.about,     &fw_torus.about,
+    &fw_switch.about,    &fw_fat_tree.about, &fw_k_ary_n_tree.about,
+    &fw_dragonfly.about, &fw_graph.about,    NULL,
 };

@@ -22,18 +22,18 @@ static const fw_param rows[] = {
 static bool prepare(fw_context *context, const void *untyped, const fw_platform *platform,
                     fw_job *job) {
     const ring_params *params = untyped;
-    if (params->ranks > platform->nodes)
+    if (params->ranks > platform->working_count)
         return fw_refuse(context, "workload.ranks",
                          "a ring has one rank a node, so %" PRId64
                          " ranks do not fit on this network; use at most %u",
-                         params->ranks, platform->nodes);
-    uint32_t ranks = params->ranks == FW_AUTO ? platform->nodes : (uint32_t)params->ranks;
+                         params->ranks, platform->working_count);
+    uint32_t ranks = params->ranks == FW_AUTO ? platform->working_count : (uint32_t)params->ranks;
     uint32_t *nodes = FW_NEW(&context->arena, uint32_t, ranks);
     if (!platform->ring(&context->arena, platform, ranks, nodes))
-        fw_notify(context, "workload.ranks",
-                  "this network has no cycle of %u neighbours, so the ring's last step takes "
-                  "several hops",
-                  ranks);
+        fw_notify(
+            context, "workload.ranks",
+            "no cycle of %u neighbours was found, so some step of the ring takes several hops",
+            ranks);
     fw_benchmark benchmark = {fw_shift, ranks, nodes, {&params->size, 1}, params->repeats, params};
     return fw_stopwatch_prepare(context, platform, benchmark, "workload.size", job);
 }

@@ -5,6 +5,7 @@
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
+#include <string.h>
 
 typedef enum {
     UNIFORM,
@@ -16,11 +17,12 @@ typedef enum {
     NEIGHBOR,
     HOTSPOT,
     RANDOM_PERMUTATION,
+    SHIFT,
 } pattern_kind;
 
 static const char *const patterns[] = {
-    "uniform", "transpose", "bit-complement", "bit-reverse",        "shuffle",
-    "tornado", "neighbor",  "hotspot",        "random-permutation", NULL};
+    "uniform",  "transpose", "bit-complement",     "bit-reverse", "shuffle", "tornado",
+    "neighbor", "hotspot",   "random-permutation", "shift",       NULL};
 
 typedef struct {
     int64_t pattern;
@@ -28,6 +30,7 @@ typedef struct {
     fw_time warmup, measure;
     fw_list hotspots;
     double hotspot_fraction;
+    int64_t offset;
 } traffic_params;
 
 static const fw_param rows[] = {
@@ -46,12 +49,15 @@ static const fw_param rows[] = {
      .help = "The hot nodes of the hotspot pattern."},
     {FW_KEY(traffic_params, hotspot_fraction, NUMBER, "0.1"), .max = 1,
      .help = "The share of packets that go to a hot node. The rest are uniform."},
+    {FW_KEY(traffic_params, offset, COUNT, "auto"), .max = UINT32_MAX,
+     .help = "The shift pattern sends to the node so many further on. Auto is to the next group of "
+             "a dragonfly, and otherwise to the next router."},
     {0},
 };
 
 typedef struct {
     const traffic_params *params;
-    uint32_t nodes;
+    const fw_platform *platform;
 } population;
 
 static uint32_t below(uint64_t draw, size_t count) {
@@ -60,7 +66,8 @@ static uint32_t below(uint64_t draw, size_t count) {
 
 static uint32_t to_anyone(const void *state, uint32_t source, uint64_t draw) {
     (void)source;
-    return below(draw, ((const population *)state)->nodes);
+    const fw_platform *platform = ((const population *)state)->platform;
+    return platform->working[below(draw, platform->working_count)];
 }
 
 static uint32_t to_hotspots(const void *state, uint32_t source, uint64_t draw) {
@@ -98,8 +105,10 @@ static uint32_t square_side(uint32_t nodes) {
     return (uint32_t)sqrt(nodes);
 }
 
-static uint32_t partner(const fw_platform *platform, pattern_kind pattern, uint32_t source) {
+static uint32_t partner(const fw_platform *platform, const traffic_params *params,
+                        uint32_t source) {
     uint32_t nodes = platform->nodes;
+    pattern_kind pattern = (pattern_kind)params->pattern;
     switch (pattern) {
     case TRANSPOSE:
         return source / square_side(nodes) + source % square_side(nodes) * square_side(nodes);
@@ -112,8 +121,14 @@ static uint32_t partner(const fw_platform *platform, pattern_kind pattern, uint3
     case TORNADO:
     case NEIGHBOR:
         return shifted(platform, source, pattern == TORNADO);
-    default:
+    case SHIFT:
+        return (uint32_t)((source +
+                           (params->offset == FW_AUTO ? platform->group_nodes : params->offset)) %
+                          nodes);
+    case RANDOM_PERMUTATION:
         return source;
+    default:
+        return FW_ANYONE;
     }
 }
 
@@ -133,22 +148,49 @@ static bool check_node_count(fw_context *context, pattern_kind pattern, uint32_t
     return true;
 }
 
-static const uint32_t *permutation(fw_context *context, const fw_platform *platform,
-                                   pattern_kind pattern) {
+/* A node is silent if it or its partner has failed. */
+static bool find_partners(fw_context *context, const traffic_params *params,
+                          const fw_platform *platform, fw_traffic *traffic) {
+    uint32_t count = platform->working_count;
+    uint32_t *chosen = FW_NEW(&context->arena, uint32_t, count);
     uint32_t *partners = FW_NEW(&context->arena, uint32_t, platform->nodes);
-    for (uint32_t source = 0; source < platform->nodes; source++)
-        partners[source] = partner(platform, pattern, source);
-    if (pattern == RANDOM_PERMUTATION) {
+    for (uint32_t i = 0; i < count; i++)
+        chosen[i] = partner(platform, params, platform->working[i]);
+    if (params->pattern == RANDOM_PERMUTATION) {
         fw_stream stream = fw_stream_for(platform->seed, FW_DRAW_PERMUTATION, 0);
         gsl_rng rng = fw_stream_rng(&stream);
-        gsl_ran_shuffle(&rng, partners, platform->nodes, sizeof *partners);
+        gsl_ran_shuffle(&rng, chosen, count, sizeof *chosen);
     }
-    for (uint32_t source = 0; source < platform->nodes; source++)
-        if (partners[source] != source)
-            return partners;
-    fw_notify(context, "workload.pattern", "on this network, %s has every node send to itself",
-              patterns[pattern]);
-    return partners;
+    memset(partners, 0xff, platform->nodes * sizeof *partners);
+    bool leaves_home = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (chosen[i] != FW_ANYONE && platform->failed[chosen[i]])
+            continue;
+        partners[platform->working[i]] = chosen[i];
+        leaves_home |= chosen[i] != platform->working[i];
+        traffic->senders++;
+    }
+    traffic->partners = partners;
+    const char *name = patterns[params->pattern];
+    if (traffic->senders == 0)
+        return fw_refuse(context, "workload.pattern",
+                         "under %s every partner has failed; use another pattern", name);
+    if (!leaves_home)
+        fw_notify(context, "workload.pattern", "on this network, %s has every node send to itself",
+                  name);
+    return true;
+}
+
+static const double *find_shares(fw_arena *arena, const traffic_params *params,
+                                 const fw_platform *platform) {
+    double *shares = FW_NEW(arena, double, platform->nodes);
+    double hot = params->pattern == HOTSPOT ? params->hotspot_fraction : 0;
+    for (uint32_t i = 0; i < platform->working_count; i++)
+        shares[platform->working[i]] = (1 - hot) / platform->working_count;
+    for (size_t i = 0; hot > 0 && i < params->hotspots.count; i++)
+        shares[((const int64_t *)params->hotspots.items)[i]] +=
+            hot / (double)params->hotspots.count;
+    return shares;
 }
 
 static bool check_hotspots(fw_context *context, const traffic_params *params,
@@ -175,13 +217,18 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     if (params->load == 0)
         fw_notify(context, "workload.load", "at a load of 0 this workload sends nothing");
     job->traffic = (fw_traffic){params->load, params->warmup, params->measure};
+    if (!find_partners(context, params, platform, &job->traffic))
+        return false;
+    if (pattern != SHIFT)
+        fw_no_effect(context, "workload.offset", "the pattern is not shift");
     if (pattern == UNIFORM || pattern == HOTSPOT) {
+        job->traffic.shares = find_shares(&context->arena, params, platform);
         population *everyone = FW_NEW(&context->arena, population, 1);
-        *everyone = (population){params, platform->nodes};
+        *everyone = (population){params, platform};
         job->traffic.state = everyone;
         job->traffic.destination = pattern == UNIFORM ? to_anyone : to_hotspots;
     } else {
-        job->traffic.state = permutation(context, platform, pattern);
+        job->traffic.state = job->traffic.partners;
         job->traffic.destination = to_partner;
     }
     return true;

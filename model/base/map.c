@@ -31,6 +31,11 @@ uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key) {
     return &slot->value;
 }
 
+uint32_t fw_map_get(const fw_map *map, uint64_t key) {
+    const fw_map_slot *slot = map->count ? &map->slots[find(map, key)] : NULL;
+    return slot && slot->used ? slot->value : FW_NONE;
+}
+
 /* The keys that follow are put back, so that none is cut off from its home by the gap. */
 void fw_map_remove(fw_map *map, uint64_t key) {
     size_t mask = map->capacity - 1;
@@ -47,6 +52,6 @@ void fw_map_remove(fw_map *map, uint64_t key) {
 uint64_t fw_text_key(const char *text) {
     uint64_t key = 0;
     for (; *text; text++)
-        key = fw_mix(key + FW_GOLDEN + (unsigned char)*text);
+        key = fw_hash(key, (unsigned char)*text);
     return key;
 }

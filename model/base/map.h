@@ -19,6 +19,8 @@ typedef struct {
 
 /* The key's value, which is FW_NONE if the key is new. The pointer lasts until the next call. */
 uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key);
+/* The same, for a map that must not change. */
+uint32_t fw_map_get(const fw_map *map, uint64_t key);
 /* A key for a text. Two texts share one about once in 2^64 pairs. */
 uint64_t fw_text_key(const char *text);
 /* The key must be there. */

@@ -19,6 +19,7 @@ typedef enum {
     FW_PARAM_FLAG,      /* bool */
     FW_PARAM_CHOICE,    /* int64_t, an index into `choices` */
     FW_PARAM_TEXT,      /* const char * */
+    FW_PARAM_FILE,      /* fw_file; a path, relative to the file that gives it */
     FW_PARAM_GROUP,     /* the struct that `group` describes */
     FW_PARAM_PLUGIN, /* fw_selection: `kind` names one of `plugins`, whose keys stand beside it */
     FW_PARAM_TREE,   /* const void *, the YAML as written, for its owner to bind */
@@ -33,6 +34,16 @@ typedef struct {
     const void *items;
     size_t count;
 } fw_list;
+
+/* The field of a key that names a file. */
+typedef struct {
+    const char *path; /* for messages */
+    const char *text; /* all of it, then a NUL; it may hold others */
+    size_t size;
+} fw_file;
+
+/* The most that such a file may hold. */
+enum { FW_MOST_FILE_BYTES = 32 << 20 };
 
 typedef struct fw_param {
     const char *key; /* NULL ends a table */

@@ -10,7 +10,8 @@ typedef enum {
     FW_DRAW_GAP = 1,
     FW_DRAW_DESTINATION,
     FW_DRAW_PERMUTATION,
-    FW_DRAW_ROUTE
+    FW_DRAW_ROUTE,
+    FW_DRAW_FAULT
 } fw_purpose;
 
 typedef struct {
@@ -26,6 +27,11 @@ static inline uint64_t fw_mix(uint64_t x) {
 }
 
 #define FW_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
+/* The hash of a sequence, from that of its start and its next word. */
+static inline uint64_t fw_hash(uint64_t so_far, uint64_t word) {
+    return fw_mix(so_far + FW_GOLDEN + word);
+}
 
 /* The stream's draw number `index`, without moving it. */
 static inline uint64_t fw_stream_at(fw_stream stream, uint64_t index) {

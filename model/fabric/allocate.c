@@ -1,34 +1,7 @@
-/* Routing heads, and giving them virtual channels (rules 6 to 8 of docs/timing.md). */
+/* Giving virtual channels to heads (rules 6 to 8 of docs/timing.md). */
 #include "model/fabric/state.h"
 
 #include <stdlib.h>
-
-/* Returns the output at which the lane's head must queue. */
-static uint32_t route(fw_fabric *fabric, uint32_t lane) {
-    const fw_net *net = &fabric->net;
-    uint32_t input = link_of(fabric, lane);
-    fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];
-    packet->allowed = fabric->all_channels;
-    if (input >= net->link_count)
-        return net->first_injection + (input - net->link_count);
-    fw_position position = {fabric->links[input].router, fw_net_router_of(net, packet->destination),
-                            packet->route_state, fabric->config.virtual_channels};
-    if (position.router == position.target)
-        return fw_net_ejection(net, packet->destination);
-
-    fw_hop hops[FW_MOST_HOPS];
-    uint32_t count = fabric->config.routing->route(net, position, hops);
-    const fw_hop *hop = hops;
-    if (count > 1) {
-        const fw_message *message = &fabric->messages.items[packet->message];
-        hop += fw_route_draw(fabric->config.seed, message->source, message->serial, packet->index,
-                             packet->hops, count);
-    }
-    packet->allowed = hop->virtual_channels;
-    packet->route_state = hop->state;
-    packet->hops++;
-    return net->first_port[position.router] + hop->port;
-}
 
 static uint32_t emptiest_link_into_node(const fw_fabric *fabric, uint32_t first) {
     uint32_t best = first;
@@ -53,16 +26,33 @@ static uint32_t choose_channel(const fw_fabric *fabric, uint32_t output, uint32_
     return next_bit(free, last);
 }
 
-static bool take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output) {
+/* A packet must not wait behind another in an optional virtual channel while it still holds the
+ * one before, or the other's way out would not be its own: Ma, Enright Jerger and Wang, "Whole
+ * Packet Forwarding". */
+uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw_packet *packet,
+                              uint32_t allowed, uint32_t optional) {
+    uint32_t free = fabric->links[output].free_channels & (allowed | optional);
+    if (!fabric->awaits_credits || output >= fabric->net.first_ejection)
+        return free;
+    int32_t needed = buffer_of(fabric, output);
+    uint32_t checked = free;
+    if (!fabric->config.wait_for_tail_credit) {
+        needed = FW_MIN(needed, (int32_t)packet->flits);
+        checked &= ~allowed;
+    }
+    for (; checked; checked &= checked - 1)
+        if (fabric->lanes[lane_of(fabric, output, lowest_bit(checked))].credits < needed)
+            free &= ~(1U << lowest_bit(checked));
+    return free;
+}
+
+void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, uint32_t channels) {
     fw_lane *lane = &fabric->lanes[lane_index];
-    fw_packet *packet = &fabric->packets.items[lane->front];
-    uint32_t free = fabric->links[output].free_channels & packet->allowed;
-    if (!free)
-        return false;
+    const fw_packet *packet = &fabric->packets.items[lane->front];
     bool buffered = output < fabric->net.first_ejection;
     int32_t reserve =
         buffered && fabric->config.switching != FW_WORMHOLE ? (int32_t)packet->flits - 1 : 0;
-    uint32_t channel = choose_channel(fabric, output, free, lane->out, reserve);
+    uint32_t channel = choose_channel(fabric, output, channels, lane->out, reserve);
     fabric->links[output].free_channels &= ~(1U << channel);
     lane->out = lane_of(fabric, output, channel);
     lane->left = packet->flits;
@@ -76,31 +66,46 @@ static bool take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output
         out->back = lane->front;
     }
     offer(fabric, lane_index);
-    return true;
 }
 
-static void append_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {
-    uint32_t last = queue->last_waiter == FW_NONE ? lane : queue->last_waiter;
-    fabric->lanes[lane].next_waiter = fabric->lanes[last].next_waiter;
-    fabric->lanes[last].next_waiter = lane;
-    queue->last_waiter = lane;
+static void add_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {
+    uint32_t before = queue->last_waiter == FW_NONE ? lane : queue->last_waiter;
+    if (fabric->config.oldest_first && created_at(fabric, lane) < created_at(fabric, before)) {
+        while (created_at(fabric, fabric->lanes[before].next_waiter) <= created_at(fabric, lane))
+            before = fabric->lanes[before].next_waiter;
+    } else {
+        queue->last_waiter = lane;
+    }
+    fabric->lanes[lane].next_waiter = fabric->lanes[before].next_waiter;
+    fabric->lanes[before].next_waiter = lane;
 }
 
-static int by_number(const void *a, const void *b) {
-    uint32_t x = *(const uint32_t *)a;
-    uint32_t y = *(const uint32_t *)b;
-    return (x > y) - (x < y);
+static int by_rank(const void *a, const void *b) {
+    const fw_ranked *x = a;
+    const fw_ranked *y = b;
+    return x->created != y->created ? (x->created > y->created) - (x->created < y->created)
+                                    : (x->lane > y->lane) - (x->lane < y->lane);
+}
+
+static void add_ranked(fw_fabric *fabric, uint32_t lane) {
+    FW_PUSH(fabric->arena, fabric->ranked,
+            (fw_ranked){fabric->config.oldest_first ? created_at(fabric, lane) : 0, lane});
+}
+
+/* Into the order of rule 6. */
+static void sort_ranked(fw_fabric *fabric) {
+    if (fabric->ranked.count > 1)
+        qsort(fabric->ranked.items, fabric->ranked.count, sizeof(fw_ranked), by_rank);
 }
 
 static void admit_joining(fw_fabric *fabric, fw_link_state *queue) {
-    fabric->sorted.count = 0;
+    fabric->ranked.count = 0;
     for (uint32_t lane = queue->joining; lane != FW_NONE; lane = fabric->lanes[lane].next_waiter)
-        FW_PUSH(fabric->arena, fabric->sorted, lane);
+        add_ranked(fabric, lane);
     queue->joining = FW_NONE;
-    if (fabric->sorted.count > 1)
-        qsort(fabric->sorted.items, fabric->sorted.count, sizeof(uint32_t), by_number);
-    for (size_t i = 0; i < fabric->sorted.count; i++)
-        append_waiter(fabric, queue, fabric->sorted.items[i]);
+    sort_ranked(fabric);
+    for (size_t i = 0; i < fabric->ranked.count; i++)
+        add_waiter(fabric, queue, fabric->ranked.items[i].lane);
 }
 
 /* Serving a queue twice does no harm. */
@@ -114,28 +119,48 @@ static void serve(fw_fabric *fabric, uint32_t link) {
         if (!fabric->links[output].free_channels)
             return;
         lane = fabric->lanes[before].next_waiter;
-        if (!take_channel(fabric, lane, output)) {
+        const fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];
+        uint32_t channels =
+            fw_takeable_channels(fabric, output, packet, packet->allowed, packet->optional);
+        if (!channels) {
             before = lane;
             continue;
         }
+        fw_take_channel(fabric, lane, output, channels);
         fabric->lanes[before].next_waiter = fabric->lanes[lane].next_waiter;
         if (lane == last)
             queue->last_waiter = before == lane ? FW_NONE : before;
     }
 }
 
+static void serve_queues(fw_fabric *fabric) {
+    for (size_t i = 0; i < fabric->queues.count; i++)
+        serve(fabric, fabric->queues.items[i]);
+    fabric->queues.count = 0;
+}
+
 void fw_allocate_channels(fw_fabric *fabric) {
+    /* Taking an optional virtual channel skips the queue, so order matters only then. */
+    if (fabric->config.routing->has_optional && fabric->heads.count) {
+        serve_queues(fabric);
+        fabric->ranked.count = 0;
+        for (size_t i = 0; i < fabric->heads.count; i++)
+            add_ranked(fabric, fabric->heads.items[i]);
+        sort_ranked(fabric);
+        for (size_t i = 0; i < fabric->heads.count; i++)
+            fabric->heads.items[i] = fabric->ranked.items[i].lane;
+    }
     for (size_t i = 0; i < fabric->heads.count; i++) {
         uint32_t lane = fabric->heads.items[i];
-        uint32_t link = route(fabric, lane);
+        uint32_t link = fw_route_head(fabric, lane);
+        if (link == FW_NONE)
+            continue;
         fw_link_state *queue = &fabric->links[link];
         if (queue->joining == FW_NONE)
             FW_PUSH(fabric->arena, fabric->queues, link);
         fabric->lanes[lane].next_waiter = queue->joining;
         queue->joining = lane;
     }
-    for (size_t i = 0; i < fabric->queues.count; i++)
-        serve(fabric, fabric->queues.items[i]);
     fabric->heads.count = 0;
-    fabric->queues.count = 0;
+    serve_queues(fabric);
 }

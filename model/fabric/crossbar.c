@@ -12,18 +12,31 @@ static inline uint32_t pick_lane(fw_fabric *fabric, uint32_t input) {
         return in->movable >> in->last_channel & 1 ? lane_of(fabric, input, in->last_channel)
                                                    : FW_NONE;
     fw_time soonest = FW_NEVER;
+    uint32_t oldest = FW_NONE;
     for (uint32_t untried = in->movable; untried;) {
         uint32_t channel = next_bit(untried, in->last_channel);
         uint32_t lane = lane_of(fabric, input, channel);
         fw_time free_at = fabric->links[link_of(fabric, fabric->lanes[lane].out)].free_at;
-        if (free_at <= fabric->now)
+        if (free_at > fabric->now)
+            soonest = FW_MIN(soonest, free_at);
+        else if (!fabric->config.oldest_first)
             return lane;
-        soonest = FW_MIN(soonest, free_at);
+        else if (oldest == FW_NONE || created_at(fabric, lane) < created_at(fabric, oldest))
+            oldest = lane;
         untried &= ~(1U << channel);
     }
-    if (soonest != FW_NEVER)
+    if (oldest == FW_NONE && soonest != FW_NEVER)
         fw_calendar_post(&fabric->calendar, soonest, EVENT_WAKE, input);
-    return FW_NONE;
+    return oldest;
+}
+
+static inline bool beats_best(const fw_fabric *fabric, uint32_t lane, const fw_link_state *out) {
+    if (fabric->config.oldest_first &&
+        created_at(fabric, lane) != created_at(fabric, out->best_lane))
+        return created_at(fabric, lane) < created_at(fabric, out->best_lane);
+    /* Unsigned differences wrap, which makes this round-robin. */
+    uint32_t first = out->last_input + 1;
+    return link_of(fabric, lane) - first < link_of(fabric, out->best_lane) - first;
 }
 
 /* Returns how many inputs picked. Each output is left with the best of those that picked it. */
@@ -37,10 +50,8 @@ static uint32_t gather_picks(fw_fabric *fabric) {
             continue;
         uint32_t output = link_of(fabric, fabric->lanes[lane].out);
         fw_link_state *out = &fabric->links[output];
-        /* Unsigned differences wrap, which makes this round-robin. */
-        uint32_t first = out->last_input + 1;
-        if (out->best_input == FW_NONE || input - first < out->best_input - first)
-            out->best_input = input;
+        if (out->best_lane == FW_NONE || beats_best(fabric, lane, out))
+            out->best_lane = lane;
         fabric->picks[count++] = (fw_pick){lane, output};
     }
     fabric->awake_count = 0;
@@ -118,7 +129,7 @@ static inline __attribute__((always_inline)) void start_flit(fw_fabric *fabric, 
     in->idle_at = out->free_at = end;
     in->last_channel = (uint8_t)channel;
     out->last_input = input;
-    out->best_input = FW_NONE;
+    out->best_lane = FW_NONE;
     out->phits += phits;
     fabric->busy_until = FW_MAX(fabric->busy_until, end);
     if (fabric->config.switching != FW_WORMHOLE)
@@ -176,7 +187,7 @@ void fw_move_flits(fw_fabric *fabric) {
     uint32_t first_on_bus = fabric->has_bus ? fabric->net.first_injection : FW_NONE;
     for (uint32_t i = 0; i < count; i++) {
         fw_pick pick = fabric->picks[i];
-        if (fabric->links[pick.output].best_input != link_of(fabric, pick.lane))
+        if (fabric->links[pick.output].best_lane != pick.lane)
             fabric->picks[losers++] = pick;
         else if (pick.output >= first_on_bus)
             FW_PUSH(fabric->arena, fabric->bus_winners, pick);

@@ -60,8 +60,12 @@ static void tail_left(fw_fabric *fabric, uint32_t lane) {
 }
 
 static inline void credit_home(fw_fabric *fabric, uint32_t lane) {
-    if (++fabric->lanes[lane].credits == 1 && fabric->lanes[lane].owner != FW_NONE)
-        offer(fabric, fabric->lanes[lane].owner);
+    uint32_t owner = fabric->lanes[lane].owner;
+    if (++fabric->lanes[lane].credits == 1 && owner != FW_NONE)
+        offer(fabric, owner);
+    if (fabric->awaits_credits && owner == FW_NONE &&
+        fabric->links[link_of(fabric, lane)].last_waiter != FW_NONE)
+        FW_PUSH(fabric->arena, fabric->queues, link_of(fabric, lane));
 }
 
 /* An alarm that was set for a busy output may find its input busy or awake by now. */

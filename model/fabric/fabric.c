@@ -21,6 +21,11 @@ bool fw_fabric_fits(const fw_fabric_config *config) {
     return (uint64_t)input_count(config->net) << lane_shift(config) <= FW_MOST_LANES;
 }
 
+double fw_fabric_memory(const fw_fabric_config *config) {
+    size_t each = sizeof(fw_link_state) + (sizeof(fw_lane) << lane_shift(config)) + sizeof(fw_link);
+    return (double)input_count(config->net) * (double)each;
+}
+
 static void set_timings(fw_fabric *fabric) {
     fabric->timings = FW_NEW(fabric->arena, fw_timing, fabric->net.wires.count);
     for (size_t i = 0; i < fabric->net.wires.count; i++) {
@@ -43,7 +48,7 @@ static void set_link(fw_fabric *fabric, uint32_t link) {
     fw_link ends = link < fabric->net.link_count ? fabric->net.links[link]
                                                  : (fw_link){FW_NONE, FW_NONE, FW_NONE};
     fabric->links[link] = (fw_link_state){.last_input = FW_NONE,
-                                          .best_input = FW_NONE,
+                                          .best_lane = FW_NONE,
                                           .free_channels = fabric->all_channels,
                                           .last_waiter = FW_NONE,
                                           .joining = FW_NONE,
@@ -72,6 +77,7 @@ fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
     fabric->shift = lane_shift(config);
     fabric->flit_phits = config->flit / config->phit;
     fabric->all_channels = fw_first_channels(config->virtual_channels);
+    fabric->awaits_credits = config->wait_for_tail_credit || config->routing->has_optional;
     fabric->has_bus = isfinite(config->bus_bandwidth);
     fabric->links = fw_alloc_lines(arena, inputs, sizeof(fw_link_state));
     fabric->lanes = fw_alloc_lines(arena, (size_t)inputs << fabric->shift, sizeof(fw_lane));

@@ -29,6 +29,9 @@ typedef struct {
     uint32_t flit, phit, header, payload; /* bytes; a flit is whole phits */
     double bus_bandwidth;                 /* of each node, in bytes a second; may be infinite */
     uint64_t seed;
+    bool oldest_first;         /* arbitration, in place of round-robin */
+    bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
+    uint32_t detour_threshold; /* flits */
 } fw_fabric_config;
 
 typedef enum {
@@ -59,9 +62,9 @@ fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config);
 fw_time fw_fabric_next_time(const fw_fabric *fabric);
 /* The reports are valid until the next round. */
 fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now);
-/* A node's messages start in the order of these calls. */
+/* A node's messages start in the order of these calls. A message's age counts from `created`. */
 void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                    uint64_t token);
+                    fw_time created, uint64_t token);
 void fw_fabric_arbitrate(fw_fabric *fabric);
 
 /* For a fabric with nothing more to happen. True if every message was delivered and every credit
@@ -86,6 +89,13 @@ double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire)
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire);
 /* The buffer with which one virtual channel never waits for credits on an idle path. */
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire);
+/* A lone full packet's time is the sum of `head` over its links, plus the largest `tail`. */
+typedef struct {
+    double head, tail; /* picoseconds */
+} fw_passage;
+fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link);
+/* Bytes of memory that the fabric takes while it is empty. */
+double fw_fabric_memory(const fw_fabric_config *config);
 /* A generous estimate of a full packet's time on the longest path of an idle network. */
 fw_time fw_crossing_time(const fw_fabric_config *config);
 /* Whether the configuration is within FW_MOST_LANES. */

@@ -3,11 +3,12 @@
 #include "model/fabric/state.h"
 
 void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                    uint64_t token) {
+                    fw_time created, uint64_t token) {
     fw_node *node = &fabric->nodes[source];
     uint32_t message = FW_TAKE(fabric->arena, fabric->messages);
     fabric->messages.items[message] = (fw_message){.token = token,
                                                    .unsent_bytes = bytes,
+                                                   .created = created,
                                                    .source = source,
                                                    .destination = destination,
                                                    .serial = node->serial++,
@@ -35,6 +36,7 @@ static void cut_packet(fw_fabric *fabric, uint32_t input) {
                     .index = message->cut++,
                     .destination = message->destination,
                     .payload = payload,
+                    .waypoint = FW_NONE,
                     .flits = whole_flits + 1,
                     .tail_phits = phits - whole_flits * fabric->flit_phits};
     message->on_way++;

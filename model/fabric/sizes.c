@@ -61,6 +61,27 @@ double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire
                 ceil(loop / mean_flit_time(config, wire)) + uneven);
 }
 
+fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link) {
+    const fw_net *net = config->net;
+    const fw_wire *wire = &net->wires.items[net->links[link].wire];
+    bool into_router = link < net->first_ejection;
+    fw_passage passage = {(double)(wire->phit_time + wire->latency),
+                          (double)wire->phit_time * (fw_packet_phits(config, config->payload) - 1)};
+    if (into_router) {
+        uint32_t refills = (fw_packet_flits(config, config->payload) - 1) / wire->buffer;
+        passage.head += (double)(config->delay + config->routing_delay);
+        passage.tail +=
+            refills * fmax(credit_loop(config, wire) - wire->buffer * flit_time(config, wire), 0);
+    }
+    if (link >= net->first_injection && config->payload > config->flit)
+        passage.tail =
+            fmax(passage.tail, (double)fw_transfer_time(config->payload, config->bus_bandwidth) -
+                                   (double)wire->phit_time);
+    if (config->switching == FW_STORE_AND_FORWARD)
+        return (fw_passage){passage.head + passage.tail, 0};
+    return passage;
+}
+
 fw_time fw_crossing_time(const fw_fabric_config *config) {
     const fw_net *net = config->net;
     double flits = fw_packet_flits(config, config->payload);
@@ -77,5 +98,6 @@ fw_time fw_crossing_time(const fw_fabric_config *config) {
     if (config->switching == FW_STORE_AND_FORWARD)
         hop += packet;
     double cables = (double)FW_MIN(net->wires.count - FW_LINK_CLASSES, net->diameter);
-    return fw_round_time((net->diameter + 2) * hop + cables * slowest[1] + packet);
+    double links = net->diameter * (config->routing->detour ? 2.0 : 1.0) + 2;
+    return fw_round_time(links * hop + cables * slowest[1] + packet);
 }

@@ -47,7 +47,8 @@ typedef struct {
     /* The output. */
     fw_time free_at; /* FW_NEVER while a packet keeps it */
     uint64_t phits;
-    uint32_t last_input, best_input;
+    uint32_t last_input;
+    uint32_t best_lane; /* of those that have picked it in this round */
     uint32_t free_channels;
     uint32_t last_waiter; /* of a circular list of the lanes that want a virtual channel */
     uint32_t joining;     /* those that join it in this round, in any order */
@@ -70,11 +71,14 @@ typedef struct {
     uint32_t destination, payload;
     uint32_t flits, tail_phits;
     uint32_t route_state, hops;
-    uint32_t allowed; /* virtual channels, of the output that its head has been routed to */
+    uint32_t waypoint; /* a router, or FW_NONE once there is none ahead */
+    /* Virtual channels of the output that its head has been routed to. */
+    uint32_t allowed, optional;
 } fw_packet;
 
 typedef struct {
     uint64_t token, unsent_bytes;
+    fw_time created;
     uint32_t source, destination;
     uint32_t serial;      /* at its source */
     uint32_t cut, on_way; /* packets made so far, and those of them that have not arrived */
@@ -99,6 +103,11 @@ typedef struct {
 } fw_pick;
 
 typedef struct {
+    fw_time created; /* zero under round-robin */
+    uint32_t lane;
+} fw_ranked;
+
+typedef struct {
     fw_time phit_time, latency;
     bool is_long;
 } fw_timing;
@@ -118,6 +127,7 @@ struct fw_fabric {
     uint32_t shift; /* a lane is link << shift | virtual channel */
     uint32_t flit_phits, all_channels;
     bool has_bus;
+    bool awaits_credits; /* a credit can make a free virtual channel fit to take */
 
     fw_link_state *links;
     fw_lane *lanes;
@@ -134,7 +144,7 @@ struct fw_fabric {
     FW_VECTOR(uint32_t) starters; /* nodes that may be able to start a message */
     FW_VECTOR(uint32_t) heads;    /* lanes to route */
     FW_VECTOR(uint32_t) queues;   /* outputs that may be able to give a virtual channel */
-    FW_VECTOR(uint32_t) sorted;
+    FW_VECTOR(fw_ranked) ranked;
     uint32_t *awake, awake_count;
     fw_pick *picks;
     FW_VECTOR(fw_pick) bus_winners;
@@ -147,6 +157,15 @@ struct fw_fabric {
 void fw_start_messages(fw_fabric *fabric);
 void fw_allocate_channels(fw_fabric *fabric);
 void fw_move_flits(fw_fabric *fabric);
+
+/* Routes a lane's head, and returns the output at which it must queue; or FW_NONE if it has taken
+ * an optional virtual channel. */
+uint32_t fw_route_head(fw_fabric *fabric, uint32_t lane);
+/* Those of the output's free virtual channels that the packet may take now. */
+uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw_packet *packet,
+                              uint32_t allowed, uint32_t optional);
+/* Gives the lane's head one of `channels`, which is not empty. */
+void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, uint32_t channels);
 
 /* The tail of the packet that a node's channel was sending has left. */
 void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input);
@@ -162,6 +181,15 @@ static inline uint32_t channel_of(const fw_fabric *fabric, uint32_t lane) {
 
 static inline uint32_t lane_of(const fw_fabric *fabric, uint32_t link, uint32_t channel) {
     return link << fabric->shift | channel;
+}
+
+/* Of the first packet in a lane. */
+static inline fw_time created_at(const fw_fabric *fabric, uint32_t lane) {
+    return fabric->messages.items[fabric->packets.items[fabric->lanes[lane].front].message].created;
+}
+
+static inline int32_t buffer_of(const fw_fabric *fabric, uint32_t link) {
+    return (int32_t)fabric->net.wires.items[fabric->links[link].wire].buffer;
 }
 
 static inline uint32_t lowest_bit(uint32_t mask) {

@@ -72,7 +72,7 @@ static void finish_sending(host *h, uint32_t rank) {
     const fw_operation *send = &h->ranks[rank].operations.items[h->ranks[rank].done - 1];
     uint64_t token = (uint64_t)rank << 32 | fw_matching_send(&h->matching, rank, send);
     fw_fabric_send(h->fabric, h->program->nodes[rank], h->program->nodes[send->peer], send->bytes,
-                   token);
+                   h->now, token);
     h->accounts[rank].messages++;
     h->accounts[rank].bytes += send->bytes;
 }

@@ -47,7 +47,8 @@ static void send_what_is_due(fw_sources *all, uint32_t node, fw_time now) {
     for (; s->idle_channels && s->unsent.created <= now; s->idle_channels--) {
         uint32_t destination = all->traffic.destination(
             all->traffic.state, node, fw_stream_at(s->destinations, s->unsent.serial));
-        fw_fabric_send(all->fabric, node, destination, all->payload, (uint64_t)s->unsent.created);
+        fw_fabric_send(all->fabric, node, destination, all->payload, s->unsent.created,
+                       (uint64_t)s->unsent.created);
         s->unsent = following(all, s, s->unsent);
     }
     if (s->idle_channels && !s->has_alarm) {
@@ -72,8 +73,9 @@ fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabri
         s->gaps = fw_stream_for(network->seed, FW_DRAW_GAP, node);
         s->destinations = fw_stream_for(network->seed, FW_DRAW_DESTINATION, node);
         s->idle_channels = network->net->channels;
-        s->unsent.created =
-            config->probability > 0 ? creation_time(all, s, -config->slot, 0) : FW_NEVER;
+        s->unsent.created = config->probability > 0 && traffic->partners[node] != FW_NONE
+                                ? creation_time(all, s, -config->slot, 0)
+                                : FW_NEVER;
         send_what_is_due(all, node, -1);
     }
     return all;

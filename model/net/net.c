@@ -1,9 +1,11 @@
 /* Building the graph. */
 #include "model/net/net.h"
 
-bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers, uint32_t ports) {
-    double links = routers * ports + 2 * nodes * net->channels;
-    if (nodes > FW_MOST_NODES || links > FW_MOST_LINKS)
+/* `ports` is the sum over all routers. */
+static bool make_room(fw_context *context, fw_net *net, double nodes, double routers,
+                      double ports) {
+    double links = ports + 2 * nodes * net->channels;
+    if (nodes > FW_MOST_NODES || routers > FW_MOST_LINKS || links > FW_MOST_LINKS)
         return fw_refuse(context, "machine.topology",
                          "this network has %.15g nodes and %.15g links, and the limits are %d and "
                          "%d; make it smaller",
@@ -12,12 +14,11 @@ bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers,
     net->routers = (uint32_t)routers;
     net->dimensions = 1;
     net->shape[0] = net->nodes;
-    net->first_injection = net->routers * ports;
+    net->group_routers = 1;
+    net->first_injection = (uint32_t)ports;
     net->first_ejection = net->first_injection + net->nodes * net->channels;
     net->link_count = (uint32_t)links;
     net->first_port = FW_NEW(&context->arena, uint32_t, net->routers + 1);
-    for (uint32_t router = 0; router <= net->routers; router++)
-        net->first_port[router] = router * ports;
     net->links = FW_NEW(&context->arena, fw_link, net->link_count);
     for (uint32_t link = 0; link < net->link_count; link++)
         net->links[link] = (fw_link){FW_NONE, FW_NONE, FW_NONE};
@@ -26,9 +27,28 @@ bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers,
     return true;
 }
 
-void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to,
-                    fw_link_class link_class) {
-    net->links[net->first_port[router] + port] = (fw_link){router, to, link_class};
+bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers, uint32_t ports) {
+    if (!make_room(context, net, nodes, routers, routers * ports))
+        return false;
+    for (uint32_t router = 0; router <= net->routers; router++)
+        net->first_port[router] = router * ports;
+    return true;
+}
+
+bool fw_net_init_uneven(fw_context *context, fw_net *net, uint32_t nodes, uint32_t routers,
+                        const uint32_t *ports) {
+    double all = 0;
+    for (uint32_t router = 0; router < routers; router++)
+        all += ports[router];
+    if (!make_room(context, net, nodes, routers, all))
+        return false;
+    for (uint32_t router = 0; router < routers; router++)
+        net->first_port[router + 1] = net->first_port[router] + ports[router];
+    return true;
+}
+
+void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to, uint32_t wire) {
+    net->links[net->first_port[router] + port] = (fw_link){router, to, wire};
 }
 
 void fw_net_attach(fw_net *net, uint32_t node, uint32_t router) {
@@ -38,10 +58,16 @@ void fw_net_attach(fw_net *net, uint32_t node, uint32_t router) {
     }
 }
 
+const char *fw_net_name(fw_arena *arena, const fw_net *net, bool is_node, uint32_t number) {
+    const char *const *names = is_node ? net->node_names : net->router_names;
+    const char *noun = is_node ? "node" : "router";
+    return names ? fw_format(arena, "%s %u (%s)", noun, number, names[number])
+                 : fw_format(arena, "%s %u", noun, number);
+}
+
 const char *fw_net_end_name(fw_arena *arena, const fw_net *net, uint32_t link, bool far_end) {
     bool is_node = link >= net->first_injection && far_end == (link >= net->first_ejection);
-    return fw_format(arena, "%s %u", is_node ? "node" : "router",
-                     far_end ? net->links[link].to : net->links[link].from);
+    return fw_net_name(arena, net, is_node, far_end ? net->links[link].to : net->links[link].from);
 }
 
 const char *fw_link_class_name(fw_link_class link_class) {

@@ -8,6 +8,7 @@
 
 #include "model/base/context.h"
 #include "model/base/types.h"
+#include "model/base/units.h"
 
 enum {
     FW_MOST_NODES = 1 << 22,
@@ -25,6 +26,10 @@ typedef struct {
     fw_time phit_time; /* zero if the bandwidth is unlimited, which only a host link's may be */
     fw_time latency;
     uint32_t buffer; /* flits for each virtual channel, at the router that the link enters */
+    /* What the topology itself says of it, in place of the settings of its class: */
+    double own_bandwidth; /* bytes a second, or zero */
+    bool has_own_latency;
+    fw_quantity own_latency; /* in picoseconds or in cycles */
 } fw_wire;
 
 typedef struct {
@@ -34,25 +39,34 @@ typedef struct {
 
 typedef struct {
     uint32_t nodes, routers;
-    uint32_t channels; /* host links each way between a node and its router */
-    uint32_t diameter; /* router-to-router links on the longest route */
+    uint32_t channels;      /* host links each way between a node and its router */
+    uint32_t diameter;      /* router-to-router links on the longest route that makes no detour */
+    uint32_t group_routers; /* so many consecutive routers form a group; 1 if there are none */
     /* The nodes as a grid, first dimension fastest; a single row if they form none. */
     uint32_t dimensions, shape[FW_MOST_DIMENSIONS];
 
     uint32_t *first_port; /* of each router, and one past the last */
     uint32_t first_injection, first_ejection, link_count;
     fw_link *links;
-    /* Wire c is that of class c. Cables that differ from their class follow. */
+    /* Wire c is that of class c. Those that differ from their class follow. */
     FW_VECTOR(fw_wire) wires;
 
-    const void *layout; /* the topology's own, for its routings */
+    const char *const *router_names, *const *node_names; /* NULL if they have only numbers */
+    const bool *failed_routers; /* NULL if nothing has failed. A failed link is unplugged. */
+
+    const void *layout;      /* the topology's own, for its routings */
+    const void *tables;      /* the routing's own */
+    uint32_t table_channels; /* how many virtual channels the tables need; zero without any */
 } fw_net;
 
 /* For topologies: sizes a network whose `channels` is set, with `ports` unplugged ports on each
  * router. Refuses one past the limits. Every node must then be attached. */
 bool fw_net_init(fw_context *context, fw_net *net, double nodes, double routers, uint32_t ports);
-void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to,
-                    fw_link_class link_class);
+/* The same, with a number of ports for each router. */
+bool fw_net_init_uneven(fw_context *context, fw_net *net, uint32_t nodes, uint32_t routers,
+                        const uint32_t *ports);
+/* A link class is also the index of its wire. */
+void fw_net_connect(fw_net *net, uint32_t router, uint32_t port, uint32_t to, uint32_t wire);
 void fw_net_attach(fw_net *net, uint32_t node, uint32_t router);
 
 static inline uint32_t fw_net_injection(const fw_net *net, uint32_t node) {
@@ -67,7 +81,17 @@ static inline uint32_t fw_net_router_of(const fw_net *net, uint32_t node) {
     return net->links[fw_net_injection(net, node)].to;
 }
 
-/* "node 3" or "router 3", for either end of a link. */
+static inline bool fw_net_node_works(const fw_net *net, uint32_t node) {
+    return !net->failed_routers || !net->failed_routers[fw_net_router_of(net, node)];
+}
+
+static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) {
+    return a / net->group_routers == b / net->group_routers;
+}
+
+/* "node 3", or "router 3 (leaf01)" if it has a name. */
+const char *fw_net_name(fw_arena *arena, const fw_net *net, bool is_node, uint32_t number);
+/* That of either end of a link. */
 const char *fw_net_end_name(fw_arena *arena, const fw_net *net, uint32_t link, bool far_end);
 const char *fw_link_class_name(fw_link_class link_class);
 

@@ -6,11 +6,14 @@
 #include "model/base/random.h"
 #include "model/net/net.h"
 
-/* Where a packet's head is. Routing is not asked at the target, where packets leave. */
+/* Where a packet's head is. Routing is not asked at the end of a leg. */
 typedef struct {
-    uint32_t router, target;
-    uint32_t state; /* zero at the source */
+    uint32_t router;
+    uint32_t target; /* the router that this leg heads for */
+    uint32_t state;  /* zero at the start of a leg */
     uint32_t virtual_channels;
+    uint32_t destination; /* the node; only a routing that is `by_node` may look at it */
+    bool detouring;       /* this is the leg to a waypoint */
 } fw_position;
 
 /* A way on. */
@@ -18,18 +21,30 @@ typedef struct {
     uint32_t port;
     uint32_t virtual_channels; /* a mask of those that the packet may take */
     uint32_t state;            /* at the next router */
+    bool optional;             /* taken only if that needs no waiting */
 } fw_hop;
 
-enum { FW_MOST_HOPS = 64 };
+enum { FW_MOST_HOPS = 256 };
+
+/* Whether a packet first goes to the group of a random node's router, its waypoint. */
+typedef enum { FW_NO_DETOUR, FW_ALWAYS_DETOUR, FW_DETOUR_IF_BUSY } fw_detour;
 
 typedef struct {
     fw_plugin about;
-    /* The fewest virtual channels with which this network cannot deadlock. */
-    uint32_t (*safe_virtual_channels)(const fw_net *net);
-    /* A pure function. Writes the candidates and returns their number, at least one; the fabric
-     * picks among them at random. */
+    /* A pure function. Writes the candidates and returns their number. At least one is not
+     * optional. */
     uint32_t (*route)(const fw_net *net, fw_position position, fw_hop hops[FW_MOST_HOPS]);
+    fw_detour detour;
+    bool adaptive;     /* the least loaded candidate is picked, and not a random one */
+    bool has_optional; /* such a routing keeps no state, and makes no detour */
+    bool by_node;
+    /* Fills in the network's `tables` once its faults are known. May be NULL. */
+    bool (*prepare)(fw_context *context, fw_net *net);
+    /* For a routing with no `prepare`: tries to fill in `tables` so that it avoids the faults. */
+    bool (*avoid_faults)(fw_arena *arena, fw_net *net);
 } fw_routing;
+
+enum { FW_MINIATURE_ROUTERS = 256 };
 
 typedef struct {
     fw_plugin about;
@@ -41,10 +56,16 @@ typedef struct {
      * of the one before and the first of the last. NULL if the nodes' own order is as good as any.
      */
     bool (*ring)(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes);
+    /* The parameters of a network of at most FW_MINIATURE_ROUTERS that, by symmetry, has every kind
+     * of dependency between channels that this one has. NULL for an irregular topology. */
+    const void *(*miniature)(fw_arena *arena, const fw_net *net);
+    /* Of shortest routes over all pairs of nodes, in closed form. May be NULL. */
+    double (*mean_hops)(const fw_net *net);
 } fw_topology;
 
 /* Which of `count` candidates a packet takes after `hops` router-to-router links. `message` counts
- * the messages that its source node was given before, and `packet` its place in the message. */
+ * the messages that its source node was given before, and `packet` its place in the message. With
+ * FW_NONE for `hops`, it draws the node of the packet's waypoint. */
 static inline uint32_t fw_route_draw(uint64_t seed, uint32_t source, uint32_t message,
                                      uint32_t packet, uint32_t hops, uint32_t count) {
     fw_stream stream = fw_substream(fw_stream_for(seed, FW_DRAW_ROUTE, source), message);
@@ -54,6 +75,14 @@ static inline uint32_t fw_route_draw(uint64_t seed, uint32_t source, uint32_t me
 /* The mask of virtual channels 0 to count - 1. */
 static inline uint32_t fw_first_channels(uint32_t count) {
     return (uint32_t)((UINT64_C(1) << count) - 1);
+}
+
+/* The mask of one of `classes` even shares of `count` virtual channels. If there are too few,
+ * neighbouring classes share one. */
+static inline uint32_t fw_channel_class(uint32_t count, uint32_t classes, uint32_t index) {
+    uint32_t first = index * count / classes;
+    return 1U << first |
+           (fw_first_channels((index + 1) * count / classes) & ~fw_first_channels(first));
 }
 
 #endif

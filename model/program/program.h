@@ -39,12 +39,18 @@ typedef struct {
     void (*received)(void *state, uint32_t rank, uint32_t source, uint32_t tag, fw_time now);
 } fw_program;
 
-/* Every node makes full packets at random, whatever becomes of them. */
+#define FW_ANYONE (FW_NONE - 1)
+
+/* Nodes make full packets at random, whatever becomes of them. */
 typedef struct {
     double load;
     fw_time warmup, measure; /* or FW_AUTO */
-    const void *state;
-    /* A pure function; `draw` is a fresh random number. */
+    uint32_t senders;
+    /* By node: where it sends, or FW_NONE if it is silent. FW_ANYONE spreads its packets by
+     * `shares`. */
+    const uint32_t *partners;
+    const double *shares; /* by destination */
+    const void *state;    /* A pure function; `draw` is a fresh random number. */
     uint32_t (*destination)(const void *state, uint32_t source, uint64_t draw);
 } fw_traffic;
 

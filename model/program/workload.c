@@ -6,7 +6,10 @@
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t node) {
     if (node < platform->nodes)
-        return true;
+        return !platform->failed[node] ||
+               fw_refuse(context, key,
+                         "node %" PRId64 " is unreachable, as its router has failed; use another",
+                         node);
     if (platform->nodes == 1)
         return fw_refuse(context, key,
                          "node %" PRId64 " does not exist; this network has only node 0", node);

@@ -12,11 +12,15 @@
 
 typedef struct fw_platform {
     uint32_t nodes, processors; /* processors on each node */
+    const bool *failed;         /* by node */
+    const uint32_t *working;    /* the others, in order */
+    uint32_t working_count;
+    uint32_t group_nodes; /* in the first group of routers, or on the first router */
     uint32_t dimensions;
     const uint32_t *shape; /* the nodes as a grid, first dimension fastest */
     int64_t message_limit; /* bytes */
     uint64_t seed;
-    /* Writes `count` different nodes, and says whether they form a cycle of neighbours. */
+    /* Writes `count` working nodes, and says whether they form a cycle of neighbours. */
     bool (*ring)(fw_arena *arena, const struct fw_platform *self, uint32_t count, uint32_t *nodes);
     const void *owner; /* for `ring` */
 } fw_platform;

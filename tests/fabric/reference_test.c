@@ -1,7 +1,7 @@
 /* Holds the reference simulator against closed forms, and the engine against the reference.
  *
  * FLITWISE_TEST_CASES sets the number of random cases, and FLITWISE_TEST_SEED the first seed. */
-#include "tests/reference/random_case.h"
+#include "tests/reference/compare.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { NS = 1000, DEFAULT_CASES = 15000, SURVEYED_CASES = 500 };
+enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 2000, TELLING_CASES = 10 };
 
 static void run_protected(bool (*work)(fw_context *, void *), void *argument) {
     fw_context context = {0};
@@ -167,139 +167,6 @@ static void only_wormhole_packets_share_a_link_flit_by_flit(void **state) {
 
 /* The engine against the reference. */
 
-/* One random case on the engine. A message's token is its place in the list. */
-typedef struct {
-    const fw_case *test;
-    fw_outcome outcome;
-    uint32_t *arrivals;   /* of each message's packets */
-    uint32_t *deliveries; /* reports of FW_DELIVERED, for each message */
-} engine_run;
-
-static bool record_report(fw_context *context, engine_run *run, fw_report report, fw_time now) {
-    uint64_t m = report.token;
-    if (m >= run->test->messages.count || report.source != run->test->messages.items[m].source)
-        return fw_fail(context, FW_ERROR, "node %u sent no message %" PRIu64, report.source, m);
-    fw_message_outcome *message = &run->outcome.messages[m];
-    if (report.kind == FW_INJECTED) {
-        if (message->injected != FW_NEVER)
-            return fw_fail(context, FW_ERROR, "message %" PRIu64 " is injected twice", m);
-        message->injected = now;
-        return true;
-    }
-    if (report.index >= message->packet_count || message->packets[report.index].arrived != FW_NEVER)
-        return fw_fail(context, FW_ERROR, "message %" PRIu64 " has no packet %u still to come", m,
-                       report.index);
-    message->packets[report.index] = (fw_packet_outcome){now, report.hops};
-    run->arrivals[m]++;
-    if (report.kind == FW_DELIVERED)
-        run->deliveries[m]++;
-    return true;
-}
-
-/* Reports come in no promised order, so deliveries can be checked only after a whole round. */
-static bool record_round(fw_context *context, engine_run *run, const fw_reports *reports,
-                         fw_time now) {
-    for (size_t r = 0; r < reports->count; r++)
-        if (!record_report(context, run, reports->items[r], now))
-            return false;
-    for (size_t r = 0; r < reports->count; r++) {
-        uint64_t m = reports->items[r].token;
-        bool complete = run->arrivals[m] == run->outcome.messages[m].packet_count;
-        if (run->deliveries[m] != (complete ? 1 : 0))
-            return fw_fail(context, FW_ERROR,
-                           "message %" PRIu64 " is delivered %u times after %u packets", m,
-                           run->deliveries[m], run->arrivals[m]);
-    }
-    return true;
-}
-
-static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
-    const fw_reference_message *messages = run->test->messages.items;
-    size_t count = run->test->messages.count;
-    size_t sent = 0;
-    for (;;) {
-        fw_time now = fw_fabric_next_time(fabric);
-        if (sent < count)
-            now = FW_MIN(now, messages[sent].at);
-        if (now == FW_NEVER)
-            return true;
-        if (!record_round(context, run, fw_fabric_advance(fabric, now), now))
-            return false;
-        for (; sent < count && messages[sent].at == now; sent++)
-            fw_fabric_send(fabric, messages[sent].source, messages[sent].destination,
-                           messages[sent].bytes, sent);
-        fw_fabric_arbitrate(fabric);
-    }
-}
-
-static bool run_engine(fw_context *context, const fw_case *test, fw_outcome *outcome) {
-    fw_arena *arena = &context->arena;
-    size_t count = test->messages.count;
-    engine_run run = {.test = test,
-                      .outcome =
-                          fw_outcome_create(arena, &test->config, test->messages.items, count),
-                      .arrivals = FW_NEW(arena, uint32_t, count),
-                      .deliveries = FW_NEW(arena, uint32_t, count)};
-    fw_fabric *fabric = fw_fabric_create(arena, &test->config);
-    if (!drive(context, &run, fabric))
-        return false;
-    *outcome = run.outcome;
-    for (uint32_t link = 0; link < test->net.link_count; link++)
-        outcome->link_phits[link] = fw_fabric_link_phits(fabric, link);
-    outcome->flit_hops = fw_fabric_flit_hops(fabric);
-    outcome->drained = fw_fabric_check_drained(context, fabric);
-    return outcome->drained || context->status == FW_DEADLOCK;
-}
-
-static const char *time_text(fw_arena *arena, fw_time time) {
-    return time == FW_NEVER ? "never" : fw_format(arena, "at %" PRId64 " ps", time);
-}
-
-/* Fails on the difference that is first in time, as the others are likely to follow from it. */
-static bool same_packets(fw_context *context, size_t count, const fw_outcome *reference,
-                         const fw_outcome *engine) {
-    bool same = true;
-    fw_time first = FW_NEVER;
-    for (size_t m = 0; m < count; m++)
-        for (uint32_t p = 0; p < reference->messages[m].packet_count; p++) {
-            fw_packet_outcome want = reference->messages[m].packets[p];
-            fw_packet_outcome got = engine->messages[m].packets[p];
-            fw_time when = FW_MIN(want.arrived, got.arrived);
-            if ((want.arrived == got.arrived && want.hops == got.hops) || when >= first)
-                continue;
-            first = when;
-            same = fw_fail(context, FW_ERROR,
-                           "packet %u of message %zu arrives %s after %u hops, but in the "
-                           "reference %s after %u",
-                           p, m, time_text(&context->arena, got.arrived), got.hops,
-                           time_text(&context->arena, want.arrived), want.hops);
-        }
-    return same;
-}
-
-static bool same_outcome(fw_context *context, const fw_case *test, const fw_outcome *reference,
-                         const fw_outcome *engine) {
-    if (!same_packets(context, test->messages.count, reference, engine))
-        return false;
-    for (size_t m = 0; m < test->messages.count; m++)
-        if (engine->messages[m].injected != reference->messages[m].injected)
-            return fw_fail(context, FW_ERROR, "message %zu is injected %s, but in the reference %s",
-                           m, time_text(&context->arena, engine->messages[m].injected),
-                           time_text(&context->arena, reference->messages[m].injected));
-    for (uint32_t link = 0; link < test->net.link_count; link++)
-        if (engine->link_phits[link] != reference->link_phits[link])
-            return fw_fail(context, FW_ERROR,
-                           "link %u carries %" PRIu64 " phits, but in the reference %" PRIu64, link,
-                           engine->link_phits[link], reference->link_phits[link]);
-    if (engine->flit_hops != reference->flit_hops)
-        return fw_fail(context, FW_ERROR, "%" PRIu64 " flit-hops, but in the reference %" PRIu64,
-                       engine->flit_hops, reference->flit_hops);
-    if (engine->drained != reference->drained)
-        return fw_fail(context, FW_ERROR, "only the %s is drained",
-                       engine->drained ? "engine" : "reference");
-    return true;
-}
-
 static fw_outcome run_reference(fw_arena *arena, const fw_case *test) {
     return fw_reference_run(arena, &test->config, test->messages.items, test->messages.count);
 }
@@ -311,7 +178,8 @@ static bool compare_case(fw_context *context, void *argument) {
         return false;
     fw_outcome reference = run_reference(&context->arena, test);
     fw_outcome engine;
-    if (run_engine(context, test, &engine) && same_outcome(context, test, &reference, &engine))
+    if (fw_case_run_engine(context, test, &engine) &&
+        fw_case_same_outcome(context, test, &reference, &engine))
         return true;
     return fw_fail(context, FW_ERROR, "%sFLITWISE_TEST_SEED=%" PRIu64 ": %s",
                    fw_case_text(&context->arena, test), *seed, context->failure.text);
@@ -337,10 +205,54 @@ static void the_engine_agrees_with_the_reference_on_random_cases(void **state) {
 
 /* What the first cases cover. Their number is fixed, so that a short comparison still passes. */
 
+/* What a case may add to the plain router and routing. A set of them is a mask. */
+enum { ADAPTIVE, OPTIONAL_HOPS, ALWAYS_DETOUR, UGAL, OLDEST_FIRST, WAIT_FOR_TAIL_CREDIT, OPTIONS };
+enum { OPTION_SETS = 1 << OPTIONS, SWITCHINGS = FW_STORE_AND_FORWARD + 1 };
+
+static uint32_t options_of(const fw_fabric_config *config) {
+    const fw_routing *routing = config->routing;
+    const bool has[OPTIONS] = {[ADAPTIVE] = routing->adaptive,
+                               [OPTIONAL_HOPS] = routing->has_optional,
+                               [ALWAYS_DETOUR] = routing->detour == FW_ALWAYS_DETOUR,
+                               [UGAL] = routing->detour == FW_DETOUR_IF_BUSY,
+                               [OLDEST_FIRST] = config->oldest_first,
+                               [WAIT_FOR_TAIL_CREDIT] = config->wait_for_tail_credit};
+    uint32_t set = 0;
+    for (uint32_t option = 0; option < OPTIONS; option++)
+        set |= (uint32_t)has[option] << option;
+    return set;
+}
+
+/* A routing has at most one of optional hops and the two kinds of detour. */
+static bool can_combine(uint32_t set) {
+    return (set >> OPTIONAL_HOPS & 1) + (set >> ALWAYS_DETOUR & 1) + (set >> UGAL & 1) <= 1;
+}
+
+/* Without `has_optional` the hops stay optional; all that goes is the first serving of the queues.
+ */
+static fw_outcome run_without(fw_arena *arena, const fw_case *test, uint32_t option) {
+    fw_fabric_config config = test->config;
+    fw_routing routing = *config.routing;
+    config.routing = &routing;
+    if (option == ADAPTIVE)
+        routing.adaptive = false;
+    else if (option == OPTIONAL_HOPS)
+        routing.has_optional = false;
+    else if (option == ALWAYS_DETOUR || option == UGAL)
+        routing.detour = FW_NO_DETOUR;
+    else if (option == OLDEST_FIRST)
+        config.oldest_first = false;
+    else
+        config.wait_for_tail_credit = false;
+    return fw_reference_run(arena, &config, test->messages.items, test->messages.count);
+}
+
 typedef struct {
     uint64_t seed;
     uint32_t drained_with[FW_CASE_FEATURES];
-    uint32_t deadlocks[FW_STORE_AND_FORWARD + 1];
+    uint32_t drained_with_just[SWITCHINGS][OPTION_SETS];
+    uint32_t changed_by[SWITCHINGS][OPTIONS]; /* cases that end otherwise without the option */
+    uint32_t deadlocks[SWITCHINGS];
 } survey;
 
 static bool survey_case(fw_context *context, void *argument) {
@@ -348,12 +260,33 @@ static bool survey_case(fw_context *context, void *argument) {
     const fw_case *test = fw_random_case(context, s->seed);
     if (!test)
         return false;
-    if (run_reference(&context->arena, test).drained)
-        for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
-            s->drained_with[feature] += test->has[feature];
-    else
-        s->deadlocks[test->config.switching]++;
+    fw_switching switching = test->config.switching;
+    fw_outcome outcome = run_reference(&context->arena, test);
+    if (!outcome.drained) {
+        s->deadlocks[switching]++;
+        return true;
+    }
+    for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
+        s->drained_with[feature] += test->has[feature];
+    uint32_t set = options_of(&test->config);
+    s->drained_with_just[switching][set]++;
+    for (uint32_t option = 0; option < OPTIONS; option++)
+        if ((set >> option & 1) && s->changed_by[switching][option] < TELLING_CASES) {
+            fw_outcome without = run_without(&context->arena, test, option);
+            s->changed_by[switching][option] +=
+                !fw_case_same_outcome(context, test, &outcome, &without);
+        }
     return true;
+}
+
+static void assert_options_are_covered(const survey *s, size_t switching) {
+    for (uint32_t set = 0; set < OPTION_SETS; set++)
+        if (can_combine(set) && s->drained_with_just[switching][set] == 0)
+            fail_msg("no case with switching %zu and options %#x drains", switching, set);
+    for (uint32_t option = 0; option < OPTIONS; option++)
+        if (s->changed_by[switching][option] < TELLING_CASES)
+            fail_msg("option %u changes only %u cases with switching %zu", option,
+                     s->changed_by[switching][option], switching);
 }
 
 static void the_random_cases_have_every_feature_and_a_few_deadlock(void **state) {
@@ -364,8 +297,10 @@ static void the_random_cases_have_every_feature_and_a_few_deadlock(void **state)
     for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
         if (s.drained_with[feature] < SURVEYED_CASES / 20)
             fail_msg("only %u cases with feature %zu drain", s.drained_with[feature], feature);
-    for (size_t switching = 0; switching < FW_COUNT_OF(s.deadlocks); switching++)
+    for (size_t switching = 0; switching < SWITCHINGS; switching++) {
         assert_in_range(s.deadlocks[switching], 1, SURVEYED_CASES / 10);
+        assert_options_are_covered(&s, switching);
+    }
 }
 
 int main(void) {

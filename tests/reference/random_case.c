@@ -1,57 +1,10 @@
 /* Draws a case from a seed: sizes and delays, then a graph, its wires, its routes and messages. */
-#include "tests/reference/random_case.h"
+#include "tests/reference/builder.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_ROUTERS = 7, MOST_PORTS = 4, MOST_CANDIDATES = 3, STATES = 4 };
-
-/* Routing states are multiples of this, so that they use all 32 bits. */
-#define STATE_STEP (UINT32_MAX / (STATES - 1))
-
 typedef enum { SINGLE_SWITCH, ONE_WAY_RING, TWO_WAY_RING, ANY_GRAPH } graph_kind;
-
-typedef struct {
-    uint32_t count;
-    fw_hop hops[MOST_CANDIDATES];
-} route_entry;
-
-typedef struct {
-    uint32_t virtual_channels;
-    route_entry entries[MOST_ROUTERS][MOST_ROUTERS][STATES]; /* by router, target and state */
-} route_table;
-
-typedef struct {
-    fw_arena *arena;
-    fw_case *test;
-    fw_stream stream;
-    uint64_t draws;
-    fw_time unit;   /* every time is a small multiple of it, so that many things coincide */
-    uint32_t steps; /* units in the shortest phit time; more of them make ties rarer */
-    uint32_t ports;
-    uint32_t distance[MOST_ROUTERS][MOST_ROUTERS];
-} builder;
-
-/* C leaves the order of arguments and initialisers open, so no expression makes two draws unless
- * an operator orders them: a seed must mean the same case to every compiler. */
-
-static uint32_t below(builder *b, uint32_t limit) {
-    return (uint32_t)(fw_stream_at(b->stream, b->draws++) % FW_MAX(limit, 1));
-}
-
-static uint32_t between(builder *b, uint32_t least, uint32_t most) {
-    return least + below(b, most - least + 1);
-}
-
-static bool one_in(builder *b, uint32_t odds) {
-    return below(b, odds) == 0;
-}
-
-static void note(builder *b, fw_case_feature feature, bool present) {
-    if (present)
-        b->test->has[feature] = true;
-}
 
 static fw_time draw_delay(builder *b) {
     return one_in(b, 3) ? 0 : b->unit * between(b, 1, 4 * b->steps);
@@ -87,6 +40,8 @@ static void draw_routers(builder *b, fw_fabric_config *config) {
         config->routing_delay = draw_delay(b);
         config->credit_delay = draw_delay(b);
     }
+    config->oldest_first = one_in(b, 2);
+    config->wait_for_tail_credit = one_in(b, 3);
     note(b, FW_CASE_WORMHOLE, config->switching == FW_WORMHOLE);
     note(b, FW_CASE_CUT_THROUGH, config->switching == FW_CUT_THROUGH);
     note(b, FW_CASE_STORE_AND_FORWARD, config->switching == FW_STORE_AND_FORWARD);
@@ -221,93 +176,6 @@ static void draw_wires(builder *b) {
         lengthen_a_link(b);
 }
 
-/* Routes. Only a packet in state zero may stray from the shortest paths, and no hop leads back to
- * that state, so every route ends. Nothing is done to prevent deadlock. */
-
-static uint32_t look_up_route(const fw_net *net, fw_position position, fw_hop hops[FW_MOST_HOPS]) {
-    const route_table *table = net->layout;
-    assert(position.router != position.target && position.state % STATE_STEP == 0);
-    assert(position.virtual_channels == table->virtual_channels);
-    const route_entry *entry =
-        &table->entries[position.router][position.target][position.state / STATE_STEP];
-    for (uint32_t h = 0; h < entry->count; h++)
-        hops[h] = entry->hops[h];
-    return entry->count;
-}
-
-/* No number is safe; this asks for none. */
-static uint32_t one_virtual_channel(const fw_net *net) {
-    (void)net;
-    return 1;
-}
-
-static const fw_routing table_routing = {.about = {.name = "table", .summary = "Random routes."},
-                                         .safe_virtual_channels = one_virtual_channel,
-                                         .route = look_up_route};
-
-/* By the Bellman-Ford algorithm. */
-static void measure_distances(builder *b) {
-    const fw_net *net = &b->test->net;
-    for (uint32_t target = 0; target < net->routers; target++) {
-        for (uint32_t router = 0; router < net->routers; router++)
-            b->distance[router][target] = router == target ? 0 : net->routers;
-        for (uint32_t pass = 0; pass < net->routers; pass++)
-            for (const fw_link *link = net->links; link < net->links + net->first_injection; link++)
-                if (link->wire != FW_NONE)
-                    b->distance[link->from][target] =
-                        FW_MIN(b->distance[link->from][target], b->distance[link->to][target] + 1);
-    }
-}
-
-static uint32_t draw_port(builder *b, uint32_t router, uint32_t target, bool may_stray) {
-    const fw_net *net = &b->test->net;
-    for (;;) {
-        uint32_t port = below(b, b->ports);
-        const fw_link *link = &net->links[net->first_port[router] + port];
-        if (link->wire == FW_NONE)
-            continue;
-        bool closer = b->distance[link->to][target] < b->distance[router][target];
-        if (closer || may_stray) {
-            note(b, FW_CASE_DETOUR, !closer);
-            return port;
-        }
-    }
-}
-
-static route_entry draw_route(builder *b, uint32_t router, uint32_t target, bool may_stray,
-                              bool masks) {
-    uint32_t all = fw_first_channels(b->test->config.virtual_channels);
-    route_entry entry = {.count = between(b, 1, MOST_CANDIDATES)};
-    for (uint32_t h = 0; h < entry.count; h++) {
-        fw_hop *hop = &entry.hops[h];
-        hop->port = draw_port(b, router, target, may_stray);
-        hop->virtual_channels = masks ? between(b, 1, all) : all;
-        hop->state = between(b, 1, STATES - 1) * STATE_STEP;
-        note(b, FW_CASE_ROUTE_CHOICE, hop->port != entry.hops[0].port);
-        note(b, FW_CASE_NARROW_MASK, hop->virtual_channels != all);
-    }
-    return entry;
-}
-
-static void draw_routes(builder *b) {
-    fw_net *net = &b->test->net;
-    route_table *table = FW_NEW(b->arena, route_table, 1);
-    table->virtual_channels = b->test->config.virtual_channels;
-    bool detours = one_in(b, 3);
-    bool masks = one_in(b, 2);
-    measure_distances(b);
-    for (uint32_t router = 0; router < net->routers; router++)
-        for (uint32_t target = 0; target < net->routers; target++) {
-            if (router == target)
-                continue;
-            net->diameter = FW_MAX(net->diameter, b->distance[router][target] + detours);
-            for (uint32_t state = 0; state < STATES; state++)
-                table->entries[router][target][state] =
-                    draw_route(b, router, target, detours && state == 0, masks);
-        }
-    net->layout = table;
-}
-
 /* Messages. */
 
 static void note_message(builder *b, fw_reference_message message) {
@@ -341,10 +209,30 @@ static void draw_messages(builder *b) {
     }
 }
 
+/* A message is created when it is sent, or at any time before, or at one of three times, so that
+ * most ages tie. Round-robin cases have ages too, which they must ignore. */
+static void draw_ages(builder *b) {
+    enum { AS_SENT, EARLIER, MOSTLY_TIED, KINDS };
+    fw_case *test = b->test;
+    uint32_t kind = below(b, KINDS);
+    for (size_t m = 0; m < test->messages.count; m++) {
+        fw_reference_message *message = &test->messages.items[m];
+        uint32_t latest = (uint32_t)(message->at / b->unit);
+        if (kind == MOSTLY_TIED)
+            latest = FW_MIN(latest, 2);
+        message->created = kind == AS_SENT ? message->at : b->unit * between(b, 0, latest);
+        if (!test->config.oldest_first || m == 0)
+            continue;
+        const fw_reference_message *before = message - 1;
+        note(b, FW_CASE_OLDER_SENT_LATER, message->created < before->created);
+        note(b, FW_CASE_TIED_AGES, message->created == before->created && message->at > before->at);
+    }
+}
+
 const fw_case *fw_random_case(fw_context *context, uint64_t seed) {
     static const fw_time units[] = {1, 7, 250, 1000, 1024, 100003};
     fw_case *test = FW_NEW(&context->arena, fw_case, 1);
-    test->config = (fw_fabric_config){.net = &test->net, .routing = &table_routing, .seed = seed};
+    test->config = (fw_fabric_config){.net = &test->net, .seed = seed};
     builder b = {.arena = &context->arena, .test = test, .stream = {fw_mix(seed)}};
     b.unit = units[below(&b, FW_COUNT_OF(units))];
     b.steps = one_in(&b, 5) ? 10 : 1;
@@ -354,8 +242,9 @@ const fw_case *fw_random_case(fw_context *context, uint64_t seed) {
     if (!draw_graph(context, &b))
         return NULL;
     draw_wires(&b);
-    draw_routes(&b);
+    fw_case_draw_routing(&b);
     draw_messages(&b);
+    draw_ages(&b);
     return test;
 }
 
@@ -367,6 +256,17 @@ static void describe_link(fw_arena *arena, fw_text *text, const fw_net *net, uin
               wire->phit_time, wire->latency, wire->buffer);
 }
 
+static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_config *config) {
+    static const char *const detours[] = {"no detours", "always detours", "UGAL"};
+    const fw_routing *routing = config->routing;
+    fw_append(arena, text, "%s picks%s%s, %s, groups of %u, detour_threshold %u\n",
+              routing->adaptive ? "adaptive" : "random", routing->by_node ? ", by node" : "",
+              routing->has_optional ? ", optional hops" : "", detours[routing->detour],
+              config->net->group_routers, config->detour_threshold);
+    fw_append(arena, text, "%s%s\n", config->oldest_first ? "oldest-first" : "round-robin",
+              config->wait_for_tail_credit ? ", wait_for_tail_credit" : "");
+}
+
 const char *fw_case_text(fw_arena *arena, const fw_case *test) {
     static const char *const switchings[] = {"wormhole", "cut-through", "store-and-forward"};
     const fw_fabric_config *config = &test->config;
@@ -374,6 +274,7 @@ const char *fw_case_text(fw_arena *arena, const fw_case *test) {
     fw_append(arena, &text, "%s, %u virtual channels, %u host channels, bus %.17g B/s\n",
               switchings[config->switching], config->virtual_channels, test->net.channels,
               config->bus_bandwidth);
+    describe_rules(arena, &text, config);
     fw_append(arena, &text, "bytes: phit %u, flit %u, header %u, payload %u\n", config->phit,
               config->flit, config->header, config->payload);
     fw_append(arena, &text,
@@ -385,8 +286,11 @@ const char *fw_case_text(fw_arena *arena, const fw_case *test) {
             describe_link(arena, &text, &test->net, link);
     for (size_t m = 0; m < test->messages.count; m++) {
         const fw_reference_message *message = &test->messages.items[m];
-        fw_append(arena, &text, "message %zu, node %u to %u: %" PRIu64 " bytes at %" PRId64 "\n", m,
-                  message->source, message->destination, message->bytes, message->at);
+        fw_append(arena, &text,
+                  "message %zu, node %u to %u: %" PRIu64 " bytes at %" PRId64
+                  ", created at %" PRId64 "\n",
+                  m, message->source, message->destination, message->bytes, message->at,
+                  message->created);
     }
     return text.items;
 }

@@ -52,7 +52,7 @@ static void finish_flit(ref_world *world, ref_output *output) {
     ref_buffer *buffer = output->from;
     ref_input *input = &world->inputs[buffer->input];
     if (output->flit->tail) {
-        output->held[buffer->out_channel] = false;
+        output->holder[buffer->out_channel] = NULL;
         output->kept_by = input->kept_by = NULL;
         buffer->stage = UNROUTED;
         buffer->tail_left = world->now;
@@ -138,6 +138,8 @@ static void start_message(ref_world *world, ref_node *node, ref_input *channel) 
                                .destination = message->destination,
                                .message = node->started,
                                .index = p,
+                               .created = message->created,
+                               .waypoint = FW_NONE,
                                .outcome = &channel->sending->packets[p]};
         uint32_t payload = (uint32_t)FW_MIN(bytes_left, world->config->payload);
         cut_into_flits(world, packet, payload, &channel->buffers[0]);
@@ -162,6 +164,7 @@ static void start_messages(ref_world *world) {
 
 /* True if a flit started, which may have made something due in another round. */
 static bool play_round(ref_world *world) {
+    world->round++;
     finish_flits(world);
     receive_credits(world);
     hand_over_messages(world);

@@ -8,7 +8,8 @@
 typedef struct {
     uint32_t source, destination;
     uint64_t bytes;
-    fw_time at; /* when its node is given it */
+    fw_time at;      /* when its node is given it */
+    fw_time created; /* from when its age counts */
 } fw_reference_message;
 
 typedef struct {

@@ -1,9 +1,10 @@
-/* The reference simulator's routers: the last two steps of a round, by rules 5 to 12. A node's
- * channel goes through them as an input whose one buffer holds its whole message. */
+/* The reference simulator's routers: the last two steps of a round, by rules 5 to 12 and 17. A
+ * node's channel goes through them as an input whose one buffer holds its whole message. */
 #include "tests/reference/world.h"
 
 #include "model/base/units.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Rule 5. */
@@ -30,17 +31,13 @@ fw_time fw_reference_ready_time(const ref_world *world, const ref_buffer *buffer
     return FW_MAX(arrival + config->delay, buffer->tail_left) + config->routing_delay;
 }
 
-static bool is_ready(const ref_world *world, const ref_buffer *buffer) {
+bool fw_reference_is_ready(const ref_world *world, const ref_buffer *buffer) {
     return buffer->first && fw_reference_ready_time(world, buffer) <= world->now;
 }
 
-static bool enters_node(const ref_world *world, uint32_t link) {
-    return link >= world->net->first_ejection;
-}
-
-static bool has_room(const ref_world *world, const ref_flit *flit, uint32_t link,
-                     uint32_t virtual_channel) {
-    if (enters_node(world, link))
+bool fw_reference_has_room(const ref_world *world, const ref_flit *flit, uint32_t link,
+                           uint32_t virtual_channel) {
+    if (ref_enters_node(world, link))
         return true;
     bool whole_packet = flit->head && world->config->switching != FW_WORMHOLE;
     uint32_t needed = whole_packet ? flit->packet->flits : 1;
@@ -49,36 +46,27 @@ static bool has_room(const ref_world *world, const ref_flit *flit, uint32_t link
 
 /* Step 4: ready heads are routed and given virtual channels. */
 
-static void route(const ref_world *world, ref_buffer *buffer) {
-    const fw_fabric_config *config = world->config;
-    const fw_net *net = world->net;
-    ref_packet *packet = buffer->first->packet;
-    buffer->allowed = fw_first_channels(config->virtual_channels);
-    if (ref_is_channel(world, buffer->input)) {
-        buffer->wanted_link = net->first_injection + (buffer->input - net->first_ejection);
-        return;
+/* Rule 17, and `wait_for_tail_credit`. */
+uint32_t fw_reference_open_channels(const ref_world *world, const ref_packet *packet, uint32_t link,
+                                    uint32_t allowed, uint32_t optional) {
+    const ref_output *output = &world->outputs[link];
+    uint32_t open = 0;
+    for (uint32_t v = 0; v < world->config->virtual_channels; v++) {
+        bool empty =
+            ref_enters_node(world, link) || output->credits[v] == ref_wire(world, link)->buffer;
+        if (output->holder[v] || (world->config->wait_for_tail_credit && !empty))
+            continue;
+        bool fits = empty || output->credits[v] >= packet->flits;
+        if ((allowed >> v & 1) || ((optional >> v & 1) && fits))
+            open |= 1U << v;
     }
-    fw_position position = {.router = net->links[buffer->input].to,
-                            .target = fw_net_router_of(net, packet->destination),
-                            .state = packet->routing_state,
-                            .virtual_channels = config->virtual_channels};
-    if (position.router == position.target) {
-        buffer->wanted_link = fw_net_ejection(net, packet->destination);
-        return;
-    }
-    fw_hop hops[FW_MOST_HOPS];
-    uint32_t count = config->routing->route(net, position, hops);
-    fw_hop hop = hops[fw_route_draw(config->seed, packet->source, packet->message, packet->index,
-                                    packet->hops, count)];
-    buffer->wanted_link = net->first_port[position.router] + hop.port;
-    buffer->allowed = hop.virtual_channels;
-    packet->routing_state = hop.state;
+    return open;
 }
 
 static uint32_t count_free(const ref_world *world, uint32_t link) {
     uint32_t count = 0;
     for (uint32_t v = 0; v < world->config->virtual_channels; v++)
-        if (!world->outputs[link].held[v])
+        if (!world->outputs[link].holder[v])
             count++;
     return count;
 }
@@ -86,24 +74,26 @@ static uint32_t count_free(const ref_world *world, uint32_t link) {
 /* Rule 8. */
 static uint32_t choose_link(const ref_world *world, const ref_buffer *buffer) {
     uint32_t best = buffer->wanted_link;
-    if (enters_node(world, best))
+    if (ref_enters_node(world, best))
         for (uint32_t c = 1; c < world->net->channels; c++)
             if (count_free(world, buffer->wanted_link + c) > count_free(world, best))
                 best = buffer->wanted_link + c;
     return best;
 }
 
-/* Rule 7. FW_NONE if none is free. */
+/* Rule 7. FW_NONE if it can take none. */
 static uint32_t choose_virtual_channel(const ref_world *world, const ref_buffer *buffer,
                                        uint32_t link) {
     uint32_t count = world->config->virtual_channels;
     uint32_t start = buffer->out_link == link ? buffer->out_channel + 1 : 0;
+    uint32_t open = fw_reference_open_channels(world, buffer->first->packet, link, buffer->allowed,
+                                               buffer->optional);
     uint32_t without_room = FW_NONE;
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t v = (start + turn) % count;
-        if (world->outputs[link].held[v] || !(buffer->allowed >> v & 1))
+        if (!(open >> v & 1))
             continue;
-        if (has_room(world, buffer->first, link, v))
+        if (fw_reference_has_room(world, buffer->first, link, v))
             return v;
         if (without_room == FW_NONE)
             without_room = v;
@@ -116,24 +106,24 @@ static bool take_virtual_channel(ref_world *world, ref_buffer *buffer) {
     uint32_t virtual_channel = choose_virtual_channel(world, buffer, link);
     if (virtual_channel == FW_NONE)
         return false;
-    world->outputs[link].held[virtual_channel] = true;
+    world->outputs[link].holder[virtual_channel] = buffer;
+    buffer->unsent = buffer->first->packet->flits;
     buffer->out_link = link;
     buffer->out_channel = virtual_channel;
     buffer->stage = FORWARDING;
     return true;
 }
 
-/* Rule 6. */
-void fw_reference_allocate(ref_world *world) {
-    for (uint32_t i = 0; i < world->input_count; i++)
-        for (uint32_t v = 0; v < world->inputs[i].buffer_count; v++) {
-            ref_buffer *buffer = &world->inputs[i].buffers[v];
-            if (buffer->stage == UNROUTED && is_ready(world, buffer)) {
-                route(world, buffer);
-                buffer->stage = QUEUED;
-                FW_PUSH(world->arena, world->queue, buffer);
-            }
-        }
+/* Rule 6: a head stands behind all those that it does not outrank. */
+static void line_up(ref_world *world, ref_heads *line, ref_buffer *buffer) {
+    FW_PUSH(world->arena, *line, buffer);
+    size_t place = line->count - 1;
+    for (; place > 0 && ref_outranks(world, buffer, line->items[place - 1]); place--)
+        line->items[place] = line->items[place - 1];
+    line->items[place] = buffer;
+}
+
+static void serve_queue(ref_world *world) {
     size_t kept = 0;
     for (size_t q = 0; q < world->queue.count; q++)
         if (!take_virtual_channel(world, world->queue.items[q]))
@@ -141,43 +131,69 @@ void fw_reference_allocate(ref_world *world) {
     world->queue.count = kept;
 }
 
+static void route_heads(ref_world *world) {
+    world->unrouted.count = 0;
+    for (uint32_t i = 0; i < world->input_count; i++)
+        for (uint32_t v = 0; v < world->inputs[i].buffer_count; v++) {
+            ref_buffer *buffer = &world->inputs[i].buffers[v];
+            if (buffer->stage == UNROUTED && fw_reference_is_ready(world, buffer))
+                line_up(world, &world->unrouted, buffer);
+        }
+    for (size_t h = 0; h < world->unrouted.count; h++) {
+        ref_buffer *buffer = world->unrouted.items[h];
+        if (fw_reference_route(world, buffer)) {
+            take_virtual_channel(world, buffer);
+            assert(buffer->stage == FORWARDING);
+        } else {
+            buffer->stage = QUEUED;
+            buffer->queued_in = world->round;
+            line_up(world, &world->queue, buffer);
+        }
+    }
+}
+
+void fw_reference_allocate(ref_world *world) {
+    if (world->config->routing->has_optional) /* rule 17 */
+        serve_queue(world);
+    route_heads(world);
+    serve_queue(world);
+}
+
 /* Step 5: inputs pick, outputs pick, and the winners start. */
 
 static bool can_move(const ref_world *world, const ref_buffer *buffer) {
-    if (buffer->stage != FORWARDING || !is_ready(world, buffer))
+    if (buffer->stage != FORWARDING || !fw_reference_is_ready(world, buffer))
         return false;
     const ref_input *input = &world->inputs[buffer->input];
     const ref_output *output = &world->outputs[buffer->out_link];
     return !output->flit && (!output->kept_by || output->kept_by == buffer) &&
            (!input->kept_by || input->kept_by == buffer) &&
-           has_room(world, buffer->first, buffer->out_link, buffer->out_channel);
+           fw_reference_has_room(world, buffer->first, buffer->out_link, buffer->out_channel);
 }
 
 /* Rule 9. */
 static ref_buffer *input_pick(const ref_world *world, const ref_input *input) {
     if (input->busy || input->sits_out_until > world->now)
         return NULL;
+    ref_buffer *best = NULL;
     for (uint32_t turn = 0; turn < input->buffer_count; turn++) {
         ref_buffer *buffer = &input->buffers[(input->next_turn + turn) % input->buffer_count];
-        if (can_move(world, buffer))
-            return buffer;
+        if (can_move(world, buffer) && (!best || ref_outranks(world, buffer, best)))
+            best = buffer;
     }
-    return NULL;
-}
-
-static bool picked(const ref_input *input, uint32_t link) {
-    return input->pick && input->pick->out_link == link;
+    return best;
 }
 
 /* Rule 9. */
 static ref_buffer *output_pick(const ref_world *world, uint32_t link) {
-    for (uint32_t i = world->outputs[link].next_turn; i < world->input_count; i++)
-        if (picked(&world->inputs[i], link))
-            return world->inputs[i].pick;
-    for (uint32_t i = 0; i < world->outputs[link].next_turn; i++)
-        if (picked(&world->inputs[i], link))
-            return world->inputs[i].pick;
-    return NULL;
+    ref_buffer *best = NULL;
+    for (uint32_t turn = 0; turn < world->input_count; turn++) {
+        uint32_t i = world->outputs[link].next_turn + turn;
+        ref_buffer *pick = world->inputs[i < world->input_count ? i : i - world->input_count].pick;
+        if (pick && pick->out_link == link && (!best || ref_outranks(world, pick, best)))
+            best = pick;
+    }
+    return best;
 }
 
 /* The node whose bus a flit on this link takes, or NULL. */
@@ -185,7 +201,7 @@ static ref_node *bus_owner(const ref_world *world, uint32_t link) {
     if (link < world->net->first_injection || isinf(world->config->bus_bandwidth))
         return NULL;
     const fw_link *ends = &world->net->links[link];
-    return &world->nodes[enters_node(world, link) ? ends->to : ends->from];
+    return &world->nodes[ref_enters_node(world, link) ? ends->to : ends->from];
 }
 
 /* Rules 2, 10 and 12. Gives each phit its next arrival, and returns when the last has left. */
@@ -215,7 +231,7 @@ static void cross_link(ref_world *world, ref_flit *flit, uint32_t link, uint32_t
         if (flit->head)
             packet->hops++;
     }
-    if (!enters_node(world, link)) {
+    if (!ref_enters_node(world, link)) {
         world->outputs[link].credits[virtual_channel]--;
         ref_append(&world->inputs[link].buffers[virtual_channel], flit);
     } else if (flit->tail) {
@@ -228,6 +244,7 @@ static void start_flit(ref_world *world, ref_buffer *buffer) {
     ref_output *output = &world->outputs[buffer->out_link];
     ref_flit *flit = buffer->first;
     buffer->first = flit->next;
+    buffer->unsent--;
     input->busy = true;
     input->next_turn = buffer->virtual_channel + 1;
     output->flit = flit;

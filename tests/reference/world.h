@@ -7,8 +7,10 @@
 typedef struct {
     uint32_t source, destination;
     uint32_t message, index; /* the message's number at its node, and this packet's in it */
+    fw_time created;         /* its message */
     uint32_t flits;
     uint32_t hops, routing_state;
+    uint32_t waypoint; /* a router; FW_NONE unless it is on its way there */
     fw_packet_outcome *outcome;
 } ref_packet;
 
@@ -26,10 +28,18 @@ typedef struct {
     uint32_t input, virtual_channel;
     ref_flit *first, *last;
     enum { UNROUTED, QUEUED, FORWARDING } stage;
-    uint32_t wanted_link, allowed;  /* when QUEUED; a node's first link stands for them all */
+    /* When QUEUED: */
+    uint32_t wanted_link;       /* a node's first link stands for them all */
+    uint32_t allowed, optional; /* masks of its virtual channels */
+    uint64_t queued_in;         /* which round */
+    /* When FORWARDING: */
+    uint32_t unsent; /* flits of the packet that have not yet won the link out */
+    /* At any stage: */
     uint32_t out_link, out_channel; /* of the latest packet to be given a virtual channel */
     fw_time tail_left;              /* of the latest packet to leave */
 } ref_buffer;
+
+typedef FW_VECTOR(ref_buffer *) ref_heads;
 
 /* The far end of a link into a router, or a node's channel. */
 typedef struct {
@@ -45,7 +55,7 @@ typedef struct {
 
 /* The near end of a link. */
 typedef struct {
-    bool held[FW_MOST_VIRTUAL_CHANNELS];
+    const ref_buffer *holder[FW_MOST_VIRTUAL_CHANNELS]; /* NULL if it is free */
     uint32_t credits[FW_MOST_VIRTUAL_CHANNELS];
     uint32_t next_turn;        /* the input after its last grant */
     const ref_buffer *kept_by; /* the buffer whose packet keeps it between flits */
@@ -73,6 +83,7 @@ typedef struct {
     size_t message_count, handed_over;
     fw_outcome outcome;
     fw_time now;
+    uint64_t round; /* counted over all instants */
 
     ref_node *nodes;
     ref_output *outputs; /* by link */
@@ -81,7 +92,8 @@ typedef struct {
     uint32_t input_count;
     FW_VECTOR(ref_credit) credits; /* on their way back */
     /* The queues of all outputs in one: a head contends only with those bound the same way. */
-    FW_VECTOR(ref_buffer *) queue;
+    ref_heads queue;
+    ref_heads unrouted; /* the heads that this round routes */
 } ref_world;
 
 static inline const fw_wire *ref_wire(const ref_world *world, uint32_t link) {
@@ -90,6 +102,16 @@ static inline const fw_wire *ref_wire(const ref_world *world, uint32_t link) {
 
 static inline bool ref_is_channel(const ref_world *world, uint32_t input) {
     return input >= world->net->first_ejection;
+}
+
+static inline bool ref_enters_node(const ref_world *world, uint32_t link) {
+    return link >= world->net->first_ejection;
+}
+
+/* Whether age puts the packet at the front of `a` before that of `b`, whatever rules 6 and 9 say.
+ */
+static inline bool ref_outranks(const ref_world *world, const ref_buffer *a, const ref_buffer *b) {
+    return world->config->oldest_first && a->first->packet->created < b->first->packet->created;
 }
 
 static inline void ref_append(ref_buffer *buffer, ref_flit *flit) {
@@ -103,6 +125,16 @@ static inline void ref_append(ref_buffer *buffer, ref_flit *flit) {
 
 /* When the buffer's first flit is ready; FW_NEVER if there is none, or that is not yet known. */
 fw_time fw_reference_ready_time(const ref_world *world, const ref_buffer *buffer);
+bool fw_reference_is_ready(const ref_world *world, const ref_buffer *buffer);
+/* Whether there is room for the flit to move. */
+bool fw_reference_has_room(const ref_world *world, const ref_flit *flit, uint32_t link,
+                           uint32_t virtual_channel);
+/* Those of the `allowed` and `optional` virtual channels of a link that a packet can take now. */
+uint32_t fw_reference_open_channels(const ref_world *world, const ref_packet *packet, uint32_t link,
+                                    uint32_t allowed, uint32_t optional);
+/* Sets what the buffer's head wants. True if that is an optional virtual channel, to take at once.
+ */
+bool fw_reference_route(const ref_world *world, ref_buffer *buffer);
 /* Step 4 of a round. */
 void fw_reference_allocate(ref_world *world);
 /* Step 5 of a round. True if any flit started. */

@@ -16,8 +16,11 @@ static const shape shapes[] = {{1, {1}},       {1, {2}},         {1, {7}},      
 
 static fw_net build(const shape *s, bool wraps) {
     fw_net net = {.channels = 1};
-    assert_true(
-        (wraps ? &fw_torus : &fw_mesh)->build(&scratch, &(fw_list){s->sides, s->dimensions}, &net));
+    const struct {
+        fw_list shape;
+        bool one_way;
+    } params = {{s->sides, s->dimensions}};
+    assert_true((wraps ? &fw_torus : &fw_mesh)->build(&scratch, &params, &net));
     return net;
 }
 

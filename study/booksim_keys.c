@@ -1,0 +1,255 @@
+/* The table of BookSim's keys, as of its commit 28f43299, and access to their values. */
+#include "study/booksim_keys.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum {
+    TRANSLATED,
+    SCHEDULE, /* says how long BookSim runs */
+    DROPPED,  /* any value but the default gets a notice */
+    REFUSED,  /* any value but the default is refused */
+} treatment;
+
+typedef struct {
+    const char *name;
+    const char *fallback;
+    treatment treatment;
+    const char *reason;
+} key_row;
+
+static const char no_speedup[] = "a Flitwise router has no speed-up";
+static const char own_choice[] = "a head takes a free virtual channel, one with room if it can";
+static const char own_files[] = "Flitwise writes its own results folder";
+static const char no_tracing[] = "Flitwise does not trace single packets";
+
+static const key_row keys[] = {
+    {"topology", "torus"},
+    {"k", "8"},
+    {"n", "2"},
+    {"xr", "1"},
+    {"network_file", ""},
+    {"routing_function", "none"},
+    {"use_noc_latency", "1"},
+    {"num_vcs", "16"},
+    {"vc_buf_size", "8"},
+    {"buf_size", "-1"},
+    {"wait_for_tail_credit", "0"},
+    {"hold_switch_for_packet", "0"},
+    {"speculative", "0"},
+    {"routing_delay", "1"},
+    {"vc_alloc_delay", "1"},
+    {"sw_alloc_delay", "1"},
+    {"st_prepare_delay", "0"},
+    {"st_final_delay", "1"},
+    {"credit_delay", "0"},
+    {"vc_allocator", "islip"},
+    {"sw_allocator", "islip"},
+    {"priority", "none"},
+    {"traffic", "uniform"},
+    {"packet_size", "1"},
+    {"injection_rate", "0.1"},
+    {"injection_rate_uses_flits", "0"},
+    {"sim_type", "latency"},
+    {"seed", "0"},
+
+    {"warmup_periods", "3", SCHEDULE},
+    {"sample_period", "1000", SCHEDULE},
+    {"max_samples", "10", SCHEDULE},
+    {"sim_count", "1", SCHEDULE},
+    {"latency_thres", "500", SCHEDULE},
+    {"warmup_thres", "0.05", SCHEDULE},
+    {"acc_warmup_thres", "0.05", SCHEDULE},
+    {"stopping_thres", "0.05", SCHEDULE},
+    {"acc_stopping_thres", "0.05", SCHEDULE},
+
+    {"vc_busy_when_full", "0", DROPPED, own_choice},
+    {"vc_prioritize_empty", "0", DROPPED, own_choice},
+    {"vc_shuffle_requests", "0", DROPPED, "heads get virtual channels first come, first served"},
+    {"vc_priority_donation", "0", DROPPED, "a packet does not lend its age to those ahead of it"},
+    {"measure_stats", "1", DROPPED, "all traffic is measured"},
+    {"pair_stats", "0", DROPPED, "there are no statistics for each pair of nodes"},
+    {"sim_power", "0", DROPPED, "Flitwise has no power model"},
+    {"stats_out", "", DROPPED, own_files},
+    {"print_activity", "0", DROPPED, own_files},
+    {"print_csv_results", "0", DROPPED, "use 'flitwise run --format csv'"},
+    {"viewer_trace", "0", DROPPED, no_tracing},
+    {"watch_file", "", DROPPED, no_tracing},
+    {"watch_flits", "", DROPPED, no_tracing},
+    {"watch_packets", "", DROPPED, no_tracing},
+    {"watch_transactions", "", DROPPED, no_tracing},
+
+    {"router", "iq", REFUSED, "Flitwise has only the input-queued router"},
+    {"input_speedup", "1", REFUSED, no_speedup},
+    {"output_speedup", "1", REFUSED, no_speedup},
+    {"internal_speedup", "1.0", REFUSED, no_speedup},
+    {"noq", "0", REFUSED, "Flitwise does not queue by the next router's output"},
+    {"buffer_policy", "private", REFUSED, "in Flitwise each virtual channel has its own buffer"},
+    {"subnets", "1", REFUSED, "a machine has one network"},
+    {"link_failures", "0", REFUSED, "Flitwise cannot draw the same failed links"},
+    {"classes", "1", REFUSED, "a workload has one class of traffic"},
+    {"use_read_write", "0", REFUSED, "Flitwise's traffic has no requests and replies"},
+    {"injection_process", "bernoulli", REFUSED, "Flitwise's sources have no bursts"},
+    {"include_queuing", "1", REFUSED, "Flitwise's latency includes the wait at the source"},
+};
+
+/* These cannot change a result of any configuration that is not refused. */
+static const char *const idle_keys[] = {
+    /* BookSim accepts these, and its input-queued router never reads them. */
+    "output_delay", "alloc_iters", "arb_type", "vct", "in_ports", "out_ports", "channel_file",
+    /* These belong to a topology or a feature that is refused or has a notice of its own. */
+    "c", "x", "y", "yr", "fail_seed", "perm_seed", "output_buffer_size", "spec_check_elig",
+    "spec_check_cred", "spec_mask_by_reqs", "spec_sw_allocator", "private_bufs", "private_buf_size",
+    "private_buf_start_vc", "private_buf_end_vc", "max_held_slots", "feedback_aging_scale",
+    "feedback_offset", "class_priority", "packet_size_rate", "burst_alpha", "burst_beta",
+    "burst_r1", "batch_size", "batch_count", "max_outstanding_requests", "sent_packets_out",
+    "write_fraction", "read_request_begin_vc", "read_request_end_vc", "read_request_subnet",
+    "read_request_size", "write_request_begin_vc", "write_request_end_vc", "write_request_subnet",
+    "write_request_size", "read_reply_begin_vc", "read_reply_end_vc", "read_reply_subnet",
+    "read_reply_size", "write_reply_begin_vc", "write_reply_end_vc", "write_reply_subnet",
+    "write_reply_size", "power_output_file", "tech_file", "channel_width", "channel_sweep",
+    "watch_out", "deadlock_warn_timeout"};
+
+static const key_row *row_of(const char *key) {
+    const key_row *row = keys;
+    for (; strcmp(row->name, key) != 0; row++)
+        assert(row + 1 < keys + FW_COUNT_OF(keys));
+    return row;
+}
+
+const char *fw_booksim_text(const fw_booksim *source, const char *key) {
+    const fw_tree *given = fw_tree_get(source->config, key);
+    return given ? fw_booksim_items(&source->context->arena, given->text).items[0]
+                 : row_of(key)->fallback;
+}
+
+/* Only decimals, though strtod knows more. */
+static bool parse_number(const char *text, double *number) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return *text && !*end && !text[strspn(text, "0123456789+-.eE")] && isfinite(*number);
+}
+
+bool fw_booksim_is(const fw_booksim *source, const char *key, const char *value) {
+    const char *text = fw_booksim_text(source, key);
+    double given = 0;
+    double wanted = 0;
+    if (parse_number(text, &given) && parse_number(value, &wanted))
+        return given == wanted;
+    return strcmp(text, value) == 0;
+}
+
+bool fw_booksim_count(const fw_booksim *source, const char *key, int least, int most, int *count) {
+    double number = 0;
+    if (!parse_number(fw_booksim_text(source, key), &number) || number != floor(number) ||
+        number < least || number > most)
+        return fw_booksim_refuse(source, key, "use a whole number from %d to %d", least, most);
+    *count = (int)number;
+    return true;
+}
+
+bool fw_booksim_number(const fw_booksim *source, const char *key, double *number) {
+    return (parse_number(fw_booksim_text(source, key), number) && !signbit(*number)) ||
+           fw_booksim_refuse(source, key, "use a number that is not negative, such as %s",
+                             row_of(key)->fallback);
+}
+
+/* A default's place is the top of the file. */
+static fw_remark remark_on(const fw_booksim *source, const char *key, const char *rest) {
+    fw_arena *arena = &source->context->arena;
+    const fw_tree *given = fw_tree_get(source->config, key);
+    const char *value = given ? given->text : row_of(key)->fallback;
+    const char *said = *value
+                           ? fw_format(arena, "%s = %s%s", key, value, given ? "" : " by default")
+                           : fw_format(arena, "%s is not set", key);
+    return (fw_remark){.text = fw_format(arena, "%s: %s", said, rest),
+                       .place = fw_tree_place(arena, given ? given : source->config)};
+}
+
+void fw_booksim_notify(const fw_booksim *source, const char *key, const char *format, ...) {
+    fw_context *context = source->context;
+    va_list arguments;
+    va_start(arguments, format);
+    fw_remark notice = remark_on(source, key, fw_vformat(&context->arena, format, arguments));
+    va_end(arguments);
+    FW_PUSH(&context->arena, context->notices, notice);
+}
+
+void fw_booksim_set_refusal(const fw_booksim *source, const char *key, const char *format, ...) {
+    fw_context *context = source->context;
+    va_list arguments;
+    va_start(arguments, format);
+    context->failure = remark_on(source, key, fw_vformat(&context->arena, format, arguments));
+    va_end(arguments);
+    context->status = FW_BAD_INPUT;
+}
+
+/* Ends with NULL. */
+static const char *const *all_names(fw_arena *arena) {
+    fw_names names = {0};
+    for (size_t i = 0; i < FW_COUNT_OF(keys); i++)
+        FW_PUSH(arena, names, keys[i].name);
+    for (size_t i = 0; i < FW_COUNT_OF(idle_keys); i++)
+        FW_PUSH(arena, names, idle_keys[i]);
+    FW_PUSH(arena, names, NULL);
+    return names.items;
+}
+
+bool fw_booksim_check_names(const fw_booksim *source) {
+    fw_arena *arena = &source->context->arena;
+    const char *const *names = all_names(arena);
+    for (size_t i = 0; i < source->config->members.count; i++) {
+        const char *key = source->config->members.items[i].key->text;
+        const char *const *known = names;
+        while (*known && strcasecmp(*known, key) != 0)
+            known++;
+        if (*known && strcmp(*known, key) != 0)
+            return fw_booksim_refuse(source, key, "BookSim's keys are in lower case; write %s",
+                                     *known);
+        if (*known)
+            continue;
+        if (strchr(key, '.'))
+            return fw_booksim_refuse(source, key,
+                                     "import takes BookSim's keys; set a study's keys with "
+                                     "'flitwise run --set'");
+        /* A list of every key would be no help. */
+        const char *guess = fw_suggest(arena, key, names);
+        fw_booksim_notify(source, key, "not carried over, as BookSim 2 has no such key%s",
+                          strchr(guess, '?') ? guess : "");
+    }
+    return true;
+}
+
+static void note_schedule(const fw_booksim *source) {
+    fw_context *context = source->context;
+    fw_names changed = {0};
+    for (const key_row *row = keys; row < keys + FW_COUNT_OF(keys); row++)
+        if (row->treatment == SCHEDULE && !fw_booksim_is(source, row->name, row->fallback))
+            FW_PUSH(&context->arena, changed, row->name);
+    if (changed.count == 0)
+        return;
+    FW_PUSH(&context->arena, changed, NULL);
+    fw_notify(context, NULL,
+              "%s: not carried over; Flitwise chooses the length of a run, unless "
+              "workload.warmup and workload.measure are set",
+              fw_join(&context->arena, changed.items));
+    context->notices.items[context->notices.count - 1].place =
+        fw_tree_place(&context->arena, fw_tree_get(source->config, changed.items[0]));
+}
+
+bool fw_booksim_check_features(const fw_booksim *source) {
+    for (const key_row *row = keys; row < keys + FW_COUNT_OF(keys); row++) {
+        if (fw_booksim_is(source, row->name, row->fallback))
+            continue;
+        if (row->treatment == DROPPED)
+            fw_booksim_notify(source, row->name, "not carried over; %s", row->reason);
+        if (row->treatment == REFUSED)
+            return fw_booksim_refuse(source, row->name, "%s; to do without, add --set %s=%s",
+                                     row->reason, row->name, row->fallback);
+    }
+    note_schedule(source);
+    return true;
+}

@@ -1,0 +1,104 @@
+/* Reading files, and keeping track of them. */
+#include "study/inputs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Returns NULL, or why the file cannot be read. */
+static const char *read_all(fw_arena *arena, const char *path, fw_text *text) {
+    bool piped = strcmp(path, "-") == 0;
+    FILE *file = piped ? stdin : fopen(path, "rb");
+    if (!file)
+        return strerror(errno);
+    while (text->count == text->capacity && text->count <= FW_MOST_FILE_BYTES) {
+        text->items = fw_grow(arena, text->items, &text->capacity, 1);
+        text->count += fread(text->items + text->count, 1, text->capacity - text->count, file);
+    }
+    const char *problem = ferror(file) ? strerror(errno) : NULL;
+    if (!piped)
+        fclose(file);
+    if (text->count > FW_MOST_FILE_BYTES)
+        return fw_format(arena, "it is over the limit of %d MiB", FW_MOST_FILE_BYTES >> 20);
+    text->items[text->count] = '\0';
+    return problem;
+}
+
+bool fw_read_file(fw_context *context, fw_arena *arena, const char *path, const fw_tree *blame,
+                  fw_file *file) {
+    fw_text text = {0};
+    const char *problem = read_all(arena, path, &text);
+    *file = (fw_file){strcmp(path, "-") == 0 ? "<stdin>" : fw_format(arena, "%s", path), text.items,
+                      text.count};
+    if (!problem)
+        return true;
+    fw_set_failure(context, FW_BAD_INPUT, NULL, "cannot read %s: %s", path, problem);
+    context->failure.place = blame ? fw_tree_place(&context->arena, blame) : NULL;
+    return false;
+}
+
+static const fw_input *find(const fw_inputs *inputs, const fw_tree *name) {
+    for (size_t i = 0; name->text && i < inputs->read.count; i++) {
+        const fw_input *input = &inputs->read.items[i];
+        if (input->origin == name->origin && strcmp(input->written, name->text) == 0)
+            return input;
+    }
+    return NULL;
+}
+
+static const char *path_of(fw_arena *arena, const fw_tree *copies, const fw_tree *name) {
+    const char *path = name->text;
+    for (size_t i = 0; copies && copies->origin == name->origin && i < copies->members.count; i++) {
+        const fw_tree *listed = fw_tree_get(copies->members.items[i].value, "name");
+        const fw_tree *copy = fw_tree_get(copies->members.items[i].value, "copy");
+        if (listed && listed->text && copy && copy->text && strcmp(listed->text, name->text) == 0)
+            path = copy->text;
+    }
+    return fw_format(arena, "%s%s", *path == '/' ? "" : name->origin->folder, path);
+}
+
+bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, fw_file *file) {
+    const fw_input *known = find(inputs, name);
+    if (known) {
+        *file = known->file;
+        return true;
+    }
+    fw_arena *arena = inputs->arena;
+    if (!fw_read_file(context, arena, path_of(arena, inputs->copies, name), name, file))
+        return false;
+    fw_input input = {name->origin, fw_format(arena, "%s", name->text),
+                      .copy = fw_format(arena, "input-%zu.txt", inputs->read.count + 1), *file};
+    input.alias = input.written;
+    for (size_t i = 0; i < inputs->read.count; i++)
+        if (strcmp(inputs->read.items[i].alias, input.written) == 0)
+            input.alias = input.copy;
+    FW_PUSH(arena, inputs->read, input);
+    return true;
+}
+
+static const fw_tree *with_aliases(fw_arena *arena, const fw_inputs *inputs, const fw_tree *node) {
+    const fw_input *input = find(inputs, node);
+    if (node->kind == FW_SCALAR)
+        return input ? fw_scalar_at(arena, node, input->alias) : node;
+    fw_tree *copy = fw_tree_at(arena, node, node->kind);
+    for (size_t i = 0; i < node->members.count; i++) {
+        fw_member member = node->members.items[i];
+        member.value = with_aliases(arena, inputs, member.value);
+        FW_PUSH(arena, copy->members, member);
+    }
+    return copy;
+}
+
+const fw_tree *fw_inputs_use_copies(fw_arena *arena, const fw_inputs *inputs,
+                                    const fw_tree *study) {
+    if (inputs->read.count == 0)
+        return fw_tree_with(arena, study, "files", NULL);
+    fw_tree *list = fw_tree_at(arena, study, FW_LIST);
+    for (size_t i = 0; i < inputs->read.count; i++) {
+        fw_tree *entry = fw_tree_at(arena, study, FW_MAP);
+        fw_tree_add(arena, entry, "name", fw_scalar_at(arena, study, inputs->read.items[i].alias));
+        fw_tree_add(arena, entry, "copy", fw_scalar_at(arena, study, inputs->read.items[i].copy));
+        fw_tree_add(arena, list, NULL, entry);
+    }
+    return fw_tree_with(arena, with_aliases(arena, inputs, study), "files", list);
+}

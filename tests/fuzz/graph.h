@@ -1,0 +1,79 @@
+/* What the fuzz targets of the graph readers share. Any input must give a sound network, or a
+ * refusal with its place. */
+#ifndef FW_TESTS_FUZZ_GRAPH_H
+#define FW_TESTS_FUZZ_GRAPH_H
+
+#include "topologies/graph.h"
+#include "topologies/topologies.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+typedef struct {
+    int64_t format;
+    const uint8_t *data;
+    size_t size;
+} fuzz_input;
+
+static inline void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+static inline void check_network(const fw_net *net) {
+    require(net->nodes > 0 && net->routers > 0);
+    for (uint32_t i = 0; i < net->link_count; i++) {
+        fw_link link = net->links[i];
+        bool from_node = i >= net->first_injection && i < net->first_ejection;
+        require(link.from < (from_node ? net->nodes : net->routers));
+        require(link.to < (i >= net->first_ejection ? net->nodes : net->routers));
+        require(link.wire < net->wires.count);
+        require(i >= net->first_injection || link.from != link.to);
+        require((net->wires.items[link.wire].link_class == FW_LINK_HOST) ==
+                (i >= net->first_injection));
+    }
+    for (uint32_t router = 0; net->router_names && router < net->routers; router++)
+        require(strlen(net->router_names[router]) > 0);
+    for (uint32_t node = 0; net->node_names && node < net->nodes; node++)
+        require(strlen(net->node_names[node]) > 0);
+}
+
+/* The next of `count` choices that `*draw` holds. */
+static inline int64_t choose(size_t *draw, size_t count) {
+    size_t choice = *draw % count;
+    *draw /= count;
+    return (int64_t)choice;
+}
+
+/* The input's length picks the keys, so that a real file is a seed as it stands. */
+static inline bool build_graph(fw_context *context, void *argument) {
+    const fuzz_input *input = argument;
+    char *text = FW_NEW(&context->arena, char, input->size + 1);
+    memcpy(text, input->data, input->size);
+    size_t draw = input->size;
+    fw_graph_params params = {{"input", text, input->size}, input->format};
+    params.disconnected = choose(&draw, 3);
+    params.weights = choose(&draw, 4);
+    params.multihomed = choose(&draw, 3) - 1;
+    params.one_way = choose(&draw, 2);
+    params.rates = params.one_way ? FW_RATES_LINK : FW_RATES_FILE;
+    params.cables_per_link = params.one_way ? 2 : FW_AUTO;
+    params.nodes_per_router = 1 + choose(&draw, 2);
+    fw_net net = {.channels = 1};
+    if (fw_graph.build(context, &params, &net))
+        check_network(&net);
+    else
+        require(context->status == FW_BAD_INPUT && context->failure.place);
+    return true;
+}
+
+static inline int fuzz_graph(int64_t format, const uint8_t *data, size_t size) {
+    fw_context context = {0};
+    fw_protect(&context, build_graph, &(fuzz_input){format, data, size});
+    fw_arena_free(&context.arena);
+    return 0;
+}
+
+#endif

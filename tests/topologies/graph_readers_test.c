@@ -1,0 +1,339 @@
+/* What each format of a graph's file means, and how its faults are reported. */
+#include "tests/support/check.h"
+#include "topologies/graph.h"
+#include "topologies/topologies.h"
+
+static const fw_graph_params defaults = {
+    .format = FW_AUTO, .cables_per_link = FW_AUTO, .multihomed = FW_AUTO, .nodes_per_router = 1};
+
+/* The defaults with one key changed. */
+#define WITH(key, value) (changed = defaults, changed.key = (value), changed)
+static fw_graph_params changed;
+
+static bool try_build(const char *text, fw_graph_params params, fw_net *net) {
+    params.file = (fw_file){"net", text, strlen(text)};
+    *net = (fw_net){.channels = 2};
+    scratch.notices.count = 0;
+    return fw_graph.build(&scratch, &params, net);
+}
+
+static fw_net build(const char *text, fw_graph_params params) {
+    fw_net net;
+    if (!try_build(text, params, &net))
+        fail_msg("%s: %s", scratch.failure.place, scratch.failure.text);
+    return net;
+}
+
+static const char *refusal(const char *text, fw_graph_params params) {
+    fw_net net;
+    assert_false(try_build(text, params, &net));
+    assert_int_equal(scratch.status, FW_BAD_INPUT);
+    return fw_format(ARENA, "%s: %s", scratch.failure.place, scratch.failure.text);
+}
+
+/* Those of the last build that do not wait for a key to be set. */
+static const char *notices(void) {
+    fw_text all = {0};
+    for (size_t i = 0; i < scratch.notices.count; i++)
+        if (!scratch.notices.items[i].if_set)
+            fw_append(ARENA, &all, "%s: %s\n", scratch.notices.items[i].place,
+                      scratch.notices.items[i].text);
+    return all.items ? all.items : "";
+}
+
+/* A link's own latency follows an @, in cycles or picoseconds, and its own Gbit/s an =. */
+static void append_wire(fw_text *text, const fw_net *net, uint32_t link) {
+    const fw_wire *wire = &net->wires.items[net->links[link].wire];
+    assert_int_equal(wire->link_class, link < net->first_injection ? FW_LINK_LOCAL : FW_LINK_HOST);
+    if (wire->has_own_latency)
+        fw_append(ARENA, text, "@%g%s", wire->own_latency.value,
+                  wire->own_latency.unit == FW_CYCLES ? "" : "ps");
+    if (wire->own_bandwidth > 0)
+        fw_append(ARENA, text, "=%.4g", wire->own_bandwidth * 8 / 1e9);
+}
+
+/* Each router's name, if it has one, and where its ports lead. */
+static const char *routers_of(fw_net net) {
+    fw_text text = {0};
+    for (uint32_t router = 0; router < net.routers; router++) {
+        fw_append(ARENA, &text, "%s%s(", router ? " " : "",
+                  net.router_names ? net.router_names[router] : "");
+        for (uint32_t link = net.first_port[router]; link < net.first_port[router + 1]; link++) {
+            fw_append(ARENA, &text, link > net.first_port[router] ? " %u" : "%u",
+                      net.links[link].to);
+            append_wire(&text, &net, link);
+        }
+        fw_append(ARENA, &text, ")");
+    }
+    return text.items;
+}
+
+/* Each node's name, if it has one, and its router. */
+static const char *nodes_of(fw_net net) {
+    fw_text text = {0};
+    for (uint32_t node = 0; node < net.nodes; node++) {
+        fw_append(ARENA, &text, "%s%s:%u", node ? " " : "",
+                  net.node_names ? net.node_names[node] : "", fw_net_router_of(&net, node));
+        assert_int_equal(net.links[fw_net_injection(&net, node)].wire,
+                         net.links[fw_net_ejection(&net, node) + 1].wire);
+        append_wire(&text, &net, fw_net_injection(&net, node));
+    }
+    return text.items;
+}
+
+TEST(an_anynet_latency_is_one_way_between_routers_and_two_way_for_a_node) {
+    fw_net net = build("Router 2 NODE 0 5 router 1 15 router 0 5 // a comment\n"
+                       "router 1\tnode 2 router 0 15\n"
+                       "node 1 router 0 5\n"
+                       "router 0 router 1 7\n",
+                       defaults);
+    assert_string_equal(routers_of(net), "(1@7 2) (0@15 2) (0@5 1@15)");
+    assert_string_equal(nodes_of(net), ":2@5 :0@5 :1");
+    assert_int_equal(net.wires.count, FW_LINK_CLASSES + 4);
+    assert_contains(notices(), "8 of the 12 one-way links");
+}
+
+TEST(the_last_mention_of_an_anynet_link_counts) {
+    fw_net net = build("router 0 node 0 router 1 9 router 0 router 1\n", defaults);
+    assert_string_equal(routers_of(net), "(1) (0)");
+    assert_int_equal(net.wires.count, FW_LINK_CLASSES);
+    assert_contains(notices(), "net:1:37: a link is named again");
+    assert_contains(notices(), "net:1:28: a router is linked to itself");
+}
+
+TEST(host_lists_expand_as_slurm_expands_them) {
+    fw_net net = build("switchname = top  SWITCHES=\"s[1-2]\" LinkSpeed=100 # the root\n"
+                       "SwitchName=s1 Nodes=r[1-2]n[09-10],\\\n"
+                       "    login,x[8-10,003]-ib\n"
+                       "SwitchName=s2 \\\n  Nodes=z,z\n",
+                       defaults);
+    assert_string_equal(routers_of(net), "top(1 2) s1(0) s2(0)");
+    assert_string_equal(nodes_of(net), "r1n09:1 r1n10:1 r2n09:1 r2n10:1 login:1 x8-ib:1 x9-ib:1 "
+                                       "x10-ib:1 x003-ib:1 z:2");
+    assert_contains(notices(), "LinkSpeed has no unit");
+    assert_contains(notices(), "net:5:9: a list repeats a name");
+    assert_contains(notices(), "cables_per_link");
+}
+
+#define LEAVES "SwitchName=a Nodes=n1\nSwitchName=b Nodes=n[2-3]\nSwitchName=c Nodes=n4\n"
+
+TEST(cables_per_link_makes_parallel_links) {
+    fw_net net = build(LEAVES "SwitchName=t Switches=a,b,c", WITH(cables_per_link, 2));
+    assert_string_equal(routers_of(net), "a(3 3) b(3 3) c(3 3) t(0 0 1 1 2 2)");
+    assert_string_equal(notices(), "");
+}
+
+TEST(a_tree_without_a_root_is_refused_or_given_one) {
+    const char *why = refusal(LEAVES, defaults);
+    assert_contains(why, "net:1:1: the tree has no root");
+    assert_contains(why, "switches a, c, with 2 of the 4 nodes");
+    assert_contains(why, "machine.topology.disconnected");
+    assert_string_equal(routers_of(build(LEAVES, WITH(disconnected, FW_DISCONNECTED_JOIN))),
+                        "a(3) b(3) c(3) (root)(0 1 2)");
+    assert_string_equal(
+        routers_of(build(LEAVES "SwitchName=t Switches=a,b\nSwitchName=u Switches=c",
+                         WITH(disconnected, FW_DISCONNECTED_JOIN))),
+        "a(3) b(3) c(4) t(0 1 5) u(2 5) (root)(3 4)");
+}
+
+TEST(an_orphan_leaf_is_refused_or_joined_or_dropped) {
+    const char *text = LEAVES "SwitchName=t Switches=b,c\nSwitchName=u Switches=b,c\n";
+    assert_contains(refusal(text, defaults), "no parent switch joins the rest to switch a,");
+    fw_net net = build(text, WITH(disconnected, FW_DISCONNECTED_JOIN));
+    assert_string_equal(routers_of(net), "a(3 4) b(3 4) c(3 4) t(0 1 2) u(0 1 2)");
+    net = build(text, WITH(disconnected, FW_DISCONNECTED_DROP));
+    assert_string_equal(routers_of(net), "b(2 3) c(2 3) t(0 1) u(0 1)");
+    assert_string_equal(nodes_of(net), "n2:0 n3:0 n4:1");
+    assert_contains(notices(), "dropped switch a, with 1 of the 4 nodes");
+}
+
+TEST(a_node_under_two_leaves_stays_with_one) {
+    const char *text = "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3,n1\n"
+                       "SwitchName=t Switches=a,b";
+    assert_string_equal(nodes_of(build(text, defaults)), "n1:0 n2:0 n3:1");
+    assert_contains(notices(), "node n1 is under both a and b");
+    assert_contains(notices(), "machine.topology.multihomed");
+    assert_string_equal(nodes_of(build(text, WITH(multihomed, FW_MULTIHOMED_LAST))),
+                        "n2:0 n3:1 n1:1");
+    assert_lacks(notices(), "multihomed");
+}
+
+TEST(blocks_are_grouped_by_their_sizes) {
+    const char *blocks = "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n[3-4]\nBlockName=c Nodes=n5";
+    assert_string_equal(routers_of(build(blocks, defaults)), "a(3) b(3) c(3) (root)(0 1 2)");
+    assert_string_equal(
+        routers_of(build(fw_format(ARENA, "%s\nBlockSizes=2,4,8,32", blocks), defaults)),
+        "a(3) b(3) c(4) (level1-0)(0 1 5) (level1-1)(2 5) (root)(3 4)");
+}
+
+#define IB_LEAF10                                                      \
+    "vendid=0x2c9\nswitchguid=0xa(a)\n"                                \
+    "Switch\t8 \"S-0a\"\t\t# \"MF0;leaf10:SB7800/U1\" base port 0\n"   \
+    "[1]\t\"S-0b\"[7]\t\t# \"leaf2\" lid 2 4xEDR\n"                    \
+    "[2][ext 9]\t\"S-0b\"[8]\t\t# \"leaf2\" lid 2 4xEDR s=1 w=2 v=4\n" \
+    "[3]\t\"S-0a\"[4]\t\t# \"MF0;leaf10:SB7800/U1\" lid 1 4xEDR\n"     \
+    "[4]\t\"S-0a\"[3]\t\t# \"MF0;leaf10:SB7800/U1\" lid 1 4xEDR\n"     \
+    "[5]\t\"H-01\"[1](11) \t\t# \"twin 4xSDR\" lid 3 4xFDR\n"          \
+    "[8]\t\"H-09\"[1](91) \t\t# \"Acme Aggregation Node\" lid 9 4xEDR\n\n"
+#define IB_LEAF2                                        \
+    "Switch 8 \"S-0b\" # \"leaf2\" base port 0\n"       \
+    "[1] \"H-03\"[1](31) # \"adapter\" lid 6 2xHDR\n"   \
+    "[2] \"H-01\"[2](12) # \"twin 4xSDR\" lid 4 4x??\n" \
+    "[3] \"H-02\"[1](21) # \"adapter\" lid 5 1xSDR\n"   \
+    "[7] \"S-0a\"[1] # \"leaf10\" lid 1 4xEDR\n"        \
+    "[8] \"S-0a\"[2] # \"leaf10\" lid 1 4xQDR\n\n"
+#define IB_ADAPTERS                                              \
+    "Ca 2 \"H-01\" # \"twin 4xSDR\"\n"                           \
+    "[1](11) \"S-0a\"[5] # lid 3 lmc 0 \"leaf10\" lid 1 4xFDR\n" \
+    "[2](12) \"S-0b\"[2] # lid 4 lmc 0 \"leaf2\" lid 2 4x??\n"   \
+    "Ca 1 \"H-02\" # \"adapter\"\n"                              \
+    "[1](21) \"S-0b\"[3] # lid 5 lmc 0 \"leaf2\" lid 2 1xSDR\n"  \
+    "Ca 1 \"H-03\" # \"adapter\"\n"                              \
+    "[1](31) \"S-0b\"[1] # lid 6 lmc 0 \"leaf2\" lid 2 2xHDR\n"
+#define IB_SUBNET "ibwarn: [77] mad_rpc: _do_madrpc failed\n" IB_LEAF10 IB_LEAF2 IB_ADAPTERS
+
+TEST(a_subnet_is_numbered_alike_wherever_discovery_started) {
+    const char *const orders[] = {IB_ADAPTERS IB_LEAF2 IB_LEAF10, IB_SUBNET};
+    for (size_t i = 0; i < FW_COUNT_OF(orders); i++) {
+        fw_net net = build(orders[i], defaults);
+        assert_string_equal(routers_of(net), "leaf2(1=100 1=32) leaf10(0=100 0=32)");
+        assert_string_equal(nodes_of(net), "adapter H-03:0=100 twin 4xSDR port 2:0 "
+                                           "adapter H-02:0=2 twin 4xSDR port 1:1=54.55");
+    }
+    const char *const said[] = {"net:1:1: skipped a line", "net:7:1: a cable loops back",
+                                "aggregation node",        "listed at only one end",
+                                "topology.multihomed",     "no known width and speed",
+                                "2 to 100 Gbit/s",         "topology.rates"};
+    for (size_t i = 0; i < FW_COUNT_OF(said); i++)
+        assert_contains(notices(), said[i]);
+}
+
+TEST(keys_choose_a_subnets_rates_and_an_adapters_port) {
+    fw_net net = build(IB_SUBNET, WITH(rates, FW_RATES_LINK));
+    assert_int_equal(net.wires.count, FW_LINK_CLASSES);
+    assert_lacks(nodes_of(build(IB_SUBNET, WITH(multihomed, FW_MULTIHOMED_FIRST))), "port 2");
+    assert_lacks(nodes_of(build(IB_SUBNET, WITH(multihomed, FW_MULTIHOMED_LAST))), "port 1");
+}
+
+TEST(infiniband_rates_are_those_of_data) {
+    const char *const cases[][2] = {{"4xSDR", "8"},    {"4xDDR", "16"},    {"12xQDR", "96"},
+                                    {"4xFDR10", "40"}, {"1xFDR", "13.64"}, {"8xEDR", "200"},
+                                    {"4xHDR", "200"},  {"4xNDR", "400"},   {"4xXDR", "800"}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        const char *text =
+            fw_format(ARENA, "Switch 2 \"S-1\"\n[1] \"H-2\"[1] # \"h\" lid 1 %s", cases[i][0]);
+        assert_string_equal(nodes_of(build(text, defaults)),
+                            fw_format(ARENA, "h:0=%s", cases[i][1]));
+    }
+}
+
+TEST(an_edge_list_may_be_saved_in_many_ways) {
+    const char *const lists[] = {
+        "0 1\n1 2\n",
+        "\xef\xbb\xbf# a line\r\n2\t1 # one\r\n\r\n 0   1",
+        "% a line\r0,1\r1, 2\r",
+        "A line of 3;;\n;;\nfrom;to;\n\"0\";\"1\";\n1;2;\n",
+        "0 1 {}\n1 0 {}\n1 2 {}\n2 1 {}\n",
+        "a b\n0.0e+00 1.0e+00\n001 2\n",
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(lists); i++)
+        assert_string_equal(routers_of(build(lists[i], defaults)), "(1) (0 2) (1)");
+    assert_string_equal(nodes_of(build(lists[0], WITH(nodes_per_router, 2))), ":0 :0 :1 :1 :2 :2");
+    assert_string_equal(notices(), "");
+}
+
+TEST(other_numbers_and_names_are_put_in_order) {
+    const char *const cases[][2] = {
+        {"3 2\n2 1", "1(1) 2(0 2) 3(1)"},
+        {"0 10\n9 10", "0(2) 9(2) 10(0 1)"},
+        {"Source,Target\nleaf 10,leaf 9\nleaf 9,\"a,b\"", "a,b(1) leaf 9(0 2) leaf 10(1)"},
+        {"node1 node2\nnode2 r#3", "node1(1) node2(0 2) r#3(1)"},
+        {"(0, 0) (0, 1) {}", "(0, 0)(1) (0, 1)(0)"},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        assert_string_equal(routers_of(build(cases[i][0], defaults)), cases[i][1]);
+        assert_contains(notices(), "is router 0");
+    }
+}
+
+TEST(a_repeated_edge_is_a_parallel_cable_and_a_reversed_one_is_not) {
+    assert_string_equal(routers_of(build("0 1\n0 1\n1 0\n1 1\n", defaults)), "(1 1) (0 0)");
+    assert_contains(notices(), "net:2:1: an edge is repeated");
+    assert_contains(notices(), "net:3:1: an edge is the reverse");
+    assert_contains(notices(), "net:4:1: a router is joined to itself");
+}
+
+TEST(one_way_edges_must_still_join_every_pair) {
+    assert_string_equal(routers_of(build("0 1\n1 2\n2 0\n1 0", WITH(one_way, true))),
+                        "(1) (0 2) (0)");
+    assert_contains(refusal("0 1\n1 0\n1 2", WITH(one_way, true)), "both to and from router 2,");
+}
+
+TEST(a_third_column_has_a_unit_or_a_key) {
+    assert_string_equal(routers_of(build("0 1 5 ns\n1,0,3 cycles\n1 2 10GB/s", defaults)),
+                        "(1@5000ps) (0@3 2=80) (1=80)");
+    const char *text = "0 1 2\n1 2 {'weight': 1.0}";
+    assert_contains(refusal(text, defaults), "machine.topology.weights");
+    assert_string_equal(routers_of(build(text, WITH(weights, FW_WEIGHTS_CABLES))),
+                        "(1 1) (0 0 2) (1)");
+    assert_string_equal(routers_of(build(text, WITH(weights, FW_WEIGHTS_CYCLES))),
+                        "(1@2) (0@2 2@1) (1@1)");
+    assert_string_equal(routers_of(build(text, WITH(weights, FW_WEIGHTS_IGNORE))), "(1) (0 2) (1)");
+}
+
+TEST(a_fault_is_refused_at_its_place) {
+    const char *const cases[][2] = {
+        {"", "net:1:1: read in the format edge-list, this file has no node"},
+        {"router 0 node 0\r\nrouter 2 node 1", "net:2:1: there is a router 2 but no router 1"},
+        {"router 0 node 1 node 2", "net:1:10: there is a node 1 but no node 0"},
+        {"router 0 node 0\nrouter 1 node 0",
+         "net:2:10: node 0 is on router 1 here and on router 0"},
+        {"node 0 node 1", "net:1:8: this joins a node to a node"},
+        {"router 0 node 0 1.5", "net:1:17: expected 'router' or 'node'"},
+        {"router 0 node 0\nrouter 1 node 1", "net:2:1: no route leads both to and from router 1"},
+        {"router 0 router 16384", "net:1:10: this takes the network past 16384 routers"},
+        {"SwitchName=s Nodes=n[0-999999999][0-999999999]", "net:1:20: this takes the network past"},
+        {"SwitchName=s Switches=s[0-999999999]", "past 2097152 one-way links"},
+        {"SwitchName=s Nodes=n[1,4-2]", "net:1:23: cannot read ',4-2]'"},
+        {"SwitchName=s Nodes=n[1-2", "net:1:21: cannot read '[1-2'"},
+        {"SwitchName=s Nodes=n \\\n Speed=1", "net:2:2: cannot read 'Speed=1'"},
+        {"SwitchName= Nodes=n", "net:1:1: SwitchName has no value"},
+        {"SwitchName=s Switches=t", "net:1:23: no line defines switch t"},
+        {"SwitchName=s Switches=t\nSwitchName=t Switches=s", "switch s is below itself"},
+        {"SwitchName=s\nSwitchName=s", "net:2:12: s is already defined in line 1"},
+        {"SwitchName=s\nBlockName=b", "both switches and blocks"},
+        {"BlockName=b Nodes=n\nBlockSizes=2,6", "net:2:14: BlockSizes takes"},
+        {IB_LEAF10, "net:4:1: this leads to port 7 of S-0b, which the file does not list"},
+        {IB_LEAF2 IB_LEAF2, "net:8:11: S-0b is also in line 1"},
+        {"Switch 2 \"S-1\"\n[1] \"H-2", "net:2:1: cannot read this port"},
+        {"Switch 2 \"S-1\"\n[1] \"H-2\"[1]\n[2] \"H-2\"[1]", "which line 2 joins to another"},
+        {"0 1\n\xc3\xa9 -> 2", "net:2:3: expected a router's name"},
+        {"0 1\n2", "net:2:2: expected a router's name"},
+        {"0 1 2 3", "net:1:5: in an edge list"},
+        {"0 1 -1 ns", "out of range"},
+        {"a b\nc d\nd e", "net:1:1: no route leads both to and from routers a, b"},
+        {"3 3\n0 1\n1 2\n2 0", "net:1:1: this may be an edge, or the counts"},
+        {",source,target\n0,0,1", "net:1:2: an edge's two routers must be the first two"},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++)
+        assert_contains(refusal(cases[i][0], defaults), cases[i][1]);
+    assert_contains(refusal("0 1", WITH(format, FW_GRAPH_ANYNET)), "expected 'router' or 'node'");
+}
+
+RUN_TESTS(cmocka_unit_test(an_anynet_latency_is_one_way_between_routers_and_two_way_for_a_node),
+          cmocka_unit_test(the_last_mention_of_an_anynet_link_counts),
+          cmocka_unit_test(host_lists_expand_as_slurm_expands_them),
+          cmocka_unit_test(cables_per_link_makes_parallel_links),
+          cmocka_unit_test(a_tree_without_a_root_is_refused_or_given_one),
+          cmocka_unit_test(an_orphan_leaf_is_refused_or_joined_or_dropped),
+          cmocka_unit_test(a_node_under_two_leaves_stays_with_one),
+          cmocka_unit_test(blocks_are_grouped_by_their_sizes),
+          cmocka_unit_test(a_subnet_is_numbered_alike_wherever_discovery_started),
+          cmocka_unit_test(keys_choose_a_subnets_rates_and_an_adapters_port),
+          cmocka_unit_test(infiniband_rates_are_those_of_data),
+          cmocka_unit_test(an_edge_list_may_be_saved_in_many_ways),
+          cmocka_unit_test(other_numbers_and_names_are_put_in_order),
+          cmocka_unit_test(a_repeated_edge_is_a_parallel_cable_and_a_reversed_one_is_not),
+          cmocka_unit_test(one_way_edges_must_still_join_every_pair),
+          cmocka_unit_test(a_third_column_has_a_unit_or_a_key),
+          cmocka_unit_test(a_fault_is_refused_at_its_place))

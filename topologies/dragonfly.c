@@ -1,0 +1,159 @@
+/* The dragonfly of Kim, Dally, Scott and Abts, "Technology-Driven, Highly-Scalable Dragonfly
+ * Topology". A router's ports lead to the others of its group, in order, and then to other groups.
+ * A group's global links are dealt to the other groups in turn, for as many whole rounds as fit. */
+#include "topologies/tables.h"
+#include "topologies/topologies.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    int64_t nodes_per_router, routers_per_group, global_links, groups;
+} dragonfly_params;
+
+static const fw_param rows[] = {
+    {FW_KEY(dragonfly_params, nodes_per_router, COUNT, NULL), .min = 1, .max = 4096,
+     .help = "On each router."},
+    {FW_KEY(dragonfly_params, routers_per_group, COUNT, NULL), .min = 1, .max = 4096,
+     .help = "They are all joined to each other by local links."},
+    {FW_KEY(dragonfly_params, global_links, COUNT, NULL), .max = 4096,
+     .help = "From each router to other groups."},
+    {FW_KEY(dragonfly_params, groups, COUNT, "auto"), .min = 1, .max = FW_MOST_NODES,
+     .help = "Auto is the most that can all be joined to each other."},
+    {0},
+};
+
+typedef struct {
+    uint32_t size, global_links, groups;
+    uint32_t rounds; /* links between two groups */
+} dragonfly;
+
+/* The place of `other` among all but `own`. */
+static uint32_t skipping(uint32_t own, uint32_t other) {
+    return other - (other > own);
+}
+
+static void wire_router(fw_net *net, const dragonfly *d, uint32_t router) {
+    uint32_t group = router / d->size;
+    for (uint32_t other = group * d->size; other < (group + 1) * d->size; other++)
+        if (other != router)
+            fw_net_connect(net, router, skipping(router, other) - group * d->size, other,
+                           FW_LINK_LOCAL);
+    for (uint32_t port = 0; d->groups > 1 && port < d->global_links; port++) {
+        uint32_t link = router % d->size * d->global_links + port;
+        uint32_t round = link / (d->groups - 1);
+        uint32_t other = link % (d->groups - 1);
+        other += other >= group;
+        uint32_t far_link = round * (d->groups - 1) + skipping(other, group);
+        if (round < d->rounds)
+            fw_net_connect(net, router, d->size - 1 + port,
+                           other * d->size + far_link / d->global_links, FW_LINK_GLOBAL);
+    }
+}
+
+static bool build(fw_context *context, const void *params, fw_net *net) {
+    const dragonfly_params *p = params;
+    int64_t links = p->routers_per_group * p->global_links;
+    int64_t groups = p->groups == FW_AUTO ? links + 1 : p->groups;
+    if (groups > links + 1)
+        return fw_refuse(context, "machine.topology.groups",
+                         "each group needs a link to every other, and has %" PRId64
+                         " global links; use at most %" PRId64 " groups, or more global_links",
+                         links, links + 1);
+    dragonfly *d = FW_NEW(&context->arena, dragonfly, 1);
+    *d = (dragonfly){(uint32_t)p->routers_per_group, (uint32_t)p->global_links, (uint32_t)groups,
+                     (uint32_t)(groups > 1 ? links / (groups - 1) : 0)};
+    double routers = (double)groups * d->size;
+    if (!fw_net_init(context, net, routers * (double)p->nodes_per_router, routers,
+                     d->size - 1 + d->global_links))
+        return false;
+    if (d->rounds * (groups - 1) < links)
+        fw_notify(context, "machine.topology.global_links",
+                  "%" PRId64 " of each group's %" PRId64
+                  " global links are left unplugged, so that all pairs of groups have as many",
+                  links - d->rounds * (groups - 1), links);
+    net->layout = d;
+    net->group_routers = d->size;
+    net->dimensions = 2;
+    net->shape[0] = net->nodes / d->groups;
+    net->shape[1] = d->groups;
+    net->diameter = (groups > 1 ? 1U : 0U) + (d->size == 1 ? 0U : groups > 1 ? 2U : 1U);
+    for (uint32_t node = 0; node < net->nodes; node++)
+        fw_net_attach(net, node, node / (uint32_t)p->nodes_per_router);
+    for (uint32_t router = 0; router < net->routers; router++)
+        wire_router(net, d, router);
+    return true;
+}
+
+/* Writes the router's own links to another group or, if it has none, its links to those that do. */
+static uint32_t towards_group(const dragonfly *d, uint32_t router, uint32_t group,
+                              uint32_t local_channels, uint32_t global_channels,
+                              fw_hop hops[FW_MOST_HOPS]) {
+    uint32_t own = router % d->size;
+    uint32_t others = d->groups - 1;
+    uint32_t place = skipping(router / d->size, group);
+    uint32_t first = own * d->global_links;
+    uint32_t end = FW_MIN(first + d->global_links, d->rounds * others);
+    uint32_t count = 0;
+    for (uint32_t link = first + (place + others - first % others) % others;
+         link < end && count < FW_MOST_HOPS; link += others)
+        hops[count++] = (fw_hop){d->size - 1 + link - first, global_channels, 1};
+    if (count)
+        return count;
+    for (; count < FW_MIN(d->rounds, FW_MOST_HOPS); count++)
+        hops[count] =
+            (fw_hop){skipping(own, (count * others + place) / d->global_links), local_channels};
+    return count;
+}
+
+/* The state says whether the packet has crossed a global link on this leg. That link and the local
+ * one after it are in the next class, except on the way to a waypoint, which ends with it. */
+static uint32_t route_in_classes(const fw_net *net, fw_position at, uint32_t classes,
+                                 fw_hop hops[FW_MOST_HOPS]) {
+    const dragonfly *d = net->layout;
+    uint32_t before =
+        fw_channel_class(at.virtual_channels, classes, at.detouring ? 0 : classes - 2);
+    uint32_t after =
+        at.detouring ? before : fw_channel_class(at.virtual_channels, classes, classes - 1);
+    if (at.router / d->size != at.target / d->size)
+        return towards_group(d, at.router, at.target / d->size, before, after, hops);
+    hops[0] =
+        (fw_hop){skipping(at.router % d->size, at.target % d->size), at.state ? after : before};
+    return 1;
+}
+
+static uint32_t route_minimal(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    return route_in_classes(net, at, 2, hops);
+}
+
+static uint32_t route_with_detour(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    return route_in_classes(net, at, 3, hops);
+}
+
+static const fw_routing minimal = {
+    {"minimal", "At most a local link, a global one and a local one."}, route_minimal};
+static const fw_routing valiant = {{"valiant", "Between groups, first to a group drawn at random."},
+                                   route_with_detour,
+                                   FW_ALWAYS_DETOUR};
+static const fw_routing ugal = {
+    {"ugal", "Minimal, or as valiant if the first link of that way is far less loaded."},
+    route_with_detour,
+    FW_DETOUR_IF_BUSY,
+    .adaptive = true};
+
+static const void *miniature(fw_arena *arena, const fw_net *net) {
+    const dragonfly *d = net->layout;
+    dragonfly_params *p = FW_NEW(arena, dragonfly_params, 1);
+    *p = (dragonfly_params){1, FW_MIN(d->size, 4), d->size > 1 ? 2 : 4, FW_MIN(d->groups, 5)};
+    if (d->size > 1 && d->groups > 2)
+        p->groups = FW_AUTO;
+    return p;
+}
+
+const fw_topology fw_dragonfly = {
+    {"dragonfly",
+     "Groups of fully joined routers, with a link between every two groups.",
+     {rows, sizeof(dragonfly_params)}},
+    (const fw_routing *const[]){&minimal, &valiant, &ugal, &fw_shortest_path, &fw_up_down, NULL},
+    build,
+    .miniature = miniature,
+};

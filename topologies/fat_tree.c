@@ -1,0 +1,270 @@
+/* Fat trees and k-ary n-trees, as the parallel-port generalised fat trees of Zahavi, "Fat-tree
+ * routing and node ordering providing contention free traffic for MPI global collectives".
+ *
+ * A block of level 0 is a leaf switch. A block of a higher level is some blocks of the level below,
+ * with a row of switches over them. Routers are numbered by level from the leaves, then by block.
+ */
+#include "topologies/tables.h"
+#include "topologies/topologies.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_RADIX = 2 * FW_MOST_HOPS, MOST_LEVELS = FW_MOST_DIMENSIONS };
+
+typedef struct {
+    uint32_t children; /* blocks of the level below in a full block; of a leaf, its nodes */
+    uint32_t up;       /* links from each switch to the level above */
+    uint32_t parallel; /* of those, how many go to one switch */
+    /* These follow from them: */
+    uint32_t first, width, blocks; /* its first router; switches in a block */
+    uint32_t leaves;               /* under a full block */
+    uint32_t paths;                /* from a leaf up to this level */
+    uint32_t down;                 /* ports, which come before those that go up */
+} level;
+
+typedef struct {
+    uint32_t nodes, count;
+    level levels[MOST_LEVELS];
+} tree;
+
+static void wire_switch(fw_net *net, const tree *t, uint32_t height, uint32_t block,
+                        uint32_t index) {
+    const level *here = &t->levels[height];
+    const level *above = here + 1;
+    uint32_t router = here->first + block * here->width + index;
+    for (uint32_t up = 0; up < here->up; up++) {
+        uint32_t parent = above->first + block / above->children * above->width +
+                          (index * here->up + up) / here->parallel;
+        fw_net_connect(net, router, here->down + up, parent, FW_LINK_LOCAL);
+        fw_net_connect(net, parent, block % above->children * here->parallel + up % here->parallel,
+                       router, FW_LINK_LOCAL);
+    }
+}
+
+/* Fills in what follows from the levels' shapes, and returns the number of routers. */
+static double measure_levels(tree *t) {
+    double routers = 0;
+    t->levels[t->count - 1].up = 0;
+    for (level *l = t->levels; l < t->levels + t->count; l++) {
+        bool leaf = l == t->levels;
+        l->first = (uint32_t)fmin(routers, FW_MOST_LINKS);
+        l->blocks = ((leaf ? t->nodes : l[-1].blocks) - 1) / l->children + 1;
+        l->width = leaf ? 1 : l[-1].width * l[-1].up / l[-1].parallel;
+        l->leaves = leaf ? 1 : l[-1].leaves * l->children;
+        l->paths = leaf ? 1 : l[-1].paths * l[-1].up;
+        l->down = leaf ? 0 : FW_MIN(l->children, l[-1].blocks) * l[-1].parallel;
+        routers += (double)l->blocks * l->width;
+    }
+    return routers;
+}
+
+static bool build_tree(fw_context *context, tree shape, fw_net *net) {
+    tree *t = FW_NEW(&context->arena, tree, 1);
+    *t = shape;
+    double routers = measure_levels(t);
+    uint32_t ports = 0;
+    for (const level *l = t->levels; l < t->levels + t->count; l++)
+        ports = FW_MAX(ports, l->down + l->up);
+    if (!fw_net_init(context, net, t->nodes, routers, ports))
+        return false;
+    net->layout = t;
+    for (uint32_t node = 0; node < t->nodes; node++)
+        fw_net_attach(net, node, node / t->levels[0].children);
+    for (uint32_t height = 0; height + 1 < t->count; height++) {
+        const level *l = &t->levels[height];
+        net->diameter += l->blocks > 1 ? 2 : 0;
+        for (uint32_t i = 0; i < l->blocks * l->width; i++)
+            wire_switch(net, t, height, i / l->width, i % l->width);
+    }
+    return true;
+}
+
+/* The ports that lead towards a target: `count` of them from `first`. */
+typedef struct {
+    uint32_t first, count;
+    const level *lower; /* the level at the lower end of their links */
+} ways;
+
+static ways ways_on(const fw_net *net, fw_position at) {
+    const tree *t = net->layout;
+    const level *l = t->levels;
+    while (l + 1 < t->levels + t->count && at.router >= l[1].first)
+        l++;
+    if (l == t->levels || at.target / l->leaves != (at.router - l->first) / l->width)
+        return (ways){l->down, l->up, l};
+    const level *lower = l - 1;
+    return (ways){at.target / lower->leaves % l->children * lower->parallel, lower->parallel,
+                  lower};
+}
+
+static uint32_t route_any(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    ways w = ways_on(net, at);
+    for (uint32_t i = 0; i < w.count; i++)
+        hops[i] = (fw_hop){w.first + i, fw_first_channels(at.virtual_channels)};
+    return w.count;
+}
+
+static uint32_t route_d_mod_k(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    ways w = ways_on(net, at);
+    hops[0] = (fw_hop){w.first + at.destination / w.lower->paths % w.count,
+                       fw_first_channels(at.virtual_channels)};
+    return 1;
+}
+
+static const fw_routing d_mod_k = {
+    {"d-mod-k", "Up to a common ancestor by the digits of the destination's number, then down."},
+    route_d_mod_k,
+    .by_node = true};
+static const fw_routing at_random = {
+    {"random", "Up to a common ancestor by links drawn for each packet, then down."}, route_any};
+static const fw_routing least_loaded = {
+    {"adaptive", "Up to a common ancestor by the least loaded links, then down."},
+    route_any,
+    .adaptive = true};
+
+static const fw_routing *const routings[] = {&d_mod_k,          &at_random,  &least_loaded,
+                                             &fw_shortest_path, &fw_up_down, NULL};
+
+static double mean_hops(const fw_net *net) {
+    const tree *t = net->layout;
+    double nodes = t->nodes;
+    double hops = 0;
+    for (const level *l = t->levels; l + 1 < t->levels + t->count; l++) {
+        double full = (double)l->leaves * t->levels[0].children;
+        double rest = fmod(nodes, full);
+        hops += 2 * (1 - ((nodes - rest) * full + rest * rest) / (nodes * nodes));
+    }
+    return hops;
+}
+
+typedef struct {
+    int64_t nodes, radix;
+    double taper;
+    int64_t levels;
+} fat_tree_params;
+
+static const fw_param fat_tree_rows[] = {
+    {FW_KEY(fat_tree_params, nodes, COUNT, NULL), .min = 1, .max = FW_MOST_NODES,
+     .help = "How many. They fill the leaf switches in order."},
+    {FW_KEY(fat_tree_params, radix, COUNT, "36"), .min = 2, .max = MOST_RADIX,
+     .help = "Ports on each switch."},
+    {FW_KEY(fat_tree_params, taper, NUMBER, "1"), .min = 1, .max = MOST_RADIX,
+     .help =
+         "Links down for each link up at a leaf: 2 means 2:1. The levels above are not tapered."},
+    {FW_KEY(fat_tree_params, levels, COUNT, "auto"), .min = 1, .max = 3,
+     .help = "Of switches. Auto is the fewest that hold the nodes."},
+    {0},
+};
+
+static uint32_t leaf_links_up(uint32_t radix, double taper) {
+    return (uint32_t)(radix / (taper + 1) + 1e-9);
+}
+
+static uint32_t leaf_nodes(uint32_t radix, double taper) {
+    return (uint32_t)(leaf_links_up(radix, taper) * taper + 1e-9);
+}
+
+static int64_t most_nodes(uint32_t radix, double taper, int64_t levels) {
+    return (int64_t)radix * (levels > 1 ? leaf_nodes(radix, taper) : 1) *
+           (levels > 2 ? radix / 2 : 1);
+}
+
+static bool refuse_too_many(fw_context *context, const fat_tree_params *p, int64_t levels) {
+    uint32_t radix = (uint32_t)p->radix;
+    if (levels > 1 && leaf_links_up(radix, p->taper) == 0)
+        return fw_refuse(context, "machine.topology.taper",
+                         "with this taper a leaf of %u ports has no link up; use at most %u", radix,
+                         radix - 1);
+    uint32_t needed = radix;
+    while (needed < FW_MOST_NODES && most_nodes(needed, p->taper, levels) < p->nodes)
+        needed++;
+    return fw_refuse(context, "machine.topology.nodes",
+                     "%" PRId64 " level%s of %u-port switches can join at most %" PRId64
+                     " nodes with this taper; use a radix of %u%s",
+                     levels, levels > 1 ? "s" : "", radix, most_nodes(radix, p->taper, levels),
+                     needed, levels < 3 ? ", or more levels" : "");
+}
+
+static bool build_fat_tree(fw_context *context, const void *params, fw_net *net) {
+    const fat_tree_params *p = params;
+    uint32_t radix = (uint32_t)p->radix;
+    int64_t levels = p->levels == FW_AUTO ? 1 : p->levels;
+    while (p->levels == FW_AUTO && levels < 3 && most_nodes(radix, p->taper, levels) < p->nodes)
+        levels++;
+    if (most_nodes(radix, p->taper, levels) < p->nodes)
+        return refuse_too_many(context, p, levels);
+    tree t = {(uint32_t)p->nodes, (uint32_t)levels};
+    t.levels[0] = (level){leaf_nodes(radix, p->taper), leaf_links_up(radix, p->taper), 1};
+    t.levels[1] = (level){radix / 2, radix / 2, 1};
+    level *top = &t.levels[levels - 1];
+    top->children = radix;
+    if (levels == 1) {
+        fw_no_effect(context, "machine.topology.taper", "the nodes fit on one switch");
+        return build_tree(context, t, net);
+    }
+    /* The top switches are as few as can be, with as many links to each switch below. */
+    measure_levels(&t);
+    level *below = top - 1;
+    for (uint32_t links = 1; links * below->blocks <= radix; links++)
+        below->parallel = below->up % links ? below->parallel : links;
+    return build_tree(context, t, net);
+}
+
+static const void *small_fat_tree(fw_arena *arena, const fw_net *net) {
+    int64_t levels = ((const tree *)net->layout)->count;
+    fat_tree_params *p = FW_NEW(arena, fat_tree_params, 1);
+    *p = (fat_tree_params){most_nodes(6, 1, levels), 6, 1, levels};
+    return p;
+}
+
+const fw_topology fw_fat_tree = {{"fat-tree",
+                                  "A folded Clos network of up to three levels.",
+                                  {fat_tree_rows, sizeof(fat_tree_params)}},
+                                 routings,
+                                 build_fat_tree,
+                                 .miniature = small_fat_tree,
+                                 .mean_hops = mean_hops};
+
+typedef struct {
+    int64_t arity, levels;
+} n_tree_params;
+
+static const fw_param n_tree_rows[] = {
+    {FW_KEY(n_tree_params, arity, COUNT, NULL), .min = 2, .max = FW_MOST_HOPS,
+     .help = "k: each switch has so many links down, and as many up."},
+    {FW_KEY(n_tree_params, levels, COUNT, NULL), .min = 1, .max = MOST_LEVELS,
+     .help = "n: there are k to this power of nodes."},
+    {0},
+};
+
+static bool build_n_tree(fw_context *context, const void *params, fw_net *net) {
+    const n_tree_params *p = params;
+    double nodes = pow((double)p->arity, (double)p->levels);
+    if (nodes > FW_MOST_NODES)
+        return fw_net_init(context, net, nodes, nodes, 0);
+    tree t = {(uint32_t)nodes, (uint32_t)p->levels};
+    for (uint32_t i = 0; i < t.count; i++)
+        t.levels[i] = (level){(uint32_t)p->arity, (uint32_t)p->arity, 1};
+    if (!build_tree(context, t, net))
+        return false;
+    net->dimensions = t.count;
+    for (uint32_t i = 0; i < t.count; i++)
+        net->shape[i] = (uint32_t)p->arity;
+    return true;
+}
+
+static const void *small_n_tree(fw_arena *arena, const fw_net *net) {
+    n_tree_params *p = FW_NEW(arena, n_tree_params, 1);
+    *p = (n_tree_params){3, FW_MIN(net->dimensions, 4)};
+    return p;
+}
+
+const fw_topology fw_k_ary_n_tree = {
+    {"k-ary-n-tree",
+     "The fat tree of Petrini and Vanneschi, with as many switches on every level.",
+     {n_tree_rows, sizeof(n_tree_params)}},
+    routings,
+    build_n_tree,
+    .miniature = small_n_tree,
+    .mean_hops = mean_hops};

@@ -1,0 +1,58 @@
+/* The text of a graph's file: its lines and words, and remarks that point into it.
+ *
+ * Readers work on a copy, which they may cut into strings. A pointer into that copy, always called
+ * `at`, stands for a place in the file. */
+#ifndef FW_TOPOLOGIES_GRAPH_SOURCE_H
+#define FW_TOPOLOGIES_GRAPH_SOURCE_H
+
+#include "model/base/context.h"
+#include "model/base/param.h"
+#include "model/base/types.h"
+
+#define FW_BLANKS " \t"
+#define FW_DIGITS "0123456789"
+
+typedef struct {
+    fw_context *context;
+    fw_arena *arena;
+    fw_file file; /* without a byte order mark */
+    char *copy;
+    size_t next; /* where the next line starts */
+} fw_source;
+
+/* Refuses a file that is not text. */
+bool fw_source_open(fw_context *context, fw_file file, fw_source *source);
+/* The next line, without its indent, trailing blanks and ending; NULL after the last. */
+char *fw_source_line(fw_source *source);
+/* Takes time in proportion to the file, as do all remarks. */
+size_t fw_source_line_number(const fw_source *source, const char *at);
+
+void fw_source_set_failure(const fw_source *source, const char *at, const char *format, ...)
+    FW_PRINTF(3, 4);
+/* As fw_refuse. With NULL for `at`, the file as a whole is meant. */
+#define fw_source_refuse(...) (fw_source_set_failure(__VA_ARGS__), fw_failed())
+void fw_source_notify(const fw_source *source, const char *at, const char *format, ...)
+    FW_PRINTF(3, 4);
+
+/* Cases of one kind, which share a notice. */
+typedef struct {
+    size_t count;
+    const char *at; /* the first */
+} fw_cases;
+
+void fw_add_case(fw_cases *cases, const char *at);
+/* Says nothing if there are none. */
+void fw_source_report(const fw_source *source, fw_cases cases, const char *what,
+                      const char *consequence);
+
+char *fw_skip_blanks(const char *text);
+/* Removes the blanks at the end of a string. */
+void fw_trim(char *text);
+/* What follows `prefix` in any letter case, or NULL if the text does not start with it. */
+char *fw_after(const char *text, const char *prefix);
+/* What follows a number of 1 to 18 digits, or NULL if the text does not start with one. */
+char *fw_after_number(const char *text, uint64_t *number);
+/* As strcmp, but runs of digits compare as numbers: leaf2 comes before leaf10. */
+int fw_compare_names(const char *a, const char *b);
+
+#endif

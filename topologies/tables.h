@@ -1,0 +1,12 @@
+/* Routings from tables, for any network: one read from a file, or one with faults. Their `prepare`
+ * also sets the network's diameter, and refuses it if some nodes cannot reach others. */
+#ifndef FW_TOPOLOGIES_TABLES_H
+#define FW_TOPOLOGIES_TABLES_H
+
+#include "model/net/topology.h"
+
+enum { FW_MOST_TABLE_ROUTERS = 16384 };
+
+extern const fw_routing fw_shortest_path, fw_up_down;
+
+#endif
