@@ -10,7 +10,7 @@ typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format
 typedef struct {
     const char *operand; /* NULL if there is none */
     fw_names sets;
-    const char *output;
+    const char *output, *dot;
     size_t workers;
     fw_output_format format;
     bool quiet;
@@ -22,12 +22,15 @@ typedef struct {
 
 /* Each returns false with the reason in the context. */
 typedef bool fw_command(fw_context *context, fw_invocation *call);
-fw_command fw_command_run, fw_command_plot, fw_command_list, fw_command_example;
+fw_command fw_command_run, fw_command_check, fw_command_plot, fw_command_list, fw_command_example;
 fw_command fw_command_import;
 
 /* On standard output, in the format that was asked for. */
 void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);
 /* Those that are new, on standard error. */
 void fw_print_notices(const fw_context *context, fw_invocation *call);
+
+/* The reasons of the first few of the points that failed. Sets the exit status. */
+void fw_print_failures(fw_invocation *call, const fw_names *reasons, size_t failed);
 
 #endif

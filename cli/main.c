@@ -16,18 +16,22 @@ static const char usage[] =
     "Usage:\n"
     "  flitwise run STUDY       simulate a study ('-' is standard input) and write its results\n"
     "  flitwise run --machine NAME --workload KIND\n"
+    "  flitwise check STUDY     describe its network, and prove it free of deadlock\n"
     "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples or keys\n"
     "  flitwise example NAME    print a commented study, or a built-in machine, to start from\n"
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
     "\n"
-    "Options of run:\n"
+    "Options of run and check:\n"
     "  --machine NAME           a built-in machine or a machine file\n"
     "  --workload KIND          a workload, with its defaults\n"
     "  --set KEY=VALUE          give a dotted key a YAML value; may be repeated\n"
+    "Options of run:\n"
     "  -o, --output FOLDER      the results folder (default: results/NAME)\n"
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
-    "Options of run and list:\n"
+    "Options of check:\n"
+    "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
+    "Options of run, check and list:\n"
     "  --format table|csv|json  of standard output\n"
     "Options of import:\n"
     "  --set KEY=VALUE          override a BookSim key; may be repeated\n"
@@ -36,15 +40,21 @@ static const char usage[] =
     "  -h, --help\n"
     "  --version\n"
     "\n"
-    "Exit status: 0 for success, a saturated network included; 1 if a point deadlocks or fails;\n"
-    "2 for bad input.\n";
+    "Exit status: 0 for success, a saturated network included; 1 if a point deadlocks or fails,\n"
+    "or a proof does; 2 for bad input.\n";
 
 static const struct option options[] = {
-    {"machine", required_argument, NULL, 'm'}, {"workload", required_argument, NULL, 'w'},
-    {"set", required_argument, NULL, 's'},     {"output", required_argument, NULL, 'o'},
-    {"jobs", required_argument, NULL, 'j'},    {"format", required_argument, NULL, 'f'},
-    {"quiet", no_argument, NULL, 'q'},         {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},       {0},
+    {"machine", required_argument, NULL, 'm'},
+    {"workload", required_argument, NULL, 'w'},
+    {"set", required_argument, NULL, 's'},
+    {"output", required_argument, NULL, 'o'},
+    {"jobs", required_argument, NULL, 'j'},
+    {"format", required_argument, NULL, 'f'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},
+    {"dot", required_argument, NULL, 'd'},
+    {0},
 };
 
 static const struct {
@@ -52,9 +62,9 @@ static const struct {
     const char *options; /* the letters of those that it takes, beside the common ones */
     fw_command *run;
 } commands[] = {
-    {"run", "mwsojf", fw_command_run},   {"list", "f", fw_command_list},
-    {"example", "", fw_command_example}, {"import", "s", fw_command_import},
-    {"plot", "", fw_command_plot},
+    {"run", "mwsojf", fw_command_run},  {"check", "mwsfd", fw_command_check},
+    {"list", "f", fw_command_list},     {"example", "", fw_command_example},
+    {"import", "s", fw_command_import}, {"plot", "", fw_command_plot},
 };
 
 typedef struct {
@@ -96,6 +106,9 @@ static bool take_option(fw_context *context, command_line *line, int letter) {
         return true;
     case 'o':
         call->output = optarg;
+        return true;
+    case 'd':
+        call->dot = optarg;
         return true;
     case 'j':
         return take_workers(context, call, optarg);

@@ -25,3 +25,11 @@ void fw_print_notices(const fw_context *context, fw_invocation *call) {
         fprintf(stderr, "flitwise: and %zu more notices\n", count - MOST_NOTICES);
     call->notices_shown = context->notices.count;
 }
+
+void fw_print_failures(fw_invocation *call, const fw_names *reasons, size_t failed) {
+    for (size_t i = 0; i < reasons->count; i++)
+        fprintf(stderr, "flitwise: %s\n", reasons->items[i]);
+    if (failed > reasons->count)
+        fprintf(stderr, "flitwise: and %zu more points failed\n", failed - reasons->count);
+    call->points_failed = failed > 0;
+}

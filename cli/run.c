@@ -7,14 +7,6 @@ static void name_figures(const fw_invocation *call, const fw_names *drawn) {
         fprintf(stderr, "Figure: %s\n", drawn->items[i]);
 }
 
-static void print_failures(const fw_outcome *outcome) {
-    for (size_t i = 0; i < outcome->failures.count; i++)
-        fprintf(stderr, "flitwise: %s\n", outcome->failures.items[i]);
-    if (outcome->failed > outcome->failures.count)
-        fprintf(stderr, "flitwise: and %zu more points failed\n",
-                outcome->failed - outcome->failures.count);
-}
-
 bool fw_command_run(fw_context *context, fw_invocation *call) {
     if (!call->operand && call->sets.count == 0)
         return fw_refuse(context, NULL,
@@ -35,8 +27,7 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
     if (!fw_run_points(context, &survey, &call->folder, call->workers, &outcome))
         return false;
     fw_print_notices(context, call);
-    print_failures(&outcome);
-    call->points_failed = outcome.failed > 0;
+    fw_print_failures(call, &outcome.failures, outcome.failed);
     fw_names drawn = {0};
     bool published = fw_publish(context, &survey, &outcome, &call->folder, &drawn);
     /* Even if the disk is full the results are shown, and even if the reader has gone they are

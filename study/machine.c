@@ -25,13 +25,6 @@ static bool choose_routing(fw_context *context, const char *name, fw_machine *ma
                      fw_suggest(&context->arena, name, names.items));
 }
 
-static bool has_failed_routers(const fw_net *net) {
-    for (uint32_t router = 0; router < net->routers; router++)
-        if (net->failed_routers[router])
-            return true;
-    return false;
-}
-
 /* A routing that cannot avoid the faults gives way to tables. */
 static bool load_routes(fw_context *context, const fw_machine_settings *settings,
                         fw_machine *machine) {
@@ -39,8 +32,8 @@ static bool load_routes(fw_context *context, const fw_machine_settings *settings
     const fw_routing *own = machine->fabric.routing;
     if (own->prepare)
         return own->prepare(context, net);
-    if (!net->failed_routers ||
-        (own->avoid_faults && !has_failed_routers(net) && own->avoid_faults(&context->arena, net)))
+    if (!net->failed_routers || (own->avoid_faults && !fw_net_failed_routers(net) &&
+                                 own->avoid_faults(&context->arena, net)))
         return true;
     if (!fw_shortest_path.prepare(context, net))
         return false;

@@ -38,21 +38,26 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
                   version, FW_VERSION);
 }
 
-static bool check_cost(fw_context *context, const fw_point *point) {
+double fw_point_flits(const fw_point *point) {
     const fw_fabric_config *fabric = &point->machine.fabric;
     const fw_job *job = &point->job;
-    double packets = job->bytes / fabric->payload;
+    double packets = job->traffic.destination
+                         ? fw_load_test_plan(&point->machine, &job->traffic).packets
+                         : job->bytes / fabric->payload;
+    return packets * fw_packet_flits(fabric, fabric->payload) + job->messages;
+}
+
+static bool check_cost(fw_context *context, const fw_point *point) {
     const char *span = "";
-    if (job->traffic.destination) {
-        fw_load_plan plan = fw_load_test_plan(&point->machine, &job->traffic);
-        packets = plan.packets;
+    if (point->job.traffic.destination) {
+        fw_load_plan plan = fw_load_test_plan(&point->machine, &point->job.traffic);
         span =
             fw_format(&context->arena, " in %s, as %s", fw_time_text(&context->arena, plan.verdict),
                       plan.verdict / 2 > plan.warmup + plan.measure
                           ? "a shorter run could not tell whether it saturates"
                           : "its warm-up and measurement take that long");
     }
-    double flits = packets * fw_packet_flits(fabric, fabric->payload) + job->messages;
+    double flits = fw_point_flits(point);
     if (flits > MOST_FLITS)
         return fw_refuse(
             context, "workload",

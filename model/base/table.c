@@ -19,6 +19,11 @@ fw_cell fw_cell_estimate(double number) {
     return number_cell(number, FW_ESTIMATE_DIGITS);
 }
 
+fw_cell fw_cell_rough(double number) {
+    double unit = number > 0 ? pow(10, floor(log10(number)) - 1) : 1;
+    return fw_cell_estimate(round(number / unit) * unit);
+}
+
 fw_cell fw_cell_us(fw_time time) {
     return fw_cell_exact((double)time / FW_US);
 }

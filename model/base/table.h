@@ -32,6 +32,8 @@ typedef struct {
 /* A number that is not finite makes an empty cell. */
 fw_cell fw_cell_exact(double number);
 fw_cell fw_cell_estimate(double number);
+/* Rounded to two digits. */
+fw_cell fw_cell_rough(double number);
 fw_cell fw_cell_us(fw_time time);
 fw_cell fw_cell_text(const char *text);
 

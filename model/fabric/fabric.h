@@ -89,10 +89,7 @@ double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire)
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire);
 /* The buffer with which one virtual channel never waits for credits on an idle path. */
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire);
-/* A lone full packet's time is the sum of `head` over its links, plus the largest `tail`. */
-typedef struct {
-    double head, tail; /* picoseconds */
-} fw_passage;
+/* Of a full packet. */
 fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link);
 /* Bytes of memory that the fabric takes while it is empty. */
 double fw_fabric_memory(const fw_fabric_config *config);

@@ -58,6 +58,13 @@ void fw_net_attach(fw_net *net, uint32_t node, uint32_t router) {
     }
 }
 
+uint32_t fw_net_failed_routers(const fw_net *net) {
+    uint32_t count = 0;
+    for (uint32_t router = 0; net->failed_routers && router < net->routers; router++)
+        count += net->failed_routers[router];
+    return count;
+}
+
 const char *fw_net_name(fw_arena *arena, const fw_net *net, bool is_node, uint32_t number) {
     const char *const *names = is_node ? net->node_names : net->router_names;
     const char *noun = is_node ? "node" : "router";

@@ -32,6 +32,11 @@ typedef struct {
     fw_quantity own_latency; /* in picoseconds or in cycles */
 } fw_wire;
 
+/* A lone packet's time is the sum of `head` over its links, plus the largest `tail`. */
+typedef struct {
+    double head, tail; /* picoseconds */
+} fw_passage;
+
 typedef struct {
     uint32_t from, to; /* routers, but for the node at one end of a host link */
     uint32_t wire;     /* FW_NONE at a port with nothing plugged in */
@@ -88,6 +93,8 @@ static inline bool fw_net_node_works(const fw_net *net, uint32_t node) {
 static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) {
     return a / net->group_routers == b / net->group_routers;
 }
+
+uint32_t fw_net_failed_routers(const fw_net *net);
 
 /* "node 3", or "router 3 (leaf01)" if it has a name. */
 const char *fw_net_name(fw_arena *arena, const fw_net *net, bool is_node, uint32_t number);

@@ -1,0 +1,186 @@
+/* The row that `check` gives each point. */
+#include "study/check.h"
+
+#include "analysis/bisection.h"
+#include "analysis/routes.h"
+#include "study/yaml_text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_DANGERS = 3 };
+/* Flits over links, roughly, on one core of today. */
+#define CROSSINGS_A_SECOND 1.5e7
+
+typedef struct {
+    fw_route_measures routes;
+    double bisection; /* bytes a second */
+} measures;
+
+typedef struct {
+    fw_survey survey;
+    fw_dot_subject subject;
+    fw_checked *checked;
+    fw_context *context;
+    size_t index;
+    fw_map known; /* an index into `measured`, by machine and demand */
+    FW_VECTOR(measures) measured;
+} inspection;
+
+static fw_demand demand_of(fw_arena *arena, const fw_point *point) {
+    const fw_traffic *traffic = &point->job.traffic;
+    const fw_platform *platform = &point->machine.platform;
+    fw_demand demand = {traffic->shares, traffic->partners, (double)point->machine.load_phit_time};
+    if (traffic->destination)
+        return demand;
+    double *shares = FW_NEW(arena, double, platform->nodes);
+    for (uint32_t i = 0; i < platform->working_count; i++)
+        shares[platform->working[i]] = 1.0 / platform->working_count;
+    demand.shares = shares;
+    return demand;
+}
+
+static uint64_t key_of(fw_arena *arena, const fw_point *point, const fw_demand *demand) {
+    const fw_net *net = &point->machine.net;
+    uint64_t key = fw_text_key(fw_yaml_text(arena, fw_tree_get(point->resolved, "machine"), true));
+    for (const fw_link *link = net->links; link < net->links + net->link_count; link++)
+        key = fw_hash(key, (uint64_t)link->wire << 32 | link->to);
+    for (const fw_wire *wire = net->wires.items; wire < net->wires.items + net->wires.count; wire++)
+        key = fw_hash(fw_hash(key, (uint64_t)wire->phit_time), (uint64_t)wire->latency);
+    for (uint32_t node = 0; node < net->nodes; node++)
+        key = fw_hash(key, demand->shares ? (uint64_t)(demand->shares[node] * 0x1p62)
+                                          : demand->partners[node]);
+    return key;
+}
+
+static measures measure(fw_context *scratch, const fw_machine *machine, const fw_demand *demand) {
+    fw_arena *arena = &scratch->arena;
+    const fw_fabric_config *fabric = &machine->fabric;
+    const fw_net *net = &machine->net;
+    fw_passage *passages = FW_NEW(arena, fw_passage, net->link_count);
+    for (uint32_t link = 0; link < net->link_count; link++)
+        if (net->links[link].wire != FW_NONE)
+            passages[link] = fw_idle_passage(fabric, link);
+    fw_route_measures routes = fw_measure_routes(
+        arena, (fw_routed_net){net, fabric->routing, fabric->virtual_channels}, demand, passages);
+    fw_bisection bisection = fw_bisect(arena, net, demand);
+    routes.bound = fmin(routes.bound,
+                        fw_cut_bound(arena, net, demand,
+                                     fabric->routing->detour == FW_ALWAYS_DETOUR, bisection.half));
+    if (!routes.complete) {
+        bool has_formula = machine->topology->mean_hops && !net->tables;
+        routes.diameter = net->diameter;
+        routes.mean_hops = has_formula ? machine->topology->mean_hops(net) : routes.mean_hops;
+        fw_notify(
+            scratch, NULL,
+            "this network is large, so its %s from a sample of the routes, and its bound from "
+            "cuts alone",
+            has_formula ? "latency comes" : "mean hops and latency come");
+    }
+    return (measures){routes,
+                      bisection.capacity * fabric->phit * FW_SECOND / demand->unit_phit_time};
+}
+
+static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, const measures *m) {
+    static const char *const verdicts[] = {
+        [FW_CAN_DEADLOCK] = "no", [FW_DEADLOCK_FREE] = "yes", [FW_TOO_LARGE_TO_PROVE] = "unknown"};
+    const fw_machine *machine = &point->machine;
+    const fw_net *net = &machine->net;
+    double links = 0;
+    for (uint32_t link = 0; link < net->first_injection; link++)
+        links += net->links[link].wire != FW_NONE;
+    double flits = fw_point_flits(point);
+    if (point->job.traffic.load > m->routes.bound)
+        flits *= m->routes.bound / point->job.traffic.load;
+    double hops = point->job.traffic.destination ? m->routes.packet_hops : m->routes.mean_hops;
+    const struct {
+        const char *column;
+        fw_cell cell;
+    } cells[] = {
+        {"nodes", fw_cell_exact(machine->platform.working_count)},
+        {"routers", fw_cell_exact(net->routers - fw_net_failed_routers(net))},
+        {"links", fw_cell_exact(links)},
+        {"diameter", fw_cell_exact(m->routes.diameter)},
+        {"mean_hops", fw_cell_estimate(m->routes.mean_hops)},
+        {"bisection_GBps", fw_cell_estimate(m->bisection / 1e9)},
+        {"zero_load_latency_ns", fw_cell_estimate(m->routes.latency / FW_NS)},
+        {"throughput_bound", fw_cell_estimate(fmin(m->routes.bound, 1))},
+        {"routing", fw_cell_text(machine->fabric.routing->about.name)},
+        {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
+        {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
+        {"estimated_flit_hops", fw_cell_rough(flits * hops)},
+        {"estimated_time_s", fw_cell_rough(flits * (hops + 2) / CROSSINGS_A_SECOND)},
+        {"estimated_memory_MB", fw_cell_rough(fw_fabric_memory(&machine->fabric) / 1e6)},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
+        fw_table_set(arena, table, cells[i].column, cells[i].cell);
+}
+
+static void add_findings(inspection *in, const fw_machine *machine, fw_arena *scratch) {
+    fw_arena *arena = &in->context->arena;
+    fw_checked *checked = in->checked;
+    if (machine->danger && checked->unsafe++ < MOST_DANGERS)
+        FW_PUSH(arena, checked->dangers,
+                fw_format(arena, "%s%s", fw_survey_point_name(scratch, &in->survey, in->index),
+                          machine->danger));
+    if (!checked->dot && in->subject == FW_DOT_NETWORK)
+        checked->dot = fw_network_dot(arena, &machine->net);
+    else if (!checked->dot && in->subject == FW_DOT_CYCLE && machine->danger)
+        checked->dot = fw_cycle_dot(arena, machine);
+}
+
+static bool inspect_point(fw_context *scratch, void *argument) {
+    inspection *in = argument;
+    fw_arena *arena = &in->context->arena;
+    const fw_point *point = fw_point_prepare(scratch, in->survey.study, in->index);
+    if (!point)
+        return false;
+    scratch->notices.count = 0; /* the survey has given these */
+    add_findings(in, &point->machine, &scratch->arena);
+    if (in->subject != FW_NO_DOT)
+        return true;
+    fw_demand demand = demand_of(&scratch->arena, point);
+    uint32_t *known = fw_map_entry(arena, &in->known, key_of(&scratch->arena, point, &demand));
+    if (*known == FW_NONE) {
+        *known = (uint32_t)in->measured.count;
+        FW_PUSH(arena, in->measured, measure(scratch, &point->machine, &demand));
+    }
+    fw_table_add_row(arena, &in->checked->table);
+    fw_table_copy(arena, &in->checked->table, &in->survey.labels, in->index);
+    add_row(arena, &in->checked->table, point, &in->measured.items[*known]);
+    fw_survey_pass_on(in->context, &in->survey, scratch->notices.items, scratch->notices.count);
+    return true;
+}
+
+static bool names_workload(const fw_study *study) {
+    bool named = fw_tree_get(study->root, "workload");
+    for (size_t i = 0; i < study->sets.count + study->sweep.count; i++) {
+        const char *key = (i < study->sets.count ? study->sets.items[i]
+                                                 : study->sweep.items[i - study->sets.count])
+                              .key->text;
+        named |= strcmp(key, "workload") == 0 || strcmp(key, "workload.kind") == 0;
+    }
+    return named;
+}
+
+bool fw_check_study(fw_context *context, fw_study *study, fw_dot_subject subject,
+                    fw_checked *checked) {
+    fw_arena *arena = &context->arena;
+    *checked = (fw_checked){0};
+    study->verdicts.checking = true;
+    if (!names_workload(study))
+        study->root = fw_tree_with(arena, study->root, "workload",
+                                   fw_scalar_at(arena, study->root, "traffic"));
+    inspection in = {.subject = subject, .checked = checked, .context = context};
+    if (!fw_survey_study(context, study, &in.survey))
+        return false;
+    for (; in.index < study->points; in.index++) {
+        fw_context scratch = {0};
+        bool done = fw_protect(&scratch, inspect_point, &in);
+        fw_arena_free(&scratch.arena);
+        /* The survey has found every other fault. */
+        if (!done)
+            fw_out_of_memory(arena);
+    }
+    return true;
+}
