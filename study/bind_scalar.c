@@ -104,7 +104,7 @@ static bool read_quantity(const fw_binder *binder, fw_tree *node, const fw_param
         return fw_refuse_at(context, node, "'%s' %s; %s takes %s%s", node->text, problem, path,
                             row->most ? "a list, as in [8, 8], and each item is " : "",
                             examples[row->kind]);
-    if (row->kind == FW_PARAM_BUFFER && quantity.unit == FW_PLAIN) {
+    if (row->kind == FW_PARAM_BUFFER && quantity.unit == FW_PLAIN && quantity.value != 0) {
         if (node->number < 1)
             return fw_refuse_at(context, node,
                                 "a bare number is bytes, so %s holds no flit; write '%s flits'",

@@ -69,7 +69,7 @@ static measures measure(fw_context *scratch, const fw_machine *machine, const fw
                                      fabric->routing->detour == FW_ALWAYS_DETOUR, bisection.half));
     if (!routes.complete) {
         bool has_formula = machine->topology->mean_hops && !net->tables;
-        routes.diameter = net->diameter;
+        routes.diameter = FW_MAX(routes.diameter, net->diameter);
         routes.mean_hops = has_formula ? machine->topology->mean_hops(net) : routes.mean_hops;
         fw_notify(
             scratch, NULL,
@@ -105,7 +105,7 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         {"bisection_GBps", fw_cell_estimate(m->bisection / 1e9)},
         {"zero_load_latency_ns", fw_cell_estimate(m->routes.latency / FW_NS)},
         {"throughput_bound", fw_cell_estimate(fmin(m->routes.bound, 1))},
-        {"routing", fw_cell_text(machine->fabric.routing->about.name)},
+        {"routing", fw_cell_text(fw_format(arena, "%s", machine->fabric.routing->about.name))},
         {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
         {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
         {"estimated_flit_hops", fw_cell_rough(flits * hops)},

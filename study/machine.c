@@ -25,39 +25,71 @@ static bool choose_routing(fw_context *context, const char *name, fw_machine *ma
                      fw_suggest(&context->arena, name, names.items));
 }
 
-/* A routing that cannot avoid the faults gives way to tables. */
+static bool is_direct(fw_arena *arena, const fw_net *net) {
+    bool *has_nodes = FW_NEW(arena, bool, net->routers);
+    uint32_t homes = 0;
+    for (uint32_t node = 0; node < net->nodes; node++) {
+        homes += !has_nodes[fw_net_router_of(net, node)];
+        has_nodes[fw_net_router_of(net, node)] = true;
+    }
+    return homes == net->routers;
+}
+
+/* Tables take the packets that meet a fault or, without a virtual channel to spare, all of them. In
+ * a tree they always take all, as they spread them evenly there. */
+static bool load_tables(fw_context *context, int64_t channels, fw_machine *machine) {
+    fw_arena *arena = &context->arena;
+    fw_net *net = &machine->net;
+    const fw_net plain = *net;
+    const fw_routing *asked = machine->fabric.routing;
+    bool direct = is_direct(arena, net);
+    bool bypasses = direct && channels > plain.channel_classes;
+    if (!fw_shortest_path.prepare(context, net))
+        return false;
+    uint32_t wanted = net->channel_classes + (direct ? plain.channel_classes : 0);
+    const fw_routing *tables = &fw_shortest_path;
+    if (net->channel_classes > channels - (bypasses ? plain.channel_classes : 0)) {
+        tables = &fw_up_down;
+        if (!tables->prepare(context, net))
+            return false;
+    }
+    const fw_routing *own =
+        asked->detour || asked->has_optional ? machine->topology->routings[0] : asked;
+    machine->fabric.routing = bypasses ? fw_bypass(arena, own, &plain, tables, net) : tables;
+    fw_notify(
+        context, "machine.faults",
+        "%s routing cannot avoid these faults, so packets follow %s%s tables%s", asked->about.name,
+        bypasses ? fw_format(arena, "%s until they meet one, and then ", own->about.name) : "",
+        tables->about.name,
+        wanted > channels
+            ? fw_format(arena, "; %u virtual channels would allow better routes", wanted)
+            : "");
+    return true;
+}
+
 static bool load_routes(fw_context *context, const fw_machine_settings *settings,
                         fw_machine *machine) {
     fw_net *net = &machine->net;
     const fw_routing *own = machine->fabric.routing;
     if (own->prepare)
         return own->prepare(context, net);
-    if (!net->failed_routers || (own->avoid_faults && !fw_net_failed_routers(net) &&
-                                 own->avoid_faults(&context->arena, net)))
-        return true;
-    if (!fw_shortest_path.prepare(context, net))
-        return false;
     int64_t given = settings->router.virtual_channels;
-    bool enough = net->table_channels <= (given == FW_AUTO ? FW_MOST_VIRTUAL_CHANNELS : given);
-    machine->fabric.routing = enough ? &fw_shortest_path : &fw_up_down;
-    fw_notify(context, "machine.faults",
-              "%s routing cannot avoid these faults, so %s tables are loaded in its place%s",
-              own->about.name, machine->fabric.routing->about.name,
-              enough ? ""
-                     : fw_format(&context->arena, "; shortest paths would take %u virtual channels",
-                                 net->table_channels));
-    return enough || fw_up_down.prepare(context, net);
+    return !net->failed_routers ||
+           (own->avoid_faults && !fw_net_failed_routers(net) &&
+            own->avoid_faults(&context->arena, net)) ||
+           load_tables(context, given == FW_AUTO ? FW_MOST_VIRTUAL_CHANNELS : given, machine);
 }
 
 /* Flits on their way along a link count as its load, though they hold nothing up. */
 static void set_detour_threshold(fw_context *context, int64_t given, fw_fabric_config *fabric) {
     if (fabric->routing->detour != FW_DETOUR_IF_BUSY)
         fw_no_effect(context, "machine.router.detour_threshold", "the routing is not ugal");
-    double in_flight = 0;
-    for (size_t i = FW_LINK_LOCAL; i < FW_LINK_CLASSES; i++)
-        in_flight = fmax(in_flight, fw_credit_loop_flits(fabric, &fabric->net->wires.items[i]));
-    double usual = fmin(in_flight + fw_packet_flits(fabric, fabric->payload), FW_MOST_BUFFER_FLITS);
-    fabric->detour_threshold = given == FW_AUTO ? (uint32_t)usual : (uint32_t)given;
+    for (size_t i = FW_LINK_LOCAL; i < FW_LINK_CLASSES; i++) {
+        double usual = fw_credit_loop_flits(fabric, &fabric->net->wires.items[i]) +
+                       fw_packet_flits(fabric, fabric->payload);
+        fabric->detour_threshold[i] =
+            given == FW_AUTO ? (uint32_t)fmin(usual, FW_MOST_BUFFER_FLITS) : (uint32_t)given;
+    }
 }
 
 static bool set_packet(fw_context *context, const fw_packet_settings *packet,
@@ -132,7 +164,7 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
     fw_net *net = &machine->net;
     *machine = (fw_machine){
         .topology = (const fw_topology *)settings->topology.plugin,
-        .net = {.channels = (uint32_t)host->channels},
+        .net = {.channels = (uint32_t)host->channels, .channel_classes = 1},
         .fabric = {.net = net,
                    .switching = (fw_switching)settings->switching,
                    .delay = settings->router.delay,

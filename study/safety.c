@@ -65,7 +65,7 @@ static fw_verdict verdict_with(const inquiry *q, uint32_t channels, bool thoroug
 static uint32_t fewest_channels(const inquiry *q, uint32_t from) {
     const fw_net *net = &q->machine->net;
     if (net->routers > FW_MINIATURE_ROUTERS)
-        from = FW_MAX(from, net->table_channels);
+        from = FW_MAX(from, net->channel_classes);
     for (uint32_t channels = from; channels <= FW_MOST_VIRTUAL_CHANNELS; channels++)
         if (verdict_with(q, channels, false) != FW_CAN_DEADLOCK)
             return channels;
@@ -129,7 +129,8 @@ bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settin
                          "this network's links have more than %d virtual channels in all; use "
                          "fewer, or a smaller network",
                          FW_MOST_LANES);
-    machine->proof.verdict = verdict_with(&q, fabric->virtual_channels, known->checking);
+    bool doubted = verdict_with(&q, fabric->virtual_channels, false) == FW_CAN_DEADLOCK;
+    machine->proof.verdict = verdict_with(&q, fabric->virtual_channels, known->checking || doubted);
     if (machine->proof.verdict == FW_DEADLOCK_FREE) {
         fw_no_effect(context, "machine.allow_deadlock", "this network cannot deadlock");
     } else if (machine->proof.verdict == FW_TOO_LARGE_TO_PROVE) {

@@ -47,7 +47,7 @@ static const fw_param router_rows[] = {
      .help = "A virtual channel is given to a packet only once its buffer is empty."},
     {FW_KEY(fw_router_settings, detour_threshold, BUFFER, "auto"), .max = FW_MOST_BUFFER_FLITS,
      .help = "UGAL detours if the direct link's load is so much above twice the other's. Auto is a "
-             "packet, and what the slowest credit loop holds."},
+             "packet, and what the direct link's credit loop holds."},
     {0},
 };
 

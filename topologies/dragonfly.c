@@ -50,6 +50,12 @@ static void wire_router(fw_net *net, const dragonfly *d, uint32_t router) {
     }
 }
 
+/* Whether every router has a link of its own to every other group. */
+static bool all_reach_all(const dragonfly *d) {
+    return d->size == 1 || d->groups == 1 ||
+           (d->rounds - 1) * (d->groups - 1) >= (d->size - 1) * d->global_links;
+}
+
 static bool build(fw_context *context, const void *params, fw_net *net) {
     const dragonfly_params *p = params;
     int64_t links = p->routers_per_group * p->global_links;
@@ -72,11 +78,12 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
                   " global links are left unplugged, so that all pairs of groups have as many",
                   links - d->rounds * (groups - 1), links);
     net->layout = d;
+    net->channel_classes += !all_reach_all(d);
     net->group_routers = d->size;
     net->dimensions = 2;
     net->shape[0] = net->nodes / d->groups;
     net->shape[1] = d->groups;
-    net->diameter = (groups > 1 ? 1U : 0U) + (d->size == 1 ? 0U : groups > 1 ? 2U : 1U);
+    net->diameter = (groups > 1 ? 1U : 0U) + (d->size == 1 ? 0U : all_reach_all(d) ? 1U : 2U);
     for (uint32_t node = 0; node < net->nodes; node++)
         fw_net_attach(net, node, node / (uint32_t)p->nodes_per_router);
     for (uint32_t router = 0; router < net->routers; router++)
@@ -143,9 +150,9 @@ static const fw_routing ugal = {
 static const void *miniature(fw_arena *arena, const fw_net *net) {
     const dragonfly *d = net->layout;
     dragonfly_params *p = FW_NEW(arena, dragonfly_params, 1);
-    *p = (dragonfly_params){1, FW_MIN(d->size, 4), d->size > 1 ? 2 : 4, FW_MIN(d->groups, 5)};
-    if (d->size > 1 && d->groups > 2)
-        p->groups = FW_AUTO;
+    *p = (dragonfly_params){1, FW_MIN(d->size, 4), 4, FW_MIN(d->groups, 5)};
+    if (!all_reach_all(d))
+        *p = (dragonfly_params){1, p->routers_per_group, 2, FW_AUTO};
     return p;
 }
 

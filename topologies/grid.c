@@ -83,6 +83,7 @@ static bool build_grid(fw_context *context, const grid_params *params, bool wrap
     if (!fw_net_init(context, net, nodes, nodes, ports))
         return false;
     net->layout = grid;
+    net->channel_classes += grid->has_long_ring;
     net->dimensions = (uint32_t)dimensions;
     for (size_t d = 0; d < dimensions; d++) {
         net->shape[d] = (uint32_t)shape[d];

@@ -166,7 +166,7 @@ static bool fill_rows(fw_net *net, tables *t, const bool *has_nodes, bool shorte
         }
     }
     net->diameter = longest;
-    net->table_channels = turns + 1;
+    net->channel_classes = turns + 1;
     return true;
 }
 
@@ -194,7 +194,7 @@ static bool prepare(fw_context *context, fw_net *net, bool shortest) {
     net->tables = t;
     if (has_heights) {
         rank_routers(arena, net, t, has_nodes, true);
-        if (fill_rows(net, t, has_nodes, shortest) && net->table_channels == 1)
+        if (fill_rows(net, t, has_nodes, shortest) && net->channel_classes == 1)
             return true;
     }
     rank_routers(arena, net, t, has_nodes, false);
@@ -225,7 +225,7 @@ static uint32_t route_shortest(const fw_net *net, fw_position at, fw_hop hops[FW
         uint32_t layer = at.state / 2 + turns;
         if (row[next].cost[down] + turns == row[at.router].cost[was_down])
             hops[count++] =
-                (fw_hop){port, fw_channel_class(at.virtual_channels, net->table_channels, layer),
+                (fw_hop){port, fw_channel_class(at.virtual_channels, net->channel_classes, layer),
                          2 * layer + down};
     }
     return count;

@@ -9,4 +9,10 @@ enum { FW_MOST_TABLE_ROUTERS = 16384 };
 
 extern const fw_routing fw_shortest_path, fw_up_down;
 
+/* A routing that follows `own` until a packet meets a fault, and `tables` from there on. `net` has
+ * nodes on every router and is prepared for the tables; `plain` is a copy from before that. `own`
+ * has no detours or optional hops. */
+const fw_routing *fw_bypass(fw_arena *arena, const fw_routing *own, const fw_net *plain,
+                            const fw_routing *tables, fw_net *net);
+
 #endif

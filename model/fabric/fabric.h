@@ -31,7 +31,7 @@ typedef struct {
     uint64_t seed;
     bool oldest_first;         /* arbitration, in place of round-robin */
     bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
-    uint32_t detour_threshold; /* flits */
+    uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
 } fw_fabric_config;
 
 typedef enum {

@@ -62,9 +62,11 @@ static bool detour_is_better(const head *h, uint32_t waypoint) {
     fw_position away = h->position;
     away.target = waypoint;
     away.detouring = true;
-    return load_of(h->fabric, h->first_link + pick_hop(h, h->position).port) >
+    uint32_t direct = h->first_link + pick_hop(h, h->position).port;
+    const fw_wire *wire = &h->fabric->net.wires.items[h->fabric->links[direct].wire];
+    return load_of(h->fabric, direct) >
            2 * load_of(h->fabric, h->first_link + pick_hop(h, away).port) +
-               h->fabric->config.detour_threshold;
+               h->fabric->config.detour_threshold[wire->link_class];
 }
 
 static void choose_leg(head *h) {

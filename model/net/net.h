@@ -59,9 +59,9 @@ typedef struct {
     const char *const *router_names, *const *node_names; /* NULL if they have only numbers */
     const bool *failed_routers; /* NULL if nothing has failed. A failed link is unplugged. */
 
-    const void *layout;      /* the topology's own, for its routings */
-    const void *tables;      /* the routing's own */
-    uint32_t table_channels; /* how many virtual channels the tables need; zero without any */
+    const void *layout;       /* the topology's own, for its routings */
+    const void *tables;       /* the routing's own */
+    uint32_t channel_classes; /* that the tables need or, without any, the topology's own routing */
 } fw_net;
 
 /* For topologies: sizes a network whose `channels` is set, with `ports` unplugged ports on each

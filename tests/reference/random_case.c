@@ -259,10 +259,11 @@ static void describe_link(fw_arena *arena, fw_text *text, const fw_net *net, uin
 static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_config *config) {
     static const char *const detours[] = {"no detours", "always detours", "UGAL"};
     const fw_routing *routing = config->routing;
-    fw_append(arena, text, "%s picks%s%s, %s, groups of %u, detour_threshold %u\n",
+    fw_append(arena, text, "%s picks%s%s, %s, groups of %u, detour_threshold %u and %u\n",
               routing->adaptive ? "adaptive" : "random", routing->by_node ? ", by node" : "",
               routing->has_optional ? ", optional hops" : "", detours[routing->detour],
-              config->net->group_routers, config->detour_threshold);
+              config->net->group_routers, config->detour_threshold[FW_LINK_LOCAL],
+              config->detour_threshold[FW_LINK_GLOBAL]);
     fw_append(arena, text, "%s%s\n", config->oldest_first ? "oldest-first" : "round-robin",
               config->wait_for_tail_credit ? ", wait_for_tail_credit" : "");
 }

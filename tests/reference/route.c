@@ -95,8 +95,11 @@ static bool detour_pays(const ref_world *world, const ref_packet *packet, uint32
                         uint32_t waypoint) {
     candidates detour = ask_routing(world, packet, router, waypoint);
     candidates direct = ask_routing(world, packet, router, FW_NONE);
-    return load(world, router, pick(world, packet, &direct)) >
-           2 * load(world, router, pick(world, packet, &detour)) + world->config->detour_threshold;
+    const fw_net *net = world->config->net;
+    fw_hop hop = pick(world, packet, &direct);
+    fw_wire wire = net->wires.items[net->links[net->first_port[router] + hop.port].wire];
+    return load(world, router, hop) > 2 * load(world, router, pick(world, packet, &detour)) +
+                                          world->config->detour_threshold[wire.link_class];
 }
 
 /* Rule 18, at the packet's first router. FW_NONE if it goes straight to its destination. */

@@ -1,0 +1,188 @@
+/* What must hold of every topology, with each of its routings. */
+#include "study/point.h"
+#include "tests/support/program.h"
+#include "topologies/topologies.h"
+
+typedef struct {
+    const char *kind, *keys, *faults;
+} specimen;
+
+static const specimen specimens[] = {
+    {"hypercube", "dimensions: 4"},
+    {"hypercube", "dimensions: 3", "links: [[0, 1]]"},
+    {"mesh", "shape: [4, 4]"},
+    {"mesh", "shape: [3, 2, 3]"},
+    {"mesh", "shape: [4, 4]", "routers: [5]"},
+    {"torus", "shape: [8]"},
+    {"torus", "shape: [5, 4]"},
+    {"torus", "shape: [3, 2, 3]"},
+    {"torus", "shape: [5], one_way: true"},
+    {"torus", "shape: [3, 4], one_way: true"},
+    {"torus", "shape: [6, 4]", "links: [[1, 2]]"},
+    {"torus", "shape: [5, 5]", "routers: [12], random_links: 2"},
+    {"switch", "nodes: 6"},
+    {"fat-tree", "nodes: 14, radix: 6"},
+    {"fat-tree", "nodes: 29, radix: 6, taper: 2"},
+    {"fat-tree", "nodes: 18, radix: 6", "random_links: 2"},
+    {"k-ary-n-tree", "arity: 2, levels: 4"},
+    {"dragonfly", "nodes_per_router: 2, routers_per_group: 2, global_links: 2"},
+    {"dragonfly", "nodes_per_router: 1, routers_per_group: 3, global_links: 2, groups: 3"},
+    {"dragonfly", "nodes_per_router: 1, routers_per_group: 3, global_links: 1", "random_links: 1"},
+    {"graph", "file: petersen.txt"},
+};
+
+static const char petersen[] = "0 1\n1 2\n2 3\n3 4\n4 0\n0 5\n1 6\n2 7\n3 8\n4 9\n"
+                               "5 7\n7 9\n9 6\n6 8\n8 5\n";
+
+/* The study is also saved as study.yaml. */
+typedef void trial(const char *study, const specimen *s);
+
+static void try_specimen(trial *try, const fw_topology *topology, const specimen *s) {
+    for (const fw_routing *const *routing = topology->routings; *routing; routing++) {
+        if (strstr(s->keys, "one_way") && strcmp((*routing)->about.name, "up-down") == 0)
+            continue;
+        const char *study =
+            fw_format(ARENA,
+                      "machine:\n"
+                      "  topology: {kind: %s, %s}\n"
+                      "  routing: %s\n"
+                      "  faults: {%s}\n"
+                      "  link: {bandwidth: 16 GB/s}\n"
+                      "  router: {buffer: 2 flits}\n"
+                      "  packet: {payload: 4 flits}\n"
+                      "workload: {kind: traffic, load: 1, measure: 2 us}\n",
+                      s->kind, s->keys, (*routing)->about.name, s->faults ? s->faults : "");
+        save("study.yaml", study);
+        try(study, s);
+    }
+}
+
+static void try_all(trial *try) {
+    save("petersen.txt", petersen);
+    for (const fw_plugin *const *topology = fw_topologies; *topology; topology++) {
+        size_t tried = 0;
+        for (const specimen *s = specimens; s < specimens + FW_COUNT_OF(specimens); s++) {
+            if (strcmp(s->kind, (*topology)->name) != 0)
+                continue;
+            try_specimen(try, (const fw_topology *)*topology, s);
+            tried++;
+        }
+        if (!tried)
+            fail_msg("the topology %s needs a specimen here", (*topology)->name);
+    }
+}
+
+static const fw_machine *assemble(void) {
+    fw_study *study = FW_NEW(ARENA, fw_study, 1);
+    assert_true(fw_study_load(&scratch, "study.yaml", NULL, 0, study));
+    const fw_point *point = fw_point_prepare(&scratch, study, 0);
+    assert_non_null(point);
+    return &point->machine;
+}
+
+static void count_links(const char *study, const specimen *s) {
+    const fw_net *net = &assemble()->net;
+    int *surplus = FW_NEW(ARENA, int, net->routers * net->routers);
+    for (const fw_link *link = net->links; link < net->links + net->first_injection; link++) {
+        if (link->wire == FW_NONE)
+            continue;
+        assert_int_not_equal(link->from, link->to);
+        /* Where links go one way, a router still has as many in as out. */
+        bool one_way = strstr(s->keys, "one_way");
+        surplus[link->from * net->routers + (one_way ? 0 : link->to)]++;
+        surplus[link->to * net->routers + (one_way ? 0 : link->from)]--;
+    }
+    for (uint32_t pair = 0; pair < net->routers * net->routers; pair++)
+        if (surplus[pair])
+            fail_msg("links do not pair up in\n%s", study);
+}
+
+TEST(links_pair_up) {
+    try_all(count_links);
+}
+
+static void walk_routes(const char *study, const specimen *s __attribute__((unused))) {
+    const fw_fabric_config *fabric = &assemble()->fabric;
+    fw_walk walk = fw_walk_create(
+        ARENA, (fw_routed_net){fabric->net, fabric->routing, fabric->virtual_channels});
+    for (uint32_t i = 0; i < fabric->net->nodes * (fabric->routing->detour ? 2 : 1); i++) {
+        uint32_t node = i % fabric->net->nodes;
+        if (fw_net_node_works(fabric->net, node) && !fw_walk_to(&walk, node, i != node))
+            fail_msg("a route to node %u is lost in\n%s", node, study);
+        for (size_t step = 0; step < walk.steps.count; step++)
+            assert_in_range(walk.steps.items[step].virtual_channels, 1,
+                            fw_first_channels(fabric->virtual_channels));
+    }
+}
+
+TEST(every_route_arrives) {
+    try_all(walk_routes);
+}
+
+static void overload(const char *study, const specimen *s __attribute__((unused))) {
+    csv table = results_of(fw_format(ARENA,
+                                     "%ssweep:\n"
+                                     "  workload.pattern: [uniform, random-permutation]\n"
+                                     "  machine.router.arbitration: [round-robin, oldest-first]\n",
+                                     study),
+                           "-q");
+    for (size_t row = 0; row < row_count(table); row++)
+        assert_true(number_in(table, row, "accepted_load") > 0);
+    table = results_of(study, "-q --set machine.switching=cut-through "
+                              "--set machine.router.buffer='4 flits'");
+    assert_true(number_in(table, 0, "accepted_load") > 0);
+}
+
+TEST(what_is_proved_safe_drains_under_overload) {
+    try_all(overload);
+}
+
+static size_t jammed;
+
+static void jam(const char *study, const specimen *s) {
+    if (s->faults || assemble()->fabric.virtual_channels == 1)
+        return;
+    const char *one = "--set machine.router.virtual_channels=1 --set 'figures=[]'";
+    assert_int_equal(run_study(study, one).status, 2);
+    outcome run = {0};
+    for (int seed = 1; seed <= 6 && run.status == 0; seed++)
+        run = run_study(study, fw_format(ARENA,
+                                         "%s --set machine.allow_deadlock=true --set seed=%d "
+                                         "--set machine.router.detour_threshold=0 --set "
+                                         "workload.measure=100us --set workload.pattern=%s",
+                                         one, seed, seed % 2 ? "uniform" : "tornado"));
+    if (run.status != 1 || !strstr(run.out, "deadlock,"))
+        fail_msg("refused, and yet it did not deadlock:\n%s%s", study, run.err);
+    jammed++;
+}
+
+TEST(what_is_refused_can_be_made_to_deadlock) {
+    try_all(jam);
+    assert_true(jammed > 20);
+}
+
+static void pass_the_bound(const char *study, const specimen *s __attribute__((unused))) {
+    static const char *const patterns[] = {"uniform", "random-permutation"};
+    for (size_t i = 0; i < FW_COUNT_OF(patterns); i++) {
+        const char *options = fw_format(ARENA,
+                                        "-q --set workload.pattern=%s --set workload.measure=auto "
+                                        "--set machine.router.buffer='16 flits'",
+                                        patterns[i]);
+        csv checked = parse_csv(shell("flitwise check study.yaml --format csv %s", options).out);
+        double beyond = 1.05 * number_in(checked, 0, "throughput_bound");
+        if (beyond > 1)
+            continue;
+        csv table = results_of(study, "%s --set workload.load=%.4f", options, beyond);
+        if (strcmp(text_in(table, 0, "status"), "saturated") != 0)
+            fail_msg("%s traffic at %g is not saturated in\n%s", patterns[i], beyond, study);
+    }
+}
+
+TEST(no_unsaturated_point_passes_its_bound) {
+    try_all(pass_the_bound);
+}
+
+RUN_TESTS(cmocka_unit_test(links_pair_up), cmocka_unit_test(every_route_arrives),
+          cmocka_unit_test(what_is_proved_safe_drains_under_overload),
+          cmocka_unit_test(what_is_refused_can_be_made_to_deadlock),
+          cmocka_unit_test(no_unsaturated_point_passes_its_bound))
