@@ -133,7 +133,7 @@ TEST(a_dragonfly_under_its_worst_traffic_is_refused_or_drains) {
     static const struct {
         const char *routing;
         int needed;
-    } cases[] = {{"minimal", 2}, {"valiant", 3}, {"ugal", 3}, {"shortest-path", 3}, {"up-down", 1}};
+    } cases[] = {{"minimal", 2}, {"valiant", 3}, {"ugal", 3}, {"shortest-path", 2}, {"up-down", 1}};
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
         const char *study =
             fw_format(ARENA,

@@ -165,7 +165,7 @@ static void pass_the_bound(const char *study, const specimen *s __attribute__((u
     static const char *const patterns[] = {"uniform", "random-permutation"};
     for (size_t i = 0; i < FW_COUNT_OF(patterns); i++) {
         const char *options = fw_format(ARENA,
-                                        "-q --set workload.pattern=%s --set workload.measure=auto "
+                                        "-q --set workload.pattern=%s "
                                         "--set machine.router.buffer='16 flits'",
                                         patterns[i]);
         csv checked = parse_csv(shell("flitwise check study.yaml --format csv %s", options).out);
