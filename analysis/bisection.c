@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define CRUMB 1e-9
+/* Where links differ, a ring is cut in so many places, if there are no more than so many routers.
+ */
+enum { MOST_TURNS = 32, MOST_TURNED = 4096 };
 
 /* Arc 2 * link is the link's spare capacity, and the next one undoes its flow. */
 typedef struct {
@@ -142,11 +145,12 @@ static void try_halves(flow *f, const fw_indices *nodes, fw_bisection *best, uin
 }
 
 static void order_along(fw_arena *arena, const fw_net *net, uint32_t stride, uint32_t side,
-                        fw_indices *nodes) {
+                        uint32_t turn, fw_indices *nodes) {
     nodes->count = 0;
     uint32_t layer = net->nodes / side;
     for (uint32_t i = 0; i < net->nodes; i++) {
-        uint32_t node = (i % layer / stride * side + i / layer) * stride + i % layer % stride;
+        uint32_t node =
+            (i % layer / stride * side + (i / layer + turn) % side) * stride + i % layer % stride;
         if (fw_net_node_works(net, node))
             FW_PUSH(arena, *nodes, node);
     }
@@ -182,17 +186,20 @@ fw_bisection fw_bisect(fw_arena *arena, const fw_net *net, const fw_demand *dema
     uint32_t *half = FW_NEW(arena, uint32_t, net->routers);
     fw_bisection best = {INFINITY};
     fw_indices nodes = {0};
+    bool uneven = net->failed_routers || net->wires.count > FW_LINK_CLASSES;
     uint32_t stride = net->nodes;
     for (uint32_t d = net->dimensions; d--;) {
         stride /= net->shape[d];
         bool is_new = net->shape[d] > 1;
         for (uint32_t later = d + 1; later < net->dimensions; later++)
-            is_new &= net->shape[later] != net->shape[d] || net->failed_routers ||
-                      net->wires.count > FW_LINK_CLASSES || net->group_routers > 1;
-        if (!is_new)
-            continue;
-        order_along(arena, net, stride, net->shape[d], &nodes);
-        try_halves(&f, &nodes, &best, half);
+            is_new &= net->shape[later] != net->shape[d] || uneven || net->group_routers > 1;
+        uint32_t turns = uneven && net->dimensions > 1 && net->routers <= MOST_TURNED
+                             ? FW_MIN((net->shape[d] + 1) / 2, MOST_TURNS)
+                             : 1;
+        for (uint32_t turn = 0; is_new && turn < turns; turn++) {
+            order_along(arena, net, stride, net->shape[d], turn, &nodes);
+            try_halves(&f, &nodes, &best, half);
+        }
     }
     if (net->dimensions == 1 && nodes.count) {
         order_by_distance(arena, &f, &nodes);

@@ -89,6 +89,7 @@ double fw_cut_bound(fw_arena *arena, const fw_net *net, const fw_demand *demand,
                     fw_sends(net, demand, node));
         bound = tighter(bound, net->channels * fw_capacity(net, demand, fw_net_ejection(net, node)),
                         received[node]);
+        bound = tighter(bound, demand->bus, fw_sends(net, demand, node) + received[node]);
     }
     uint32_t *itself = FW_NEW(arena, uint32_t, net->routers);
     uint32_t *group = FW_NEW(arena, uint32_t, net->routers);

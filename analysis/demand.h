@@ -8,6 +8,7 @@ typedef struct {
     const double *shares;     /* by destination, of what every working node sends; or NULL, and */
     const uint32_t *partners; /* by source, with FW_NONE for one that is silent */
     double unit_phit_time;    /* picoseconds */
+    double bus;               /* units that a node can send and receive in all; may be infinite */
 } fw_demand;
 
 static inline bool fw_sends(const fw_net *net, const fw_demand *demand, uint32_t node) {

@@ -30,7 +30,11 @@ typedef struct {
 static fw_demand demand_of(fw_arena *arena, const fw_point *point) {
     const fw_traffic *traffic = &point->job.traffic;
     const fw_platform *platform = &point->machine.platform;
-    fw_demand demand = {traffic->shares, traffic->partners, (double)point->machine.load_phit_time};
+    const fw_fabric_config *fabric = &point->machine.fabric;
+    double phit_time = (double)point->machine.load_phit_time;
+    fw_demand demand = {traffic->shares, traffic->partners, phit_time,
+                        fabric->bus_bandwidth / FW_SECOND * phit_time *
+                            fw_packet_phits(fabric, fabric->payload) / fabric->payload};
     if (traffic->destination)
         return demand;
     double *shares = FW_NEW(arena, double, platform->nodes);

@@ -11,13 +11,6 @@ static void unplug(fw_link *link) {
     *link = (fw_link){FW_NONE, FW_NONE, FW_NONE};
 }
 
-static bool has_link(const fw_net *net, uint32_t from, uint32_t to) {
-    for (uint32_t link = net->first_port[from]; link < net->first_port[from + 1]; link++)
-        if (net->links[link].to == to)
-            return true;
-    return false;
-}
-
 /* The first link one way goes with the last link back, which is right for a torus side of 2. */
 static void fail_cable(fw_net *net, uint32_t link) {
     fw_link ends = net->links[link];
@@ -70,7 +63,8 @@ static bool choose(fw_context *context, fw_indices all, int64_t wanted, fw_strea
                    const char *what) {
     if ((size_t)wanted > all.count)
         return fw_refuse(context, fw_format(&context->arena, "machine.faults.random_%s", what),
-                         "this network has only %zu working %s; fail fewer", all.count, what);
+                         "the number of working %s is %zu; fail no more than that", what,
+                         all.count);
     gsl_rng rng = fw_stream_rng(&stream);
     gsl_ran_shuffle(&rng, all.items, all.count, sizeof *all.items);
     return true;
@@ -104,7 +98,8 @@ static bool fail_random_links(fw_context *context, int64_t wanted, uint64_t seed
     fw_indices cables = {0};
     for (uint32_t link = 0; link < net->first_injection; link++) {
         fw_link ends = net->links[link];
-        if (ends.wire != FW_NONE && (ends.from < ends.to || !has_link(net, ends.to, ends.from)))
+        if (ends.wire != FW_NONE &&
+            (ends.from < ends.to || !fw_net_has_link(net, ends.to, ends.from)))
             FW_PUSH(arena, cables, link);
     }
     if (!choose(context, cables, wanted, fw_stream_for(seed, FW_DRAW_FAULT, 1), "links"))

@@ -35,35 +35,37 @@ static bool is_direct(fw_arena *arena, const fw_net *net) {
     return homes == net->routers;
 }
 
-/* Tables take the packets that meet a fault or, without a virtual channel to spare, all of them. In
- * a tree they always take all, as they spread them evenly there. */
+/* Tables crowd the links near the root of their ranking, except in a tree. So elsewhere they take
+ * only the packets that meet a fault, if there are virtual channels to spare. */
 static bool load_tables(fw_context *context, int64_t channels, fw_machine *machine) {
     fw_arena *arena = &context->arena;
     fw_net *net = &machine->net;
     const fw_net plain = *net;
-    const fw_routing *asked = machine->fabric.routing;
-    bool direct = is_direct(arena, net);
-    bool bypasses = direct && channels > plain.channel_classes;
     if (!fw_shortest_path.prepare(context, net))
         return false;
-    uint32_t wanted = net->channel_classes + (direct ? plain.channel_classes : 0);
-    const fw_routing *tables = &fw_shortest_path;
-    if (net->channel_classes > channels - (bypasses ? plain.channel_classes : 0)) {
-        tables = &fw_up_down;
-        if (!tables->prepare(context, net))
-            return false;
-    }
-    const fw_routing *own =
-        asked->detour || asked->has_optional ? machine->topology->routings[0] : asked;
-    machine->fabric.routing = bypasses ? fw_bypass(arena, own, &plain, tables, net) : tables;
-    fw_notify(
-        context, "machine.faults",
-        "%s routing cannot avoid these faults, so packets follow %s%s tables%s", asked->about.name,
-        bypasses ? fw_format(arena, "%s until they meet one, and then ", own->about.name) : "",
-        tables->about.name,
-        wanted > channels
-            ? fw_format(arena, "; %u virtual channels would allow better routes", wanted)
-            : "");
+    bool direct = is_direct(arena, net);
+    bool has_up_down = fw_net_is_two_way(net);
+    uint32_t fewest = plain.channel_classes + (has_up_down ? 1 : net->channel_classes);
+    const fw_routing *asked = machine->fabric.routing;
+    bool stays = !asked->has_optional && (!asked->detour || channels / 2 >= fewest);
+    const fw_routing *own = stays ? asked : machine->topology->routings[0];
+    bool bypasses = direct && channels >= fewest;
+    int64_t spare = bypasses ? channels / (own->detour ? 2 : 1) - plain.channel_classes : channels;
+    uint32_t wanted =
+        (net->channel_classes + (direct ? plain.channel_classes : 0)) * (asked->detour ? 2 : 1);
+    const fw_routing *tables =
+        net->channel_classes > spare && has_up_down ? &fw_up_down : &fw_shortest_path;
+    if (tables == &fw_up_down && !tables->prepare(context, net))
+        return false;
+    machine->fabric.routing = fw_with_tables(arena, own, &plain, tables, bypasses, net);
+    fw_notify(context, "machine.faults",
+              "%s routing cannot avoid these faults, so packets follow %s %s %s tables%s%s",
+              asked->about.name, own->about.name,
+              bypasses ? "until they meet one, and then" : "only where", tables->about.name,
+              bypasses ? "" : " allow",
+              wanted > channels
+                  ? fw_format(arena, "; %u virtual channels would give better routes", wanted)
+                  : "");
     return true;
 }
 

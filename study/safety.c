@@ -10,6 +10,7 @@ static uint64_t fingerprint(const fw_machine *machine) {
     const fw_net *net = &machine->net;
     uint64_t hash = fw_hash(fw_text_key(machine->topology->about.name),
                             fw_text_key(machine->fabric.routing->about.name));
+    hash = fw_hash(hash, net->channel_classes);
     for (const fw_link *link = net->links; link < net->links + net->link_count; link++)
         hash = fw_hash(hash, (uint64_t)link->from << 32 | link->to);
     for (uint32_t router = 0; net->failed_routers && router < net->routers; router++)
@@ -64,7 +65,7 @@ static fw_verdict verdict_with(const inquiry *q, uint32_t channels, bool thoroug
 /* The first count from `from` on that is not known to be unsafe, or zero. */
 static uint32_t fewest_channels(const inquiry *q, uint32_t from) {
     const fw_net *net = &q->machine->net;
-    if (net->routers > FW_MINIATURE_ROUTERS)
+    if (net->routers > FW_MINIATURE_ROUTERS || net->failed_routers)
         from = FW_MAX(from, net->channel_classes);
     for (uint32_t channels = from; channels <= FW_MOST_VIRTUAL_CHANNELS; channels++)
         if (verdict_with(q, channels, false) != FW_CAN_DEADLOCK)
@@ -113,7 +114,7 @@ static const char *explain(const inquiry *q, uint32_t needed, bool allowed) {
         fabric->virtual_channels, fabric->virtual_channels > 1 ? "s" : "",
         fabric->routing->about.name, machine->topology->about.name,
         needed ? fw_format(arena, "use at least %u", needed) : "use another routing",
-        fabric->routing->prepare ? ", or up-down routing" : "",
+        fabric->routing->prepare && fw_net_is_two_way(&machine->net) ? ", or up-down routing" : "",
         allowed ? "" : ", or set machine.allow_deadlock to true", cycle_text(arena, machine));
 }
 

@@ -119,7 +119,6 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
         return false;
     const fw_latency_summary *latency = &result.latency;
     fw_table_set(keep, summary, "accepted_load", fw_cell_estimate(result.accepted_load));
-    fw_table_set(keep, summary, "mean_hops", fw_cell_estimate(latency->mean_hops));
     if (result.saturated) {
         context->status = FW_SATURATED;
         return true;
@@ -132,6 +131,7 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
                   "at a load of %g the latency drifts for much of the measurement, so its interval "
                   "may be too narrow; lengthen workload.measure",
                   point->job.traffic.load);
+    fw_table_set(keep, summary, "mean_hops", fw_cell_estimate(latency->mean_hops));
     fw_table_set(keep, summary, "latency_ns", fw_cell_estimate(latency->mean / FW_NS));
     fw_table_set(keep, summary, "latency_ci_ns", fw_cell_estimate(latency->half_width / FW_NS));
     fw_table_set(keep, summary, "latency_p99_ns", fw_cell_exact(latency->p99 / FW_NS));

@@ -177,13 +177,15 @@ static bool refuse_too_many(fw_context *context, const fat_tree_params *p, int64
                          "with this taper a leaf of %u ports has no link up; use at most %u", radix,
                          radix - 1);
     uint32_t needed = radix;
-    while (needed < FW_MOST_NODES && most_nodes(needed, p->taper, levels) < p->nodes)
+    while (needed <= MOST_RADIX && most_nodes(needed, p->taper, levels) < p->nodes)
         needed++;
     return fw_refuse(context, "machine.topology.nodes",
                      "%" PRId64 " level%s of %u-port switches can join at most %" PRId64
-                     " nodes with this taper; use a radix of %u%s",
+                     " nodes with this taper; use %s%s",
                      levels, levels > 1 ? "s" : "", radix, most_nodes(radix, p->taper, levels),
-                     needed, levels < 3 ? ", or more levels" : "");
+                     needed > MOST_RADIX ? "fewer nodes"
+                                         : fw_format(&context->arena, "a radix of %u", needed),
+                     levels < 3 ? ", or more levels" : "");
 }
 
 static bool build_fat_tree(fw_context *context, const void *params, fw_net *net) {
@@ -203,6 +205,11 @@ static bool build_fat_tree(fw_context *context, const void *params, fw_net *net)
         fw_no_effect(context, "machine.topology.taper", "the nodes fit on one switch");
         return build_tree(context, t, net);
     }
+    const level *leaf = t.levels;
+    if (fabs(leaf->children / p->taper / leaf->up - 1) > 0.01)
+        fw_notify(context, "machine.topology.taper",
+                  "a leaf of %u ports has %u nodes and %u links up, so the taper is %.3g", radix,
+                  leaf->children, leaf->up, (double)leaf->children / leaf->up);
     /* The top switches are as few as can be, with as many links to each switch below. */
     measure_levels(&t);
     level *below = top - 1;

@@ -9,10 +9,11 @@ enum { FW_MOST_TABLE_ROUTERS = 16384 };
 
 extern const fw_routing fw_shortest_path, fw_up_down;
 
-/* A routing that follows `own` until a packet meets a fault, and `tables` from there on. `net` has
- * nodes on every router and is prepared for the tables; `plain` is a copy from before that. `own`
- * has no detours or optional hops. */
-const fw_routing *fw_bypass(fw_arena *arena, const fw_routing *own, const fw_net *plain,
-                            const fw_routing *tables, fw_net *net);
+/* Joins `own`, which has no optional hops, to the tables that `net` is prepared for; `plain` is a
+ * copy from before that. With `bypasses`, packets follow `own` until they meet a fault; that takes
+ * nodes on every router, and the virtual channels of both routings, twice over with detours.
+ * Otherwise `own`, which then has no detours, only chooses among the tables' hops. */
+const fw_routing *fw_with_tables(fw_arena *arena, const fw_routing *own, const fw_net *plain,
+                                 const fw_routing *tables, bool bypasses, fw_net *net);
 
 #endif

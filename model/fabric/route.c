@@ -74,8 +74,9 @@ static void choose_leg(head *h) {
     fw_packet *packet = h->packet;
     fw_position *position = &h->position;
     if (packet->hops == 0 && !fw_net_same_group(net, position->router, position->target)) {
-        uint32_t waypoint = fw_net_router_of(net, draw(h, FW_NONE, net->nodes));
-        if (!fw_net_same_group(net, position->router, waypoint) &&
+        uint32_t node = draw(h, FW_NONE, net->nodes);
+        uint32_t waypoint = fw_net_router_of(net, node);
+        if (fw_net_node_works(net, node) && !fw_net_same_group(net, position->router, waypoint) &&
             (h->fabric->config.routing->detour == FW_ALWAYS_DETOUR ||
              detour_is_better(h, waypoint)))
             packet->waypoint = waypoint;

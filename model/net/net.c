@@ -81,3 +81,17 @@ const char *fw_link_class_name(fw_link_class link_class) {
     static const char *const names[FW_LINK_CLASSES] = {"host", "local", "global"};
     return names[link_class];
 }
+
+bool fw_net_has_link(const fw_net *net, uint32_t from, uint32_t to) {
+    for (uint32_t link = net->first_port[from]; link < net->first_port[from + 1]; link++)
+        if (net->links[link].to == to)
+            return true;
+    return false;
+}
+
+bool fw_net_is_two_way(const fw_net *net) {
+    for (const fw_link *link = net->links; link < net->links + net->first_injection; link++)
+        if (link->wire != FW_NONE && !fw_net_has_link(net, link->to, link->from))
+            return false;
+    return true;
+}

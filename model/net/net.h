@@ -95,6 +95,9 @@ static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) 
 }
 
 uint32_t fw_net_failed_routers(const fw_net *net);
+bool fw_net_has_link(const fw_net *net, uint32_t from, uint32_t to);
+/* Whether every link between routers has one that comes back. */
+bool fw_net_is_two_way(const fw_net *net);
 
 /* "node 3", or "router 3 (leaf01)" if it has a name. */
 const char *fw_net_name(fw_arena *arena, const fw_net *net, bool is_node, uint32_t number);

@@ -52,6 +52,8 @@ TEST(the_bound_follows_the_pattern_and_the_routing) {
     assert_near(number_in(table, 0, "throughput_bound"), 1.0 / 3, 1e-7);
     table = parse_csv(check("torus, shape: [16, 16]", "--set machine.routing=valiant").out);
     assert_near(number_in(table, 0, "throughput_bound"), 0.25, 0.01);
+    table = parse_csv(check("mesh, shape: [4, 4]", "--set machine.host.bus_bandwidth=1GB/s").out);
+    assert_near(number_in(table, 0, "throughput_bound"), 1.0 / 2 / 16, 1e-7);
 }
 
 TEST(latency_and_cost_are_those_of_a_run_at_low_load) {

@@ -57,10 +57,39 @@ TEST(routes_round_random_faults_are_safe_with_any_number_of_virtual_channels) {
     assert_exactly(number_in(table, 0, "links"), 4 * 64 - 12);
 }
 
+TEST(a_fault_does_not_change_the_routing_elsewhere) {
+    static const char *const cases[][2] = {
+        {"{kind: k-ary-n-tree, arity: 4, levels: 3}, routing: d-mod-k", "transpose"},
+        {"{kind: fat-tree, nodes: 128, radix: 32}, routing: adaptive", "uniform"},
+        {"{kind: dragonfly, nodes_per_router: 2, routers_per_group: 4, global_links: 2}, routing: "
+         "valiant",
+         "shift"}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        csv table =
+            results_of(fw_format(ARENA,
+                                 "machine: {topology: %s, link: {bandwidth: 16 GB/s}, router: "
+                                 "{virtual_channels: 8}}\n"
+                                 "workload: {kind: traffic, pattern: %s, load: 1, measure: 4 us}\n"
+                                 "sweep: {machine.faults.random_links: [0, 1]}\n",
+                                 cases[i][0], cases[i][1]),
+                       "-q");
+        double kept = number_in(table, 1, "accepted_load") / number_in(table, 0, "accepted_load");
+        assert_true(kept > 0.6 && kept < 1.05);
+    }
+}
+
+TEST(the_bisection_finds_a_failed_link_anywhere_in_its_ring) {
+    save("study.yaml",
+         fw_format(ARENA, "%ssweep: {machine.faults.links: [[[0, 1]], [[3, 4]]]}", torus));
+    csv table = parse_csv(shell("flitwise check study.yaml --format csv").out);
+    for (size_t row = 0; row < 2; row++)
+        assert_exactly(number_in(table, row, "bisection_GBps"), 30 * 16);
+}
+
 TEST(a_fault_that_names_nothing_is_refused) {
     static const char *const cases[][2] = {{"links=[[0, 2]]", "no working link joins"},
                                            {"routers=[8]", "router 8"},
-                                           {"random_links=9", "only 8 working links"},
+                                           {"random_links=9", "working links is 8"},
                                            {"random_routers=8", "no node is left"}};
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
         outcome run = run_study(ring, fw_format(ARENA, "--set 'machine.faults.%s'", cases[i][0]));
@@ -74,4 +103,6 @@ RUN_TESTS(cmocka_unit_test(a_packet_goes_the_long_way_round_a_failed_link),
           cmocka_unit_test(a_failed_router_takes_its_node_with_it),
           cmocka_unit_test(one_failed_router_costs_less_than_half_the_throughput),
           cmocka_unit_test(routes_round_random_faults_are_safe_with_any_number_of_virtual_channels),
+          cmocka_unit_test(a_fault_does_not_change_the_routing_elsewhere),
+          cmocka_unit_test(the_bisection_finds_a_failed_link_anywhere_in_its_ring),
           cmocka_unit_test(a_fault_that_names_nothing_is_refused))

@@ -18,6 +18,7 @@ static const specimen specimens[] = {
     {"torus", "shape: [3, 2, 3]"},
     {"torus", "shape: [5], one_way: true"},
     {"torus", "shape: [3, 4], one_way: true"},
+    {"torus", "shape: [3, 4], one_way: true", "links: [[0, 1]]"},
     {"torus", "shape: [6, 4]", "links: [[1, 2]]"},
     {"torus", "shape: [5, 5]", "routers: [12], random_links: 2"},
     {"switch", "nodes: 6"},
@@ -81,14 +82,16 @@ static const fw_machine *assemble(void) {
 }
 
 static void count_links(const char *study, const specimen *s) {
+    /* Where links go one way and none has failed, a router still has as many in as out. */
+    bool one_way = strstr(s->keys, "one_way");
+    if (one_way && s->faults)
+        return;
     const fw_net *net = &assemble()->net;
     int *surplus = FW_NEW(ARENA, int, net->routers * net->routers);
     for (const fw_link *link = net->links; link < net->links + net->first_injection; link++) {
         if (link->wire == FW_NONE)
             continue;
         assert_int_not_equal(link->from, link->to);
-        /* Where links go one way, a router still has as many in as out. */
-        bool one_way = strstr(s->keys, "one_way");
         surplus[link->from * net->routers + (one_way ? 0 : link->to)]++;
         surplus[link->to * net->routers + (one_way ? 0 : link->from)]--;
     }
