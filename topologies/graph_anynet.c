@@ -205,10 +205,7 @@ static void report_latencies(const reader *r) {
     for (size_t i = 0; i < r->draft->nodes.count; i++)
         own += r->draft->nodes.items[i].wire >= FW_LINK_CLASSES ? 2 : 0;
     size_t all = r->draft->links.count + 2 * r->draft->nodes.count;
-    if (own == all)
-        fw_no_effect(r->source->context, "machine.link.latency",
-                     "the file gives every link's latency");
-    else if (own)
+    if (own && own < all)
         fw_source_notify(r->source, NULL,
                          "the file gives the latency of %zu of the %zu one-way links; the others "
                          "have machine.link.latency, where BookSim has 1 cycle",

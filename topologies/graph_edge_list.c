@@ -235,7 +235,7 @@ static void report(const reader *r) {
 
 bool fw_read_edge_list(fw_source *source, const fw_graph_params *params, fw_draft *draft) {
     reader r = {source, params, draft};
-    if (!fw_split_edge_rows(source, &r.rows))
+    if (!fw_split_edge_rows(source, params->one_way, &r.rows))
         return false;
     if (r.rows.count == 0)
         return true;

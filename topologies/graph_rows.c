@@ -15,6 +15,23 @@ enum { MOST_HEADINGS = 16 };
 /* How the name of a first column starts. */
 static const char *const column_words[] = {"source", "src",    "from",   "start", "origin",
                                            "node",   "router", "switch", "vertex"};
+/* The whole name of a second column. */
+static const char *const target_words[] = {"target", "dst", "dest", "destination", "to"};
+/* What a spreadsheet writes for a formula that failed. It would pass for a comment. */
+static const char *const error_cells[] = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
+
+static bool first_cell_is(const char *text, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const char *end = fw_after(text, words[i]);
+        if (end && (!*end || strchr(SEPARATORS, *end)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_target(const char *text) {
+    return first_cell_is(text, target_words, FW_COUNT_OF(target_words));
+}
 
 bool fw_is_whole_number(const char *text, uint64_t *number) {
     if (!strspn(text, FW_DIGITS) || text[strspn(text, FW_DIGITS ".eE+")])
@@ -110,7 +127,7 @@ static bool looks_like_heading(const fw_edge_row *row) {
     for (size_t i = 0; i < FW_COUNT_OF(column_words); i++)
         if (fw_after(row->ends[0], column_words[i]))
             return true;
-    return !*row->ends[1] || strcmp(row->ends[0], "u") == 0 ||
+    return !*row->ends[1] || strcmp(row->ends[0], "u") == 0 || is_target(row->ends[0]) ||
            (*row->rest && *row->rest != '{' && !strspn(row->rest, FW_DIGITS));
 }
 
@@ -127,31 +144,39 @@ static bool ends_return(const fw_edge_rows *rows, size_t index) {
 
 static size_t count_headings(const fw_edge_rows *rows) {
     size_t headings = 0;
-    for (size_t i = 0; i < MOST_HEADINGS && i + 1 < rows->count; i++) {
+    for (size_t i = 0; i < MOST_HEADINGS && i < rows->count; i++) {
         const fw_edge_row *row = &rows->items[i];
         if (*row->ends[1] && (is_numbered(row) || ends_return(rows, i)))
             break;
-        if (looks_like_heading(row) || is_numbered(row + 1))
+        if (i + 1 < rows->count ? looks_like_heading(row) || is_numbered(row + 1)
+                                : is_target(row->ends[1]))
             headings = i + 1;
     }
     return headings;
 }
 
-/* A table with an index column, as pandas writes by default, would be read as other edges. */
-static bool check_header(const fw_source *source, const fw_edge_row *header) {
+/* Columns in another order, as behind the index that pandas writes, would be read as other edges.
+ */
+static bool check_header(const fw_source *source, const fw_edge_row *header, bool one_way) {
     const char *second = header->ends[1];
-    if (!*header->rest || !*header[1].rest ||
-        !(fw_after(second, "source") || fw_after(second, "src") || fw_after(second, "from")))
-        return true;
-    return fw_source_refuse(source, second,
-                            "an edge's two routers must be the first two columns; remove the one "
-                            "before '%.24s'",
-                            second);
+    bool source_second =
+        fw_after(second, "source") || fw_after(second, "src") || fw_after(second, "from");
+    if (is_target(header->ends[0])
+            ? one_way
+            : is_target(header->rest) || (source_second && *header->rest && *header[1].rest))
+        return fw_source_refuse(source, second,
+                                "an edge's two routers must be the first two columns, with its "
+                                "source first; move or remove columns");
+    return true;
 }
 
-bool fw_split_edge_rows(fw_source *source, fw_edge_rows *rows) {
+bool fw_split_edge_rows(fw_source *source, bool one_way, fw_edge_rows *rows) {
     fw_edge_rows all = {0};
     for (char *line; (line = fw_source_line(source));) {
+        if (first_cell_is(line, error_cells, FW_COUNT_OF(error_cells)))
+            return fw_source_refuse(
+                source, line,
+                "a spreadsheet's error stands for this edge's first router; correct that cell");
         cut_comment(line);
         cut_empty_cells(line);
         if (!*line)
@@ -167,7 +192,7 @@ bool fw_split_edge_rows(fw_source *source, fw_edge_rows *rows) {
     }
     size_t headings = count_headings(&all);
     if (headings) {
-        if (!check_header(source, &all.items[headings - 1]))
+        if (headings < all.count && !check_header(source, &all.items[headings - 1], one_way))
             return false;
         fw_source_report(source, (fw_cases){headings, all.items[0].ends[0]},
                          "skipped a line as a title or header", "a # before it makes it a comment");

@@ -13,7 +13,7 @@ typedef struct {
 typedef FW_VECTOR(fw_edge_row) fw_edge_rows;
 
 /* All but comments, empty rows, and the title and header, whose loss it reports. */
-bool fw_split_edge_rows(fw_source *source, fw_edge_rows *rows);
+bool fw_split_edge_rows(fw_source *source, bool one_way, fw_edge_rows *rows);
 /* Takes 7, 007 and 7.0e+00 alike. */
 bool fw_is_whole_number(const char *text, uint64_t *number);
 

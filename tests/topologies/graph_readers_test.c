@@ -267,6 +267,9 @@ TEST(one_way_edges_must_still_join_every_pair) {
     assert_string_equal(routers_of(build("0 1\n1 2\n2 0\n1 0", WITH(one_way, true))),
                         "(1) (0 2) (0)");
     assert_contains(refusal("0 1\n1 0\n1 2", WITH(one_way, true)), "both to and from router 2,");
+    const char *backwards = "target,source\na,b\nb,c\nc,a";
+    assert_contains(refusal(backwards, WITH(one_way, true)), "with its source first");
+    assert_string_equal(routers_of(build(backwards, defaults)), "a(1 2) b(0 2) c(0 1)");
 }
 
 TEST(a_third_column_has_a_unit_or_a_key) {
@@ -314,6 +317,9 @@ TEST(a_fault_is_refused_at_its_place) {
         {"a b\nc d\nd e", "net:1:1: no route leads both to and from routers a, b"},
         {"3 3\n0 1\n1 2\n2 0", "net:1:1: this may be an edge, or the counts"},
         {",source,target\n0,0,1", "net:1:2: an edge's two routers must be the first two"},
+        {"source,weight,target\n0,5,1", "net:1:8: an edge's two routers must be the first two"},
+        {"source,target\n", "this file has no node"},
+        {"0,1\n#REF!,2\n1,2", "net:2:1: a spreadsheet's error"},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++)
         assert_contains(refusal(cases[i][0], defaults), cases[i][1]);
