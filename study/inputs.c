@@ -37,9 +37,9 @@ bool fw_read_file(fw_context *context, fw_arena *arena, const char *path, const 
     return false;
 }
 
-static const fw_input *find(const fw_inputs *inputs, const fw_tree *name) {
+static fw_input *find(const fw_inputs *inputs, const fw_tree *name) {
     for (size_t i = 0; name->text && i < inputs->read.count; i++) {
-        const fw_input *input = &inputs->read.items[i];
+        fw_input *input = &inputs->read.items[i];
         if (input->origin == name->origin && strcmp(input->written, name->text) == 0)
             return input;
     }
@@ -68,12 +68,43 @@ bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name,
         return false;
     fw_input input = {name->origin, fw_format(arena, "%s", name->text),
                       .copy = fw_format(arena, "input-%zu.txt", inputs->read.count + 1), *file};
-    input.alias = input.written;
-    for (size_t i = 0; i < inputs->read.count; i++)
-        if (strcmp(inputs->read.items[i].alias, input.written) == 0)
-            input.alias = input.copy;
     FW_PUSH(arena, inputs->read, input);
     return true;
+}
+
+static bool is_taken(const fw_inputs *inputs, const char *alias) {
+    for (size_t i = 0; i < inputs->read.count; i++)
+        if (inputs->read.items[i].alias && strcmp(inputs->read.items[i].alias, alias) == 0)
+            return true;
+    return false;
+}
+
+static void give_alias(fw_arena *arena, fw_inputs *inputs, fw_input *input) {
+    if (!input || input->alias)
+        return;
+    const char *alias = input->written;
+    for (int number = 2; is_taken(inputs, alias); number++)
+        alias = fw_format(arena, "%s (%d)", input->written, number);
+    input->alias = alias;
+}
+
+static void give_aliases_under(fw_arena *arena, fw_inputs *inputs, const fw_tree *node) {
+    if (!node)
+        return;
+    give_alias(arena, inputs, find(inputs, node));
+    for (size_t i = 0; i < node->members.count; i++)
+        give_aliases_under(arena, inputs, node->members.items[i].value);
+}
+
+/* A swept path is the first to keep its name, as that labels a row of the results. */
+static fw_inputs name_inputs(fw_arena *arena, const fw_inputs *inputs, const fw_tree *study) {
+    fw_inputs named = {arena};
+    for (size_t i = 0; i < inputs->read.count; i++)
+        FW_PUSH(arena, named.read, inputs->read.items[i]);
+    give_aliases_under(arena, &named, fw_tree_get(study, "sweep"));
+    for (size_t i = 0; i < named.read.count; i++)
+        give_alias(arena, &named, &named.read.items[i]);
+    return named;
 }
 
 static const fw_tree *with_aliases(fw_arena *arena, const fw_inputs *inputs, const fw_tree *node) {
@@ -93,12 +124,13 @@ const fw_tree *fw_inputs_use_copies(fw_arena *arena, const fw_inputs *inputs,
                                     const fw_tree *study) {
     if (inputs->read.count == 0)
         return fw_tree_with(arena, study, "files", NULL);
+    fw_inputs named = name_inputs(arena, inputs, study);
     fw_tree *list = fw_tree_at(arena, study, FW_LIST);
-    for (size_t i = 0; i < inputs->read.count; i++) {
+    for (size_t i = 0; i < named.read.count; i++) {
         fw_tree *entry = fw_tree_at(arena, study, FW_MAP);
-        fw_tree_add(arena, entry, "name", fw_scalar_at(arena, study, inputs->read.items[i].alias));
-        fw_tree_add(arena, entry, "copy", fw_scalar_at(arena, study, inputs->read.items[i].copy));
+        fw_tree_add(arena, entry, "name", fw_scalar_at(arena, study, named.read.items[i].alias));
+        fw_tree_add(arena, entry, "copy", fw_scalar_at(arena, study, named.read.items[i].copy));
         fw_tree_add(arena, list, NULL, entry);
     }
-    return fw_tree_with(arena, with_aliases(arena, inputs, study), "files", list);
+    return fw_tree_with(arena, with_aliases(arena, &named, study), "files", list);
 }

@@ -177,52 +177,30 @@ TEST(a_file_over_the_size_limit_is_refused) {
     assert_contains(shell("echo >>net; flitwise run study.yaml").err, "over the limit of 32 MiB");
 }
 
-#define SAMPLES FLITWISE_SOURCE "/../shared/samples/"
+#define ORPHAN TREE "SwitchName=c Nodes=n[3-5]\n"
+#define JOIN "--set machine.topology.disconnected=join "
 
-static int links_from(csv links, const char *sender, const char *link_class) {
-    int count = 0;
-    for (size_t row = 0; row < row_count(links); row++)
-        count += strncmp(text_in(links, row, "from"), sender, strlen(sender)) == 0 &&
-                 strcmp(text_in(links, row, "class"), link_class) == 0;
-    return count;
+TEST(a_broken_tree_is_refused_with_the_key_that_settles_it) {
+    const char *rootless = "SwitchName=a Nodes=n1\nSwitchName=b Nodes=n2\n";
+    assert_contains(refusal(rootless, ""), "the tree has no root");
+    assert_contains(refusal(rootless, ""), "set machine.topology.disconnected to join");
+    assert_exactly(time_ns(rootless, JOIN), wormhole_ns(4));
+    assert_contains(refusal(ORPHAN, ""), "set machine.topology.disconnected to join");
+    assert_contains(run_study(STUDY, JOIN).err, "set machine.topology.cables_per_link");
 }
 
-/* The counts are from a separate script. The traffic is enough to use every link. */
-TEST(real_files_have_their_nodes_and_cables) {
-    static const struct {
-        const char *file;
-        int nodes, cables;
-        const char *refusal, *notice;
-    } samples[] = {
-        {"booksim/galaxyfly.anynet", 3190, 3828},
-        {"booksim/mesh_12x16.anynet", 192, 11 * 16 + 12 * 15},
-        {"ibnetdiscover/lab_mixed_rates.out", 6, 1, NULL, "loops back"},
-        {"ibnetdiscover/ndr_40switch.out", 582 - 40, 532, NULL, "node (the first of 40)"},
-        {"slurm/block_plugin_generated.conf", 96, 12 + 6 + 3, NULL, "blocks say nothing"},
-        {"slurm/site_a_five_leaves_no_root.conf", 79, 5, "no root", "topology.multihomed"},
-        {"slurm/site_b_two_level.conf", 10, 4, NULL, "topology.cables_per_link"},
-        {"slurm/site_d_omnipath_8core_17edge.conf", 508, 8 * 17, "switch OPAEDGE17", "joined"},
-    };
-    if (!exists(SAMPLES))
-        skip();
-    for (size_t i = 0; i < FW_COUNT_OF(samples); i++) {
-        const char *study = "machine: " MACHINE("net") "workload: {kind: traffic, load: 0.02, "
-                                                       "warmup: 0 us, measure: 200 us}\n";
-        save("net", load(fw_format(ARENA, SAMPLES "%s", samples[i].file)));
-        outcome run = run_study(study, "--set machine.topology.rates=link");
-        if (samples[i].refusal) {
-            assert_int_equal(run.status, 2);
-            assert_contains(run.err, samples[i].refusal);
-            assert_contains(run.err, "set machine.topology.disconnected to join");
-            run = run_study(study, "--set machine.topology.disconnected=join");
-        }
-        assert_int_equal(run.status, 0);
-        if (samples[i].notice)
-            assert_contains(run.err, samples[i].notice);
-        csv links = parse_csv(load("out/links.csv"));
-        assert_int_equal(links_from(links, "node", "host"), samples[i].nodes);
-        assert_int_equal(links_from(links, "router", "local"), 2 * samples[i].cables);
-    }
+TEST(check_counts_what_the_file_describes) {
+    save("net", ORPHAN);
+    save("study.yaml", STUDY);
+    outcome run = shell("flitwise check study.yaml --format csv " JOIN
+                        "--set machine.topology.cables_per_link=2");
+    csv table = parse_csv(run.out);
+    assert_exactly(number_in(table, 0, "nodes"), 5);
+    assert_exactly(number_in(table, 0, "routers"), 4);
+    assert_exactly(number_in(table, 0, "links"), 3 * 2 * 2);
+    /* Of the 25 pairs, 1 + 1 + 9 share a leaf. */
+    assert_exactly(number_in(table, 0, "mean_hops"), 2 * (25 - 11) / 25.0);
+    assert_string_equal(text_in(table, 0, "deadlock_free"), "yes");
 }
 
 RUN_TESTS(cmocka_unit_test(anynet_latencies_are_cycles_of_the_routers_clock),
@@ -238,4 +216,5 @@ RUN_TESTS(cmocka_unit_test(anynet_latencies_are_cycles_of_the_routers_clock),
           cmocka_unit_test(faults_take_routers_by_name),
           cmocka_unit_test(a_fault_in_the_file_is_reported_at_its_place_there),
           cmocka_unit_test(a_file_over_the_size_limit_is_refused),
-          cmocka_unit_test(real_files_have_their_nodes_and_cables))
+          cmocka_unit_test(a_broken_tree_is_refused_with_the_key_that_settles_it),
+          cmocka_unit_test(check_counts_what_the_file_describes))
