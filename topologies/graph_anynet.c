@@ -53,10 +53,10 @@ static bool take_item(reader *r, const char **text, item *found) {
     *text = after_item(at, found);
     if (!*text)
         return fw_source_refuse(r->source, at,
-                                "expected 'router' or 'node' and its number, but found '%.24s'; an "
+                                "expected 'router' or 'node' and its number, but found '%s'; an "
                                 "anynet line reads 'router 0 node 0 router 1', and each link may "
                                 "be followed by its latency in whole cycles",
-                                at);
+                                fw_excerpt(r->source, at));
     if (found->is_node)
         return fw_draft_check_size(r->draft, at, 0, (double)found->number + 1, 0);
     if (!fw_draft_check_size(r->draft, at, (double)found->number + 1, 0, 0))

@@ -24,7 +24,7 @@ typedef struct {
     fw_map waiting;
     FW_VECTOR(uint32_t) below; /* for each cable, what lies below its reverse link */
     fw_map joined;             /* the pairs of routers that an earlier row joins */
-    fw_cases loops, repeats, mirrors, weights, quantities;
+    fw_cases loops, repeats, mirrors, weights, quantities, bare;
 } reader;
 
 static bool is_name(const char *text) {
@@ -35,7 +35,7 @@ static bool is_name(const char *text) {
 }
 
 static bool check_ends(reader *r) {
-    r->numbered = true;
+    fw_cases names = {0};
     for (size_t i = 0; i < 2 * r->rows.count; i++) {
         const char *end = r->rows.items[i / 2].ends[i % 2];
         uint64_t number = 0;
@@ -44,8 +44,15 @@ static bool check_ends(reader *r) {
                                     "expected a router's name or number here; a line of an edge "
                                     "list gives two, as in '0 1' or 'leaf1,spine2', and a comment "
                                     "starts with #");
-        r->numbered = r->numbered && fw_is_whole_number(end, &number);
+        if (!fw_is_whole_number(end, &number))
+            fw_add_case(&names, end);
     }
+    r->numbered = names.count == 0;
+    if (names.count && names.count < r->rows.count)
+        fw_source_report(r->source, names,
+                         fw_format(r->source->arena, "'%s' is a name among numbers",
+                                   fw_excerpt(r->source, names.at)),
+                         "it is taken as a router of its own, so correct it if it is a slip");
     return true;
 }
 
@@ -93,9 +100,10 @@ static void number_routers(reader *r) {
     }
     if (!kept)
         fw_source_notify(r->source, NULL,
-                         "the routers are numbered in order, without gaps: %.40s is router 0, and "
-                         "%.40s is router %u",
-                         routers[0].name, routers[count - 1].name, count - 1);
+                         "the routers are numbered in order, without gaps: %s is router 0, and "
+                         "%s is router %u",
+                         fw_excerpt(r->source, routers[0].name),
+                         fw_excerpt(r->source, routers[count - 1].name), count - 1);
 }
 
 static bool add_routers(reader *r) {
@@ -121,7 +129,8 @@ static bool add_routers(reader *r) {
 }
 
 static bool check_range(const reader *r, const char *at, bool inside, const char *range) {
-    return inside || fw_source_refuse(r->source, at, "'%.24s' is out of range; use %s", at, range);
+    return inside || fw_source_refuse(r->source, at, "'%s' is out of range; use %s",
+                                      fw_excerpt(r->source, at), range);
 }
 
 static bool read_quantity(const reader *r, const char *at, fw_quantity q, fw_wire *wire) {
@@ -140,8 +149,10 @@ static bool read_quantity(const reader *r, const char *at, fw_quantity q, fw_wir
 /* A unit says what the third column is. A bare number needs the key. */
 static bool read_rest(reader *r, const char *rest, fw_wire *wire, uint32_t *cables) {
     int64_t weights = r->params->weights;
-    if (!*rest)
+    if (!*rest) {
+        fw_add_case(&r->bare, rest);
         return true;
+    }
     if (weights == FW_WEIGHTS_IGNORE) {
         fw_add_case(&r->weights, rest);
         return true;
@@ -151,9 +162,9 @@ static bool read_rest(reader *r, const char *rest, fw_wire *wire, uint32_t *cabl
                                          q.unit == FW_CYCLES || q.unit == FW_BYTES_PER_SECOND))
         return fw_source_refuse(r->source, rest,
                                 "in an edge list, the two routers may be followed by one number, "
-                                "latency (5 ns) or bandwidth (100 Gbit/s), but '%.24s' is none; "
+                                "latency (5 ns) or bandwidth (100 Gbit/s), but '%s' is none; "
                                 "remove it, put a # before a title, or set %s to ignore",
-                                rest, FW_GRAPH_KEY("weights"));
+                                fw_excerpt(r->source, rest), FW_GRAPH_KEY("weights"));
     if (q.unit != FW_PLAIN) {
         fw_add_case(&r->quantities, rest);
         return read_quantity(r, rest, q, wire);
@@ -229,6 +240,9 @@ static void report(const reader *r) {
                                FW_GRAPH_KEY("one_way")));
     fw_source_report(r->source, r->quantities, "an edge has its own latency or bandwidth",
                      "that takes the place of the one in machine.link");
+    if (r->quantities.count || (r->weights.count && r->params->weights != FW_WEIGHTS_IGNORE))
+        fw_source_report(r->source, r->bare, "an edge has no third column, though others do",
+                         "it is one cable, as machine.link describes it");
     if (r->weights.count == 0)
         fw_no_effect(r->source->context, FW_GRAPH_KEY("weights"), "no edge has a weight");
 }

@@ -38,11 +38,10 @@ static bool count_bracket(const fw_source *source, const char **text, double *co
         range r;
         const char *end = **text == ']' ? NULL : after_range(*text, &r);
         if (!end)
-            return fw_source_refuse(
-                source, *text,
-                "cannot read '%.24s' in this host list; a bracket holds numbers "
-                "and rising ranges, as in n[01-16,20]",
-                *text);
+            return fw_source_refuse(source, *text,
+                                    "cannot read '%s' in this host list; a bracket holds numbers "
+                                    "and rising ranges, as in n[01-16,20]",
+                                    fw_excerpt(source, *text));
         *count += (double)(r.high - r.low + 1);
         *digits = FW_MAX(*digits, (size_t)r.widest);
         *text = end;

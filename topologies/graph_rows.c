@@ -15,7 +15,8 @@ enum { MOST_HEADINGS = 16 };
 /* How the name of a first column starts. */
 static const char *const column_words[] = {"source", "src",    "from",   "start", "origin",
                                            "node",   "router", "switch", "vertex"};
-/* The whole name of a second column. */
+/* The whole names of the two columns. */
+static const char *const source_words[] = {"source", "src", "from"};
 static const char *const target_words[] = {"target", "dst", "dest", "destination", "to"};
 /* What a spreadsheet writes for a formula that failed. It would pass for a comment. */
 static const char *const error_cells[] = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
@@ -31,6 +32,10 @@ static bool first_cell_is(const char *text, const char *const *words, size_t cou
 
 static bool is_target(const char *text) {
     return first_cell_is(text, target_words, FW_COUNT_OF(target_words));
+}
+
+static bool is_error(const char *text) {
+    return first_cell_is(text, error_cells, FW_COUNT_OF(error_cells));
 }
 
 bool fw_is_whole_number(const char *text, uint64_t *number) {
@@ -49,6 +54,8 @@ static void cut_comment(char *line) {
     bool quoted = false;
     for (char *c = line; *c; c++) {
         quoted ^= *c == '"';
+        if (*c == '#' && is_error(c))
+            continue;
         if (c == line ? *c == '#' || *c == '%'
                       : *c == '#' && !quoted && strchr(" " SEPARATORS, c[-1])) {
             *c = '\0';
@@ -67,7 +74,9 @@ static void cut_empty_cells(char *line) {
 static const char *separators_of(const char *line) {
     size_t digits = strspn(line, FW_DIGITS);
     char first = line[strcspn(line, SEPARATORS "{")];
-    return (digits && line[digits] == ' ') || !first || first == '{' ? " " SEPARATORS : SEPARATORS;
+    bool numbers =
+        digits && line[digits] == ' ' && strspn(fw_skip_blanks(line + digits), FW_DIGITS);
+    return numbers || !first || first == '{' ? " " SEPARATORS : SEPARATORS;
 }
 
 /* The closing mark of a cell in quotes or parentheses, or NULL. */
@@ -161,9 +170,10 @@ static bool check_header(const fw_source *source, const fw_edge_row *header, boo
     const char *second = header->ends[1];
     bool source_second =
         fw_after(second, "source") || fw_after(second, "src") || fw_after(second, "from");
-    if (is_target(header->ends[0])
-            ? one_way
-            : is_target(header->rest) || (source_second && *header->rest && *header[1].rest))
+    bool end_third = is_target(header->rest) ||
+                     first_cell_is(header->rest, source_words, FW_COUNT_OF(source_words));
+    bool shifted = source_second && *header->rest && *header[1].rest;
+    if (end_third || (is_target(header->ends[0]) ? one_way : shifted))
         return fw_source_refuse(source, second,
                                 "an edge's two routers must be the first two columns, with its "
                                 "source first; move or remove columns");
@@ -173,10 +183,6 @@ static bool check_header(const fw_source *source, const fw_edge_row *header, boo
 bool fw_split_edge_rows(fw_source *source, bool one_way, fw_edge_rows *rows) {
     fw_edge_rows all = {0};
     for (char *line; (line = fw_source_line(source));) {
-        if (first_cell_is(line, error_cells, FW_COUNT_OF(error_cells)))
-            return fw_source_refuse(
-                source, line,
-                "a spreadsheet's error stands for this edge's first router; correct that cell");
         cut_comment(line);
         cut_empty_cells(line);
         if (!*line)
@@ -187,6 +193,10 @@ bool fw_split_edge_rows(fw_source *source, bool one_way, fw_edge_rows *rows) {
                                     "describe a part of the network",
                                     FW_MOST_GRAPH_LINKS);
         fw_edge_row row = split_row(line);
+        const char *suspect = row.ends[!is_error(row.ends[0])];
+        if (is_error(suspect))
+            return fw_source_refuse(
+                source, suspect, "a spreadsheet's error stands for this router; correct that cell");
         if (*row.ends[0] || *row.ends[1] || *row.rest)
             FW_PUSH(source->arena, all, row);
     }

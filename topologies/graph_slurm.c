@@ -25,7 +25,7 @@ typedef struct {
     fw_map entry_of; /* by name */
     double nodes, children;
     const char *block_sizes;
-    fw_cases switches, blocks, speeds, repeats;
+    fw_cases switches, blocks, speeds, repeats, empties;
 } reader;
 
 /* What follows "NAME=", or NULL. */
@@ -84,9 +84,10 @@ static bool take_setting(const reader *r, char **text, char *values[KEYS]) {
         k++;
     if (!value)
         return fw_source_refuse(r->source, at,
-                                "cannot read '%.24s'; give SwitchName= with Nodes=, Switches= or "
+                                "cannot read '%s'; give SwitchName= with Nodes=, Switches= or "
                                 "LinkSpeed=, or BlockName= with Nodes=, or BlockSizes=%s",
-                                at, fw_after(at, "include") ? ", and paste in included files" : "");
+                                fw_excerpt(r->source, at),
+                                fw_after(at, "include") ? ", and paste in included files" : "");
     if (values[k])
         return fw_source_refuse(r->source, at, "%s is given twice in one line; keep one",
                                 key_names[k]);
@@ -101,11 +102,19 @@ static bool take_setting(const reader *r, char **text, char *values[KEYS]) {
 }
 
 static bool add_entry(reader *r, const char *line, const char *name, entry e) {
+    if (strchr(name, '='))
+        return fw_source_refuse(r->source, name,
+                                "the name '%s' runs into the next setting; put a space before that "
+                                "setting, outside any quotes",
+                                fw_excerpt(r->source, name));
+    if (!e.nodes && !e.switches)
+        fw_add_case(&r->empties, line);
     uint32_t *index = fw_map_entry(r->source->arena, &r->entry_of, fw_text_key(name));
     if (*index != FW_NONE)
         return fw_source_refuse(
-            r->source, name, "%.64s is already defined in line %zu; merge the two, or rename one",
-            name, fw_source_line_number(r->source, r->draft->routers.items[*index].at));
+            r->source, name, "%s is already defined in line %zu; merge the two, or rename one",
+            fw_excerpt(r->source, name),
+            fw_source_line_number(r->source, r->draft->routers.items[*index].at));
     *index = (uint32_t)r->entries.count;
     FW_PUSH(r->source->arena, r->entries, e);
     if (e.nodes && !(fw_host_list_count(r->source, e.nodes, &r->nodes) &&
@@ -304,6 +313,8 @@ static void settle_homes(reader *r, int64_t multihomed) {
 
 static void report(const reader *r, const fw_graph_params *params) {
     fw_source_report(r->source, r->repeats, "a list repeats a name", "it counts once");
+    fw_source_report(r->source, r->empties, "this line has neither Nodes nor Switches",
+                     "it is kept as a switch with nothing below it");
     fw_source_report(r->source, r->speeds, "LinkSpeed has no unit",
                      "it is not used, and links have machine.link.bandwidth");
     if (r->entries.count == 1)

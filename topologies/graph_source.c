@@ -5,7 +5,18 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_DIGITS = 18 };
+enum { MOST_DIGITS = 18, EXCERPT_BYTES = 32 };
+
+/* Text that is copied from a web page has them. */
+static void blank_no_break_spaces(char *text, size_t size) {
+    for (size_t i = 1; i < size; i++)
+        if (text[i - 1] == '\xc2' && text[i] == '\xa0')
+            text[i - 1] = text[i] = ' ';
+}
+
+static bool continues_character(char byte) {
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
 
 bool fw_source_open(fw_context *context, fw_file file, fw_source *source) {
     const char *after_mark = fw_after(file.text, "\xef\xbb\xbf");
@@ -16,6 +27,10 @@ bool fw_source_open(fw_context *context, fw_file file, fw_source *source) {
     *source =
         (fw_source){context, &context->arena, file, FW_NEW(&context->arena, char, file.size + 1)};
     memcpy(source->copy, file.text, file.size);
+    blank_no_break_spaces(source->copy, file.size);
+    if (strspn(source->copy, FW_BLANKS "\r\n") == file.size)
+        return fw_source_refuse(source, NULL,
+                                "this file is empty; check the command that wrote it");
     size_t length = strlen(file.text);
     return length == file.size ||
            fw_source_refuse(source, source->copy + length,
@@ -45,9 +60,8 @@ static size_t find_line(const fw_source *source, const char *at, size_t *column)
     size_t number = 1;
     for (const char *end; (end = line + strcspn(line, "\r\n")) < target; number++)
         line = end + ending_length(end);
-    /* A character's later bytes in UTF-8 take no column. */
     for (*column = 1; line < target; line++)
-        *column += ((unsigned char)*line & 0xc0) != 0x80;
+        *column += !continues_character(*line);
     return number;
 }
 
@@ -78,6 +92,13 @@ void fw_source_notify(const fw_source *source, const char *at, const char *forma
     va_end(arguments);
     notice.place = at ? place_of(source, at) : source->file.path;
     FW_PUSH(source->arena, source->context->notices, notice);
+}
+
+const char *fw_excerpt(const fw_source *source, const char *text) {
+    size_t length = strnlen(text, EXCERPT_BYTES);
+    while (length && continues_character(text[length]))
+        length--;
+    return fw_format(source->arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
 }
 
 void fw_add_case(fw_cases *cases, const char *at) {

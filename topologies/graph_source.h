@@ -20,7 +20,7 @@ typedef struct {
     size_t next; /* where the next line starts */
 } fw_source;
 
-/* Refuses a file that is not text. */
+/* Refuses a file that is empty or is not text. A no-break space becomes blanks. */
 bool fw_source_open(fw_context *context, fw_file file, fw_source *source);
 /* The next line, without its indent, trailing blanks and ending; NULL after the last. */
 char *fw_source_line(fw_source *source);
@@ -33,6 +33,9 @@ void fw_source_set_failure(const fw_source *source, const char *at, const char *
 #define fw_source_refuse(...) (fw_source_set_failure(__VA_ARGS__), fw_failed())
 void fw_source_notify(const fw_source *source, const char *at, const char *format, ...)
     FW_PRINTF(3, 4);
+
+/* The start of a text, in whole characters, for a message. */
+const char *fw_excerpt(const fw_source *source, const char *text);
 
 /* Cases of one kind, which share a notice. */
 typedef struct {

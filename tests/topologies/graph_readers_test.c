@@ -248,6 +248,7 @@ TEST(other_numbers_and_names_are_put_in_order) {
         {"0 10\n9 10", "0(2) 9(2) 10(0 1)"},
         {"Source,Target\nleaf 10,leaf 9\nleaf 9,\"a,b\"", "a,b(1) leaf 9(0 2) leaf 10(1)"},
         {"node1 node2\nnode2 r#3", "node1(1) node2(0 2) r#3(1)"},
+        {"2 west,hub\n1 east,hub", "1 east(2) 2 west(2) hub(0 1)"},
         {"(0, 0) (0, 1) {}", "(0, 0)(1) (0, 1)(0)"},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
@@ -284,9 +285,34 @@ TEST(a_third_column_has_a_unit_or_a_key) {
     assert_string_equal(routers_of(build(text, WITH(weights, FW_WEIGHTS_IGNORE))), "(1) (0 2) (1)");
 }
 
+#define NO_BREAK "\xc2\xa0"
+
+TEST(a_no_break_space_is_a_space) {
+    const char *const files[] = {"router" NO_BREAK "0 node 0 router 1\nrouter 1 node 1",
+                                 "BlockName=a" NO_BREAK "Nodes=m\nBlockName=b Nodes=n",
+                                 "0" NO_BREAK "1" NO_BREAK "5" NO_BREAK "ns"};
+    for (size_t i = 0; i < FW_COUNT_OF(files); i++)
+        assert_int_equal(build(files[i], defaults).nodes, 2);
+}
+
+TEST(a_likely_slip_gets_a_notice_at_its_place) {
+    const char *const cases[][2] = {
+        {"0,1\nNaN,1\n1,2", "net:2:1: 'NaN' is a name among numbers"},
+        {"0,1,5 ns\n1,2,", "net:2:4: an edge has no third column"},
+        {"BlockName=a Nodes=n\nBlockName=b", "net:2:1: this line has neither Nodes nor Switches"},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        build(cases[i][0], defaults);
+        assert_contains(notices(), cases[i][1]);
+    }
+    build("hub 1\nhub 2", defaults);
+    assert_lacks(notices(), "among numbers");
+}
+
 TEST(a_fault_is_refused_at_its_place) {
     const char *const cases[][2] = {
-        {"", "net:1:1: read in the format edge-list, this file has no node"},
+        {" \r\n", "net:1:1: this file is empty"},
+        {"# edges", "net:1:1: read in the format edge-list, this file has no node"},
         {"router 0 node 0\r\nrouter 2 node 1", "net:2:1: there is a router 2 but no router 1"},
         {"router 0 node 1 node 2", "net:1:10: there is a node 1 but no node 0"},
         {"router 0 node 0\nrouter 1 node 0",
@@ -320,6 +346,11 @@ TEST(a_fault_is_refused_at_its_place) {
         {"source,weight,target\n0,5,1", "net:1:8: an edge's two routers must be the first two"},
         {"source,target\n", "this file has no node"},
         {"0,1\n#REF!,2\n1,2", "net:2:1: a spreadsheet's error"},
+        {"0,1\n1,#N/A", "net:2:3: a spreadsheet's error"},
+        {"0,1,5 ns\n1,2,#N/A", "'#N/A' is none"},
+        {"latency,target,source\n5 ns,a,b", "an edge's two routers must be the first two"},
+        {"BlockName=\"a Nodes=n\"", "net:1:12: the name 'a Nodes=n' runs into the next"},
+        {"0 1 0123456789012345678901234567890\xc2\xb5", "67890...' is none"},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++)
         assert_contains(refusal(cases[i][0], defaults), cases[i][1]);
@@ -342,4 +373,6 @@ RUN_TESTS(cmocka_unit_test(an_anynet_latency_is_one_way_between_routers_and_two_
           cmocka_unit_test(a_repeated_edge_is_a_parallel_cable_and_a_reversed_one_is_not),
           cmocka_unit_test(one_way_edges_must_still_join_every_pair),
           cmocka_unit_test(a_third_column_has_a_unit_or_a_key),
+          cmocka_unit_test(a_no_break_space_is_a_space),
+          cmocka_unit_test(a_likely_slip_gets_a_notice_at_its_place),
           cmocka_unit_test(a_fault_is_refused_at_its_place))
