@@ -71,11 +71,12 @@ static void enrol(const fw_draft *draft, roll *r, uint32_t router) {
 
 static const char *roll_text(const fw_draft *draft, roll r) {
     fw_arena *arena = draft->source->arena;
-    if (r.cases.count > MOST_NAMED)
-        fw_append(arena, &r.names, " and %zu more", r.cases.count - MOST_NAMED);
+    const char *more = r.cases.count > MOST_NAMED
+                           ? fw_format(arena, " and %zu more", r.cases.count - MOST_NAMED)
+                           : "";
     const char *one = draft->tree_cables ? "switch" : "router";
     const char *several = draft->tree_cables ? "switches" : "routers";
-    return fw_format(arena, "%s %s", r.cases.count == 1 ? one : several, r.names.items);
+    return fw_format(arena, "%s %s%s", r.cases.count == 1 ? one : several, r.names.items, more);
 }
 
 /* The part of a tree that is taller than all others, or FW_NONE. */

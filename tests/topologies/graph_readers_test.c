@@ -147,6 +147,18 @@ TEST(an_orphan_leaf_is_refused_or_joined_or_dropped) {
     assert_contains(notices(), "dropped switch a, with 1 of the 4 nodes");
 }
 
+/* The names take every length, so that the list of them sometimes just fills its memory. */
+TEST(a_notice_names_eight_idle_switches_and_counts_the_rest) {
+    for (int width = 1; width < 100; width++) {
+        fw_text text = {0};
+        fw_append(ARENA, &text, "SwitchName=a Nodes=n\n");
+        for (int i = 0; i < 10; i++)
+            fw_append(ARENA, &text, "SwitchName=s%0*d\n", i ? 1 : width, i);
+        build(text.items, defaults);
+        assert_contains(notices(), "0, s1, s2, s3, s4, s5, s6, s7 and 2 more, so no traffic");
+    }
+}
+
 TEST(a_node_under_two_leaves_stays_with_one) {
     const char *text = "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3,n1\n"
                        "SwitchName=t Switches=a,b";
@@ -363,6 +375,7 @@ RUN_TESTS(cmocka_unit_test(an_anynet_latency_is_one_way_between_routers_and_two_
           cmocka_unit_test(cables_per_link_makes_parallel_links),
           cmocka_unit_test(a_tree_without_a_root_is_refused_or_given_one),
           cmocka_unit_test(an_orphan_leaf_is_refused_or_joined_or_dropped),
+          cmocka_unit_test(a_notice_names_eight_idle_switches_and_counts_the_rest),
           cmocka_unit_test(a_node_under_two_leaves_stays_with_one),
           cmocka_unit_test(blocks_are_grouped_by_their_sizes),
           cmocka_unit_test(a_subnet_is_numbered_alike_wherever_discovery_started),
