@@ -27,6 +27,14 @@ typedef struct {
     fw_cases loops, repeats, mirrors, weights, quantities, bare;
 } reader;
 
+/* Any file that is not recognised comes here, and usually fails at once. */
+static const char *other_formats(const reader *r, const char *at) {
+    return r->params->format != FW_AUTO || at > r->rows.items[0].rest
+               ? ""
+               : ". The other formats are BookSim's anynet, Slurm's topology.conf and the output "
+                 "of ibnetdiscover without --ports";
+}
+
 static bool is_name(const char *text) {
     for (; *text; text++)
         if (isalnum((unsigned char)*text) || (unsigned char)*text > 127)
@@ -43,7 +51,8 @@ static bool check_ends(reader *r) {
             return fw_source_refuse(r->source, end,
                                     "expected a router's name or number here; a line of an edge "
                                     "list gives two, as in '0 1' or 'leaf1,spine2', and a comment "
-                                    "starts with #");
+                                    "starts with #%s",
+                                    other_formats(r, end));
         if (!fw_is_whole_number(end, &number))
             fw_add_case(&names, end);
     }
@@ -163,8 +172,9 @@ static bool read_rest(reader *r, const char *rest, fw_wire *wire, uint32_t *cabl
         return fw_source_refuse(r->source, rest,
                                 "in an edge list, the two routers may be followed by one number, "
                                 "latency (5 ns) or bandwidth (100 Gbit/s), but '%s' is none; "
-                                "remove it, put a # before a title, or set %s to ignore",
-                                fw_excerpt(r->source, rest), FW_GRAPH_KEY("weights"));
+                                "remove it, put a # before a title, or set %s to ignore%s",
+                                fw_excerpt(r->source, rest), FW_GRAPH_KEY("weights"),
+                                other_formats(r, rest));
     if (q.unit != FW_PLAIN) {
         fw_add_case(&r->quantities, rest);
         return read_quantity(r, rest, q, wire);

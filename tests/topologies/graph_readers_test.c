@@ -351,6 +351,7 @@ TEST(a_fault_is_refused_at_its_place) {
         {"0 1\n\xc3\xa9 -> 2", "net:2:3: expected a router's name"},
         {"0 1\n2", "net:2:2: expected a router's name"},
         {"0 1 2 3", "net:1:5: in an edge list"},
+        {"- topology: t\n  tree:", "The other formats are"},
         {"0 1 -1 ns", "out of range"},
         {"a b\nc d\nd e", "net:1:1: no route leads both to and from routers a, b"},
         {"3 3\n0 1\n1 2\n2 0", "net:1:1: this may be an edge, or the counts"},
