@@ -201,7 +201,7 @@ bool fw_split_edge_rows(fw_source *source, bool one_way, fw_edge_rows *rows) {
             FW_PUSH(source->arena, all, row);
     }
     size_t headings = count_headings(&all);
-    if (headings) {
+    if (all.count && headings) {
         if (headings < all.count && !check_header(source, &all.items[headings - 1], one_way))
             return false;
         fw_source_report(source, (fw_cases){headings, all.items[0].ends[0]},
