@@ -2,9 +2,9 @@
  * the end of the line. */
 #include "study/booksim_config.h"
 
+#include "study/inputs.h"
+
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -146,22 +146,14 @@ const fw_tree *fw_booksim_parse(fw_context *context, const fw_origin *origin, co
 
 const fw_tree *fw_booksim_load(fw_context *context, const char *path) {
     fw_arena *arena = &context->arena;
-    bool piped = strcmp(path, "-") == 0;
-    char *text = FW_NEW(arena, char, FW_MOST_BOOKSIM_BYTES + 1);
-    FILE *file = piped ? stdin : fopen(path, "rb");
-    size_t size = file ? fread(text, 1, FW_MOST_BOOKSIM_BYTES + 1, file) : 0;
-    const char *problem = !file || ferror(file) ? strerror(errno) : NULL;
-    if (file && !piped)
-        fclose(file);
-    if (problem) {
-        fw_set_failure(context, FW_BAD_INPUT, NULL, "cannot read %s: %s", path, problem);
+    fw_file file;
+    if (!fw_read_file(context, arena, path, NULL, &file))
         return NULL;
-    }
     const char *slash = strrchr(path, '/');
     fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_FILE, piped ? "<stdin>" : path,
+    *origin = (fw_origin){FW_FROM_FILE, file.name,
                           fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
-    return fw_booksim_parse(context, origin, text, size);
+    return fw_booksim_parse(context, origin, file.text, file.size);
 }
 
 /* The value is all that follows the sign, so that it can be any path. */

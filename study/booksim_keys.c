@@ -9,9 +9,8 @@
 
 typedef enum {
     TRANSLATED,
-    SCHEDULE, /* says how long BookSim runs */
-    DROPPED,  /* any value but the default gets a notice */
-    REFUSED,  /* any value but the default is refused */
+    DROPPED, /* any value but the default gets a notice */
+    REFUSED, /* any value but the default is refused */
 } treatment;
 
 typedef struct {
@@ -24,6 +23,7 @@ typedef struct {
 static const char no_speedup[] = "a Flitwise router has no speed-up";
 static const char own_choice[] = "a head takes a free virtual channel, one with room if it can";
 static const char own_files[] = "Flitwise writes its own results folder";
+static const char unread[] = "BookSim's input-queued router ignores it too";
 static const char no_tracing[] = "Flitwise does not trace single packets";
 
 static const key_row keys[] = {
@@ -56,16 +56,11 @@ static const key_row keys[] = {
     {"sim_type", "latency"},
     {"seed", "0"},
 
-    {"warmup_periods", "3", SCHEDULE},
-    {"sample_period", "1000", SCHEDULE},
-    {"max_samples", "10", SCHEDULE},
-    {"sim_count", "1", SCHEDULE},
-    {"latency_thres", "500", SCHEDULE},
-    {"warmup_thres", "0.05", SCHEDULE},
-    {"acc_warmup_thres", "0.05", SCHEDULE},
-    {"stopping_thres", "0.05", SCHEDULE},
-    {"acc_stopping_thres", "0.05", SCHEDULE},
-
+    {"output_delay", "0", DROPPED, unread},
+    {"alloc_iters", "1", DROPPED, unread},
+    {"arb_type", "round_robin", DROPPED, unread},
+    {"vct", "0", DROPPED, unread},
+    {"output_buffer_size", "-1", DROPPED, "a Flitwise router has buffers only at its inputs"},
     {"vc_busy_when_full", "0", DROPPED, own_choice},
     {"vc_prioritize_empty", "0", DROPPED, own_choice},
     {"vc_shuffle_requests", "0", DROPPED, "heads get virtual channels first come, first served"},
@@ -96,22 +91,37 @@ static const key_row keys[] = {
     {"include_queuing", "1", REFUSED, "Flitwise's latency includes the wait at the source"},
 };
 
-/* These cannot change a result of any configuration that is not refused. */
-static const char *const idle_keys[] = {
-    /* BookSim accepts these, and its input-queued router never reads them. */
-    "output_delay", "alloc_iters", "arb_type", "vct", "in_ports", "out_ports", "channel_file",
-    /* These belong to a topology or a feature that is refused or has a notice of its own. */
-    "c", "x", "y", "yr", "fail_seed", "perm_seed", "output_buffer_size", "spec_check_elig",
-    "spec_check_cred", "spec_mask_by_reqs", "spec_sw_allocator", "private_bufs", "private_buf_size",
-    "private_buf_start_vc", "private_buf_end_vc", "max_held_slots", "feedback_aging_scale",
-    "feedback_offset", "class_priority", "packet_size_rate", "burst_alpha", "burst_beta",
-    "burst_r1", "batch_size", "batch_count", "max_outstanding_requests", "sent_packets_out",
-    "write_fraction", "read_request_begin_vc", "read_request_end_vc", "read_request_subnet",
-    "read_request_size", "write_request_begin_vc", "write_request_end_vc", "write_request_subnet",
-    "write_request_size", "read_reply_begin_vc", "read_reply_end_vc", "read_reply_subnet",
-    "read_reply_size", "write_reply_begin_vc", "write_reply_end_vc", "write_reply_subnet",
-    "write_reply_size", "power_output_file", "tech_file", "channel_width", "channel_sweep",
-    "watch_out", "deadlock_warn_timeout"};
+/* These belong to a topology or a feature that is refused, or has a notice of its own. */
+static const char *const unused_keys[] = {
+    /* Topologies. */
+    "c", "x", "y", "yr", "in_ports", "out_ports", "channel_file", "fail_seed",
+    /* Shared buffers. */
+    "private_bufs", "private_buf_size", "private_buf_start_vc", "private_buf_end_vc",
+    "max_held_slots", "feedback_aging_scale", "feedback_offset",
+    /* Traffic. */
+    "perm_seed", "class_priority", "packet_size_rate", "burst_alpha", "burst_beta", "burst_r1",
+    "batch_size", "batch_count", "max_outstanding_requests", "sent_packets_out", "write_fraction",
+    "read_request_begin_vc", "read_request_end_vc", "read_request_subnet", "read_request_size",
+    "write_request_begin_vc", "write_request_end_vc", "write_request_subnet", "write_request_size",
+    "read_reply_begin_vc", "read_reply_end_vc", "read_reply_subnet", "read_reply_size",
+    "write_reply_begin_vc", "write_reply_end_vc", "write_reply_subnet", "write_reply_size",
+    /* Power and tracing. */
+    "power_output_file", "tech_file", "channel_width", "channel_sweep", "watch_out", NULL};
+
+/* Keys that share a notice if they are given at all. Each list ends with NULL. */
+static const struct {
+    const char *const *names;
+    const char *reason;
+} groups[] = {
+    {(const char *const[]){"warmup_periods", "sample_period", "max_samples", "sim_count",
+                           "latency_thres", "warmup_thres", "acc_warmup_thres", "stopping_thres",
+                           "acc_stopping_thres", "deadlock_warn_timeout", NULL},
+     "Flitwise chooses the length of a run, unless workload.warmup and workload.measure are set"},
+    {(const char *const[]){"spec_check_elig", "spec_check_cred", "spec_mask_by_reqs",
+                           "spec_sw_allocator", NULL},
+     "in Flitwise speculation is only a shorter delay"},
+    {unused_keys, "the study has nothing that would use them"},
+};
 
 static const key_row *row_of(const char *key) {
     const key_row *row = keys;
@@ -192,8 +202,9 @@ static const char *const *all_names(fw_arena *arena) {
     fw_names names = {0};
     for (size_t i = 0; i < FW_COUNT_OF(keys); i++)
         FW_PUSH(arena, names, keys[i].name);
-    for (size_t i = 0; i < FW_COUNT_OF(idle_keys); i++)
-        FW_PUSH(arena, names, idle_keys[i]);
+    for (size_t i = 0; i < FW_COUNT_OF(groups); i++)
+        for (const char *const *name = groups[i].names; *name; name++)
+            FW_PUSH(arena, names, *name);
     FW_PUSH(arena, names, NULL);
     return names.items;
 }
@@ -223,21 +234,19 @@ bool fw_booksim_check_names(const fw_booksim *source) {
     return true;
 }
 
-static void note_schedule(const fw_booksim *source) {
+static void note_group(const fw_booksim *source, const char *const *names, const char *reason) {
     fw_context *context = source->context;
-    fw_names changed = {0};
-    for (const key_row *row = keys; row < keys + FW_COUNT_OF(keys); row++)
-        if (row->treatment == SCHEDULE && !fw_booksim_is(source, row->name, row->fallback))
-            FW_PUSH(&context->arena, changed, row->name);
-    if (changed.count == 0)
+    fw_names given = {0};
+    for (; *names; names++)
+        if (fw_tree_get(source->config, *names))
+            FW_PUSH(&context->arena, given, *names);
+    if (given.count == 0)
         return;
-    FW_PUSH(&context->arena, changed, NULL);
-    fw_notify(context, NULL,
-              "%s: not carried over; Flitwise chooses the length of a run, unless "
-              "workload.warmup and workload.measure are set",
-              fw_join(&context->arena, changed.items));
+    FW_PUSH(&context->arena, given, NULL);
+    fw_notify(context, NULL, "%s: not carried over; %s", fw_join(&context->arena, given.items),
+              reason);
     context->notices.items[context->notices.count - 1].place =
-        fw_tree_place(&context->arena, fw_tree_get(source->config, changed.items[0]));
+        fw_tree_place(&context->arena, fw_tree_get(source->config, given.items[0]));
 }
 
 bool fw_booksim_check_features(const fw_booksim *source) {
@@ -250,6 +259,7 @@ bool fw_booksim_check_features(const fw_booksim *source) {
             return fw_booksim_refuse(source, row->name, "%s; to do without, add --set %s=%s",
                                      row->reason, row->name, row->fallback);
     }
-    note_schedule(source);
+    for (size_t i = 0; i < FW_COUNT_OF(groups); i++)
+        note_group(source, groups[i].names, groups[i].reason);
     return true;
 }
