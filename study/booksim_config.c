@@ -151,7 +151,7 @@ const fw_tree *fw_booksim_load(fw_context *context, const char *path) {
         return NULL;
     const char *slash = strrchr(path, '/');
     fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_FILE, file.name,
+    *origin = (fw_origin){FW_FROM_FILE, file.path,
                           fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
     return fw_booksim_parse(context, origin, file.text, file.size);
 }
