@@ -32,7 +32,7 @@ static const key_row keys[] = {
     {"n", "2"},
     {"xr", "1"},
     {"network_file", ""},
-    {"routing_function", "none"},
+    {"routing_function", ""},
     {"use_noc_latency", "1"},
     {"num_vcs", "16"},
     {"vc_buf_size", "8"},
@@ -106,7 +106,11 @@ static const char *const unused_keys[] = {
     "read_reply_begin_vc", "read_reply_end_vc", "read_reply_subnet", "read_reply_size",
     "write_reply_begin_vc", "write_reply_end_vc", "write_reply_subnet", "write_reply_size",
     /* Power and tracing. */
-    "power_output_file", "tech_file", "channel_width", "channel_sweep", "watch_out", NULL};
+    "power_output_file", "tech_file", "channel_width", "channel_sweep", "watch_out",
+    /* Known only to BookSim's builds with TRACK_FLOWS and TRACK_CREDITS. */
+    "injected_flits_out", "received_flits_out", "stored_flits_out", "sent_flits_out",
+    "outstanding_credits_out", "ejected_flits_out", "active_packets_out", "used_credits_out",
+    "free_credits_out", "max_credits_out", NULL};
 
 /* Keys that share a notice if they are given at all. Each list ends with NULL. */
 static const struct {
@@ -120,7 +124,7 @@ static const struct {
     {(const char *const[]){"spec_check_elig", "spec_check_cred", "spec_mask_by_reqs",
                            "spec_sw_allocator", NULL},
      "in Flitwise speculation is only a shorter delay"},
-    {unused_keys, "the study has nothing that would use them"},
+    {unused_keys, "nothing in this study would use such a key"},
 };
 
 static const key_row *row_of(const char *key) {
@@ -249,17 +253,27 @@ static void note_group(const fw_booksim *source, const char *const *names, const
         fw_tree_place(&context->arena, fw_tree_get(source->config, given.items[0]));
 }
 
+/* Only one key can be the failure, so the other refused ones are notices: a single run then names
+ * all that must change. */
 bool fw_booksim_check_features(const fw_booksim *source) {
+    bool refused = false;
     for (const key_row *row = keys; row < keys + FW_COUNT_OF(keys); row++) {
-        if (fw_booksim_is(source, row->name, row->fallback))
+        if (row->treatment == TRANSLATED || fw_booksim_is(source, row->name, row->fallback))
             continue;
-        if (row->treatment == DROPPED)
+        if (row->treatment == DROPPED) {
             fw_booksim_notify(source, row->name, "not carried over; %s", row->reason);
-        if (row->treatment == REFUSED)
-            return fw_booksim_refuse(source, row->name, "%s; to do without, add --set %s=%s",
-                                     row->reason, row->name, row->fallback);
+            continue;
+        }
+        const char *remedy =
+            fw_format(&source->context->arena, "%s; to do without, add --set %s=%s", row->reason,
+                      row->name, row->fallback);
+        if (refused)
+            fw_booksim_notify(source, row->name, "refused as well, since %s", remedy);
+        else
+            fw_booksim_set_refusal(source, row->name, "%s", remedy);
+        refused = true;
     }
     for (size_t i = 0; i < FW_COUNT_OF(groups); i++)
         note_group(source, groups[i].names, groups[i].reason);
-    return true;
+    return !refused;
 }

@@ -217,9 +217,12 @@ static bool read_routing(const fw_booksim *source, fw_booksim_network *network) 
         return read_virtual_channels(source, row, network);
     }
     FW_PUSH(arena, names, NULL);
-    return fw_booksim_refuse(source, "routing_function",
-                             "Flitwise has no such routing on a %s; use one of: %s",
-                             fw_booksim_text(source, "topology"), fw_join(arena, names.items));
+    const char *problem = *fw_booksim_text(source, "routing_function")
+                              ? "Flitwise has no such routing"
+                              : "BookSim has no default routing";
+    return fw_booksim_refuse(source, "routing_function", "%s for topology = %s; use one of: %s",
+                             problem, fw_booksim_text(source, "topology"),
+                             fw_join(arena, names.items));
 }
 
 bool fw_booksim_read_network(const fw_booksim *source, fw_booksim_network *network) {
