@@ -160,8 +160,6 @@ static const routing_row routings[] = {
     {"mesh", "dor", "dimension-order", 1},
     {"mesh", "dim_order", "dimension-order", 1},
     {"mesh", "valiant", "valiant", 2, .difference = valiant_difference},
-    {"mesh", "min_adapt", "adaptive", 2,
-     .difference = "a packet takes the least loaded link, and may leave the escape channel"},
     {"torus", "dim_order", "dimension-order", 2},
     {"torus", "valiant", "valiant", 4, .difference = valiant_difference},
     {"fattree", "nca", "random", 1},
@@ -192,7 +190,7 @@ static bool read_virtual_channels(const fw_booksim *source, const routing_row *r
                           "the study has the %d that BookSim uses between routers, and no more on "
                           "the links from nodes",
                           routing->classes);
-    else if (count % routing->classes && strcmp(routing->equal, "adaptive") != 0)
+    else if (count % routing->classes)
         fw_booksim_notify(source, "num_vcs",
                           "each virtual channel goes to one of the %d classes, where BookSim lets "
                           "classes share the odd ones",
@@ -202,6 +200,12 @@ static bool read_virtual_channels(const fw_booksim *source, const routing_row *r
 
 static bool read_routing(const fw_booksim *source, fw_booksim_network *network) {
     fw_arena *arena = &source->context->arena;
+    /* BookSim keeps one candidate of each priority, so this does not adapt as its name says. */
+    if (fw_booksim_is(source, "routing_function", "min_adapt"))
+        return fw_booksim_refuse(source, "routing_function",
+                                 "Flitwise's adaptive routing can carry twice the load of this "
+                                 "one; import with dim_order, then run with --set "
+                                 "machine.routing=adaptive if that is wanted");
     fw_names names = {0};
     for (const routing_row *row = routings; row < routings + FW_COUNT_OF(routings); row++) {
         if (!fw_booksim_is(source, "topology", row->topology))

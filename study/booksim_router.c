@@ -9,6 +9,15 @@
 
 enum { MOST_CYCLES = 1000000 };
 
+/* Such a stage of BookSim's starts no flit until all those that it has started are through. */
+static void note_long_stage(const fw_booksim *source, const char *key, int cycles) {
+    if (cycles > 1)
+        fw_booksim_notify(source, key,
+                          "this stage of %d cycles is pipelined, where BookSim's takes flits in "
+                          "batches, so latencies are lower than BookSim's",
+                          cycles);
+}
+
 static bool read_pipeline(const fw_booksim *source, int packet, fw_booksim_router *router) {
     int routing = 0;
     int channel = 0;
@@ -31,6 +40,10 @@ static bool read_pipeline(const fw_booksim *source, int packet, fw_booksim_route
                                  crossbar);
     if (fw_booksim_is(source, "vc_allocator", "piggyback"))
         channel = 1;
+    note_long_stage(source, "routing_delay", routing);
+    note_long_stage(source, "vc_alloc_delay", channel);
+    note_long_stage(source, "sw_alloc_delay", crossbar);
+    note_long_stage(source, prepare ? "st_prepare_delay" : "st_final_delay", prepare + traverse);
     /* The last cycle of switch allocation stands for the flit's time on the link. */
     router->routing_delay =
         routing + (speculative ? FW_MAX(channel, crossbar) : channel + crossbar) - 1;
@@ -55,6 +68,16 @@ static bool read_buffer(const fw_booksim *source, fw_booksim_router *router) {
            fw_booksim_refuse(source, "buf_size",
                              "that is less than a flit for each virtual channel; use at least %d",
                              channels);
+}
+
+/* The loop is a flit time and a link's latency each way, and the two delays. */
+static void note_source_credits(const fw_booksim *source, const fw_booksim_router *router) {
+    int loop = 4 + router->delay + router->credit_delay;
+    if (router->credit_delay > 0 && router->buffer < loop)
+        fw_booksim_notify(source, "credit_delay",
+                          "this also delays a source's credits, which BookSim does not; with "
+                          "buffers of under %d flits, the network may saturate sooner",
+                          loop);
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -105,6 +128,8 @@ bool fw_booksim_read_router(const fw_booksim *source, const fw_booksim_traffic *
     if (traffic->packet > 1 && !fw_booksim_is(source, "hold_switch_for_packet", "0"))
         fw_booksim_notify(source, "hold_switch_for_packet",
                           "not carried over; packets share a link flit by flit");
-    return read_pipeline(source, traffic->packet, router) && read_buffer(source, router) &&
-           read_priority(source, router);
+    if (!read_pipeline(source, traffic->packet, router) || !read_buffer(source, router))
+        return false;
+    note_source_credits(source, router);
+    return read_priority(source, router);
 }

@@ -61,7 +61,8 @@ TEST(the_injection_rate_counts_packets_unless_it_is_said_to_count_flits) {
 }
 
 /* H links take 5 H + L + 6 cycles for L flits, plus floor((L - 1) / B) (5 - B) with buffers of
- * B < 5 flits. Each further cycle of the pipeline adds one at each of the H + 1 routers. */
+ * B < 5 flits. Each further cycle of the pipeline adds one to a head's time at each of the H + 1
+ * routers. */
 TEST(zero_load_latency_follows_booksims_pipeline) {
     static const struct {
         const char *statements;
@@ -71,9 +72,9 @@ TEST(zero_load_latency_follows_booksims_pipeline) {
         {"packet_size = 20; vc_buf_size = 2;", 5 * 5.25 + 20 + 6 + 9 * 3},
         {"packet_size = 20; buf_size = 16;", 5 * 5.25 + 20 + 6 + 4 * 1},
         {"routing_delay = 3; vc_alloc_delay = 2;", 40.25 + 3 * 6.25},
-        {"st_prepare_delay = 1; st_final_delay = 2;", 40.25 + 2 * 6.25},
+        {"st_prepare_delay = 1; st_final_delay = 2; packet_size = 1;", 33.25 + 2 * 6.25},
         {"routing_delay = 0; speculative = 1;", 40.25 - 2 * 6.25},
-        {"sw_alloc_delay = 2; packet_size = 1;", 5 * 5.25 + 1 + 6 + 6.25},
+        {"sw_alloc_delay = 2; packet_size = 1;", 33.25 + 6.25},
         {"k = 2; n = 6;", 5 * 3 + 8 + 6},
         {"topology = torus;", 5 * 4 + 8 + 6},
         {"topology = torus; use_noc_latency = 1;", 6 * 4 + 8 + 6},
@@ -137,7 +138,7 @@ TEST(every_routing_and_pattern_gives_a_study_that_passes_its_check) {
     } cases[] = {
         {"routing_function = dor; traffic = bitcomp;", 64},
         {"routing_function = valiant; k = 4; traffic = bitrev;", 16},
-        {"routing_function = min_adapt; k = 4; traffic = shuffle;", 16},
+        {"k = 4; traffic = shuffle;", 16},
         {"topology = torus; routing_function = valiant; k = 3; traffic = randperm;", 9},
         {"topology = fattree; routing_function = anca; k = 3; traffic = neighbor;", 9},
         {"topology = dragonflynew; routing_function = min; k = 2; n = 1;", 72},
@@ -167,6 +168,8 @@ TEST(what_is_not_carried_over_is_named_in_a_notice_and_in_the_study) {
         {"sw_allocator = wavefront;", "sw_allocator = wavefront: not carried over"},
         {"hold_switch_for_packet = 1;", "hold_switch_for_packet = 1: not carried over"},
         {"num_vc = 2;", "num_vc = 2: not carried over"},
+        {"st_final_delay = 2;", "st_final_delay = 2: this stage"},
+        {"credit_delay = 4;", "credit_delay = 4: this also delays"},
         {"seed = time;", "seed = time: "},
         {"traffic = randperm;", "the permutation is not BookSim's"},
         {"injection_rate = 1.5;", "injection_rate = 1.5: "},
@@ -179,13 +182,14 @@ TEST(what_is_not_carried_over_is_named_in_a_notice_and_in_the_study) {
         assert_int_equal(run.status, 0);
     }
     assert_contains(import("num_vc = 2;").err, "'num_vcs'");
-    assert_string_equal(import("sim_power = 0; internal_speedup = 1; router = iq;").err, "");
+    assert_string_equal(import("sim_power = 0; internal_speedup = 1; credit_delay = 3;").err, "");
 }
 
 TEST(what_would_change_the_meaning_is_refused_at_its_key) {
     static const char *const cases[][2] = {
         {"topology = cmesh;", "use one of: mesh, torus"},
         {"routing_function = romm;", "use one of: dor"},
+        {"routing_function = min_adapt;", "machine.routing=adaptive"},
         {"traffic = badperm_yarc;", "use one of: uniform"},
         {"input_speedup = 2;", "--set input_speedup=1"},
         {"use_read_write = 1;", "--set use_read_write=0"},
