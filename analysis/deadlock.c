@@ -113,8 +113,8 @@ static void add_dependencies(prover *p, bool detouring) {
     const fw_walk *walk = &p->walk;
     list_asked(p);
     const uint32_t *first = p->first_asked.items;
-    for (const fw_step *step = walk->steps.items; step < walk->steps.items + walk->steps.count;
-         step++) {
+    for (size_t i = 0; i < walk->steps.count; i++) {
+        const fw_step *step = &walk->steps.items[i];
         const fw_stop *next = &walk->stops.items[step->next];
         size_t words = first[step->next + 1] - first[step->next];
         for (uint32_t c = 0; c < p->classes; c++) {
@@ -133,10 +133,10 @@ static void add_dependencies(prover *p, bool detouring) {
 static void add_users(prover *p, size_t destination) {
     const fw_step *steps = p->walk.steps.items;
     size_t words = words_at(p, 0);
-    for (const fw_step *step = steps; step < steps + p->walk.steps.count; step++)
-        for (uint32_t c = 0; !step->optional && c < p->classes; c++)
-            if (step->virtual_channels & p->masks[c])
-                set_bit(row_of(p, step->link, c, words), destination);
+    for (size_t i = 0; i < p->walk.steps.count; i++)
+        for (uint32_t c = 0; !steps[i].optional && c < p->classes; c++)
+            if (steps[i].virtual_channels & p->masks[c])
+                set_bit(row_of(p, steps[i].link, c, words), destination);
 }
 
 /* Starts again whenever the classes change, which is seldom after the first walk. */
