@@ -44,9 +44,9 @@ if(FLITWISE_FUZZ)
   target_link_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
-# A layer is every C file of its folder, and the libraries that it may use.
+# A layer is every C file under its folder, and the libraries that it may use.
 function(fw_layer name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(fw_${name} STATIC ${sources})
   target_link_libraries(fw_${name} PUBLIC fw_options ${ARGN})
 endfunction()

@@ -7,6 +7,24 @@ static void name_figures(const fw_invocation *call, const fw_names *drawn) {
         fprintf(stderr, "Figure: %s\n", drawn->items[i]);
 }
 
+/* A table for reading leaves where the time went to a sentence, for each of a few points. */
+static void print_results(fw_context *context, const fw_invocation *call, const fw_table *results) {
+    enum { MOST_SENTENCES = 4 };
+    fw_table shown = *results;
+    if (call->format == FW_FORMAT_TABLE)
+        shown.columns.count = fw_table_find(results, fw_closing_columns[1]);
+    fw_print_table(context, call, &shown);
+    size_t rows = results->rows.count;
+    for (size_t row = 0;
+         call->format == FW_FORMAT_TABLE && !call->quiet && rows <= MOST_SENTENCES && row < rows;
+         row++) {
+        const char *text = fw_account_text(&context->arena, results, row);
+        if (text)
+            fprintf(stderr, "Time%s: %s\n",
+                    rows > 1 ? fw_format(&context->arena, " in row %zu", row + 1) : "", text);
+    }
+}
+
 bool fw_command_run(fw_context *context, fw_invocation *call) {
     if (!call->operand && call->sets.count == 0)
         return fw_refuse(context, NULL,
@@ -32,7 +50,7 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
     bool published = fw_publish(context, &survey, &outcome, &call->folder, &drawn);
     /* Even if the disk is full the results are shown, and even if the reader has gone they are
      * kept. */
-    fw_print_table(context, call, &outcome.results);
+    print_results(context, call, &outcome.results);
     fw_print_notices(context, call);
     if (published && !call->quiet)
         fprintf(stderr, "Results: %s\n", path);

@@ -5,7 +5,7 @@
 #include "model/base/table.h"
 
 typedef enum {
-    FW_LINEAR,
+    FW_LINEAR_AXIS,
     FW_LOGARITHMIC,
     FW_EITHER_SCALE /* logarithmic if the values span two powers of ten */
 } fw_scale;

@@ -76,7 +76,7 @@ static const fw_tree *bind_plugin(const fw_binder *binder, const fw_tree *node, 
                                   fw_selection *selection, const char *path) {
     fw_arena *arena = &binder->context->arena;
     const char *const *names = fw_plugin_names(arena, row->plugins);
-    node = fw_long_form(arena, row->key, node);
+    node = fw_long_form(arena, row->most ? "workload" : row->key, node);
     const fw_tree *kind = fw_tree_get(node, "kind");
     if (!kind) {
         fw_set_refusal_at(binder->context, node, "%s needs a kind; add one of: %s", path,
@@ -107,8 +107,9 @@ static const fw_tree *bind_one(const fw_binder *binder, const fw_tree *node, con
                                void *field, const char *path) {
     switch (row->kind) {
     case FW_PARAM_GROUP:
-        /* A list is short for a map that gives it to the first key, if that takes one. */
-        if (node->kind == FW_LIST && row->most && row->group->rows->most) {
+        /* In a list of maps, a list or a name is short for the first key, if that takes one. */
+        if (row->most && (node->kind == FW_LIST ? row->group->rows->most
+                                                : node->text && row->group->rows->choices)) {
             fw_tree *map = fw_tree_at(&binder->context->arena, node, FW_MAP);
             fw_tree_add(&binder->context->arena, map, row->group->rows->key, node);
             node = map;
@@ -141,7 +142,7 @@ static bool check_length(fw_context *context, const fw_tree *list, const fw_para
 static const fw_tree *as_list(fw_context *context, const fw_tree *node, const fw_param *row) {
     if (node->kind == FW_LIST)
         return node;
-    if (node->kind == FW_MAP && row->kind != FW_PARAM_GROUP)
+    if (node->kind == FW_MAP && !row->group && !row->plugins)
         return fw_range_expand(context, node, row->most);
     fw_tree *list = fw_tree_at(&context->arena, node, FW_LIST);
     if (node->kind == FW_MAP || node->text)
@@ -158,7 +159,9 @@ static const fw_tree *bind_list(const fw_binder *binder, const fw_tree *node, co
     const fw_tree *list = as_list(binder->context, node, row);
     if (!list || !check_length(binder->context, list, row, path))
         return NULL;
-    size_t size = row->kind == FW_PARAM_GROUP ? row->group->size : sizeof(int64_t);
+    size_t size = row->group     ? row->group->size
+                  : row->plugins ? sizeof(fw_selection)
+                                 : sizeof(int64_t);
     char *items = fw_alloc(arena, list->members.count, size);
     *field = (fw_list){items, list->members.count};
     fw_tree *resolved = fw_tree_at(arena, node, FW_LIST);

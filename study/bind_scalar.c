@@ -16,6 +16,8 @@ static const char *const examples[] = {
     [FW_PARAM_BUFFER] = "a size, such as 8 flits or 4 KiB",
     [FW_PARAM_RATE] = "a rate, such as 300 MB/s or 100 Gbit/s",
     [FW_PARAM_FREQUENCY] = "a frequency, such as 150 MHz",
+    [FW_PARAM_SPEED] = "a speed, such as 150 Mflop/s or 2 Mop/s",
+    [FW_PARAM_STREAM] = "the path of a file",
     [FW_PARAM_FLAG] = "true or false",
     [FW_PARAM_CHOICE] = "one name",
     [FW_PARAM_TEXT] = "text, in quotes if it holds a colon or a bracket",
@@ -23,7 +25,8 @@ static const char *const examples[] = {
 };
 
 static bool is_real(fw_param_kind kind) {
-    return kind == FW_PARAM_NUMBER || kind == FW_PARAM_RATE || kind == FW_PARAM_FREQUENCY;
+    return kind == FW_PARAM_NUMBER || kind == FW_PARAM_RATE || kind == FW_PARAM_FREQUENCY ||
+           kind == FW_PARAM_SPEED;
 }
 
 /* The quantity in the unit of the field, or NAN if it is of another kind. */
@@ -45,6 +48,8 @@ static double convert(const fw_binder *binder, fw_param_kind kind, fw_quantity q
         return quantity.unit == FW_BYTES_PER_SECOND ? value : NAN;
     case FW_PARAM_FREQUENCY:
         return quantity.unit == FW_HERTZ ? value : NAN;
+    case FW_PARAM_SPEED:
+        return quantity.unit == FW_FLOPS_PER_SECOND ? value : NAN;
     default:
         return quantity.unit == FW_PLAIN ? value : NAN;
     }
@@ -58,6 +63,7 @@ static const char *limit_text(fw_arena *arena, fw_param_kind kind, double limit)
     const char *unit = kind == FW_PARAM_SIZE        ? " B"
                        : kind == FW_PARAM_BUFFER    ? (limit == 1 ? " flit" : " flits")
                        : kind == FW_PARAM_FREQUENCY ? " Hz"
+                       : kind == FW_PARAM_SPEED     ? " op/s"
                                                     : "";
     return fw_format(arena, "%.16g%s", limit, unit);
 }
@@ -87,7 +93,8 @@ static bool check_range(fw_context *context, fw_tree *node, const fw_param *row,
 static bool read_quantity(const fw_binder *binder, fw_tree *node, const fw_param *row,
                           const char *path) {
     fw_context *context = binder->context;
-    if (row->kind == FW_PARAM_RATE && strcasecmp(node->text, "unlimited") == 0) {
+    if ((row->kind == FW_PARAM_RATE || row->kind == FW_PARAM_SPEED) &&
+        strcasecmp(node->text, "unlimited") == 0) {
         node->number = INFINITY;
         return isinf(row->max) ||
                fw_refuse_at(context, node,
@@ -139,8 +146,7 @@ static bool read_value(const fw_binder *binder, fw_tree *node, const fw_param *r
     }
     if (row->kind == FW_PARAM_FLAG || row->kind == FW_PARAM_CHOICE)
         return read_choice(binder->context, node, row->choices ? row->choices : flags, path);
-    return row->kind == FW_PARAM_TEXT || row->kind == FW_PARAM_FILE ||
-           read_quantity(binder, node, row, path);
+    return row->kind >= FW_PARAM_TEXT || read_quantity(binder, node, row, path);
 }
 
 const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, const fw_param *row,
@@ -157,8 +163,11 @@ const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, cons
     resolved->row = row;
     if (!read_value(binder, resolved, row, path))
         return NULL;
-    if (row->kind == FW_PARAM_FILE)
-        return fw_inputs_read(binder->context, binder->inputs, node, field) ? resolved : NULL;
+    if (row->kind == FW_PARAM_FILE || row->kind == FW_PARAM_STREAM)
+        return resolved->number == FW_AUTO || fw_inputs_read(binder->context, binder->inputs, node,
+                                                             row->kind == FW_PARAM_STREAM, field)
+                   ? resolved
+                   : NULL;
     if (row->kind == FW_PARAM_TEXT)
         *(const char **)field = resolved->number == FW_AUTO ? NULL : resolved->text;
     else if (row->kind == FW_PARAM_FLAG)

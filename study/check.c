@@ -11,6 +11,7 @@
 enum { MOST_DANGERS = 3 };
 /* Flits over links, roughly, on one core of today. */
 #define CROSSINGS_A_SECOND 1.5e7
+#define FLOW_LINKS_A_SECOND 8e6
 
 typedef struct {
     fw_route_measures routes;
@@ -97,6 +98,9 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
     if (point->job.traffic.load > m->routes.bound)
         flits *= m->routes.bound / point->job.traffic.load;
     double hops = point->job.traffic.destination ? m->routes.packet_hops : m->routes.mean_hops;
+    bool flows = point->settings.fidelity == FW_FLOW;
+    double seconds = flows ? fw_point_messages(point) * (hops + 4) / FLOW_LINKS_A_SECOND
+                           : flits * (hops + 2) / CROSSINGS_A_SECOND;
     const struct {
         const char *column;
         fw_cell cell;
@@ -112,8 +116,8 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         {"routing", fw_cell_text(fw_format(arena, "%s", machine->fabric.routing->about.name))},
         {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
         {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
-        {"estimated_flit_hops", fw_cell_rough(flits * hops)},
-        {"estimated_time_s", fw_cell_rough(flits * (hops + 2) / CROSSINGS_A_SECOND)},
+        {"estimated_flit_hops", fw_cell_rough(flows ? NAN : flits * hops)},
+        {"estimated_time_s", fw_cell_rough(seconds)},
         {"estimated_memory_MB", fw_cell_rough(fw_fabric_memory(&machine->fabric) / 1e6)},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cells); i++)

@@ -76,7 +76,7 @@ static uint32_t usual_running_key(const fw_survey *survey) {
 static void plan_usual(fw_context *context, fw_survey *survey, const fw_workload *workload) {
     if (has_measure(survey, "r_inf_MBps")) {
         fw_figure sizes = {"rate",      .table = "sizes", "size_bytes",
-                           "rate_MBps", FW_LOGARITHMIC,   FW_LINEAR};
+                           "rate_MBps", FW_LOGARITHMIC,   FW_LINEAR_AXIS};
         add_usual(context, survey, sizes, FW_NONE);
         sizes = (fw_figure){"time",    .table = "sizes", "size_bytes",
                             "time_us", FW_LOGARITHMIC,   FW_LOGARITHMIC};
@@ -191,8 +191,8 @@ static bool plan_requested(const request *r, const fw_figure_settings *settings)
     fw_figure figure = {.title = settings->title ? fw_format(arena, "%s", settings->title)
                                                  : survey->title,
                         .table = of_sizes ? "sizes" : "results",
-                        .x_scale = settings->log_x ? FW_LOGARITHMIC : FW_LINEAR,
-                        .y_scale = settings->log_y ? FW_LOGARITHMIC : FW_LINEAR};
+                        .x_scale = settings->log_x ? FW_LOGARITHMIC : FW_LINEAR_AXIS,
+                        .y_scale = settings->log_y ? FW_LOGARITHMIC : FW_LINEAR_AXIS};
     figure.y = find_column(r, "y", of_sizes);
     figure.x = figure.y ? find_column(r, "x", of_sizes) : NULL;
     if (!figure.x)

@@ -2,7 +2,9 @@
 #include "study/inputs.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Returns NULL, or why the file cannot be read. */
@@ -57,17 +59,26 @@ static const char *path_of(fw_arena *arena, const fw_tree *copies, const fw_tree
     return fw_format(arena, "%s%s", *path == '/' ? "" : name->origin->folder, path);
 }
 
-bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, fw_file *file) {
+bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, bool streamed,
+                    fw_file *file) {
     const fw_input *known = find(inputs, name);
     if (known) {
         *file = known->file;
         return true;
     }
     fw_arena *arena = inputs->arena;
-    if (!fw_read_file(context, arena, path_of(arena, inputs->copies, name), name, file))
+    const char *path = path_of(arena, inputs->copies, name);
+    const char *copy = fw_format(arena, "input-%zu.txt", inputs->read.count + 1);
+    if (streamed) {
+        char *full = FW_NEW(arena, char, PATH_MAX);
+        if (!realpath(path, full))
+            return fw_refuse_at(context, name, "cannot read %s: %s", path, strerror(errno));
+        *file = (fw_file){path, .digest = FW_NEW(arena, void *, 1), arena};
+        copy = full;
+    } else if (!fw_read_file(context, arena, path, name, file)) {
         return false;
-    fw_input input = {name->origin, fw_format(arena, "%s", name->text),
-                      .copy = fw_format(arena, "input-%zu.txt", inputs->read.count + 1), *file};
+    }
+    fw_input input = {name->origin, fw_format(arena, "%s", name->text), .copy = copy, *file};
     FW_PUSH(arena, inputs->read, input);
     return true;
 }

@@ -8,7 +8,7 @@ typedef struct {
     const fw_origin *origin;
     const char *written; /* there */
     const char *alias;   /* in the stand-alone study: the same, unless another file has that */
-    const char *copy;    /* its name in a results folder */
+    const char *copy;    /* its name in a results folder; or its full path, if it is streamed */
     fw_file file;
 } fw_input;
 
@@ -23,7 +23,8 @@ typedef struct {
 bool fw_read_file(fw_context *context, fw_arena *arena, const char *path, const fw_tree *blame,
                   fw_file *file);
 /* The file whose path is the text of `name`. */
-bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, fw_file *file);
+bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, bool streamed,
+                    fw_file *file);
 /* The study, made to use the copies that will lie beside it. */
 const fw_tree *fw_inputs_use_copies(fw_arena *arena, const fw_inputs *inputs, const fw_tree *study);
 

@@ -113,61 +113,17 @@ static bool set_packet(fw_context *context, const fw_packet_settings *packet,
                      fw_time_text(&context->arena, longest));
 }
 
-static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t count,
-                          uint32_t *nodes) {
-    const fw_machine *machine = platform->owner;
-    bool all_work = platform->working_count == platform->nodes;
-    uint32_t length = all_work ? count : platform->nodes;
-    uint32_t *order = FW_NEW(arena, uint32_t, length);
-    for (uint32_t i = 0; i < length; i++)
-        order[i] = i;
-    bool closed = !machine->topology->ring ||
-                  (machine->topology->ring(arena, &machine->net, length, order) && all_work);
-    for (uint32_t i = 0, taken = 0; taken < count; i++)
-        if (!platform->failed[order[i]])
-            nodes[taken++] = order[i];
-    return closed;
-}
-
-static bool describe_platform(fw_context *context, const fw_host_settings *host,
-                              fw_machine *machine) {
-    const fw_net *net = &machine->net;
-    bool *failed = FW_NEW(&context->arena, bool, net->nodes);
-    uint32_t *working = FW_NEW(&context->arena, uint32_t, net->nodes);
-    uint32_t count = 0;
-    uint32_t group = 0;
-    for (uint32_t node = 0; node < net->nodes; node++) {
-        failed[node] = !fw_net_node_works(net, node);
-        if (!failed[node])
-            working[count++] = node;
-        group += fw_net_same_group(net, fw_net_router_of(net, 0), fw_net_router_of(net, node));
-    }
-    machine->platform = (fw_platform){
-        .nodes = net->nodes,
-        .processors = (uint32_t)host->processors,
-        .failed = failed,
-        .working = working,
-        .working_count = count,
-        .group_nodes = group,
-        .dimensions = net->dimensions,
-        .shape = net->shape,
-        .message_limit =
-            host->message_limit == FW_AUTO ? (int64_t)FW_MOST_BYTES : host->message_limit,
-        .seed = machine->fabric.seed,
-        .ring = ring_of_nodes,
-        .owner = machine,
-    };
-    return count || fw_refuse(context, "machine.faults", "no node is left; fail fewer routers");
-}
-
-bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
-                         fw_verdicts *known, fw_machine *machine) {
+bool fw_machine_assemble(fw_context *context, const fw_settings *study, fw_verdicts *known,
+                         fw_machine *machine) {
+    const fw_machine_settings *settings = &study->machine;
+    uint64_t seed = (uint64_t)study->seed;
     const fw_host_settings *host = &settings->host;
     fw_net *net = &machine->net;
     *machine = (fw_machine){
         .topology = (const fw_topology *)settings->topology.plugin,
         .net = {.channels = (uint32_t)host->channels, .channel_classes = 1},
         .fabric = {.net = net,
+                   .engine = study->fidelity == FW_FLOW ? &fw_flow_engine : &fw_flit_engine,
                    .switching = (fw_switching)settings->switching,
                    .delay = settings->router.delay,
                    .routing_delay = settings->router.routing_delay,
@@ -176,14 +132,14 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
                    .seed = seed,
                    .oldest_first = settings->router.arbitration == FW_OLDEST_FIRST,
                    .wait_for_tail_credit = settings->router.wait_for_tail_credit},
-        .costs = {host->send_overhead, host->receive_overhead, host->copy_bandwidth},
     };
     if (!set_packet(context, &settings->packet, &machine->fabric) ||
         !choose_routing(context, settings->routing, machine) ||
         !machine->topology->build(context, settings->topology.params, net) ||
         !fw_machine_set_wires(context, settings, machine) ||
         !fw_fail_parts(context, &settings->faults, seed, net) ||
-        !describe_platform(context, host, machine) || !load_routes(context, settings, machine) ||
+        !fw_machine_set_hosts(context, settings, machine) ||
+        !load_routes(context, settings, machine) ||
         !fw_machine_make_safe(context, settings, known, machine))
         return false;
     set_detour_threshold(context, settings->router.detour_threshold, &machine->fabric);

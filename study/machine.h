@@ -29,15 +29,17 @@ typedef struct {
     bool checking; /* walk every route that can be afforded, and refuse nothing for its verdict */
 } fw_verdicts;
 
-bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
-                         fw_verdicts *known, fw_machine *machine);
+bool fw_machine_assemble(fw_context *context, const fw_settings *study, fw_verdicts *known,
+                         fw_machine *machine);
 
-/* The parts of that which give every link its rate, latency and buffer; unplug what has failed; and
- * settle the virtual channels of the routed network. */
+/* The parts of that which give every link its rate, latency and buffer; unplug what has failed;
+ * describe the hosts; and settle the virtual channels of the routed network. */
 bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settings,
                           fw_machine *machine);
 bool fw_fail_parts(fw_context *context, const fw_fault_settings *faults, uint64_t seed,
                    fw_net *net);
+bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settings,
+                          fw_machine *machine);
 bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settings,
                           fw_verdicts *known, fw_machine *machine);
 

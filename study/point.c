@@ -10,23 +10,43 @@
 /* Flits that enter the network. The first takes about a minute, and the second weeks. */
 #define MANY_FLITS 1e8
 #define MOST_FLITS 5e12
+/* The same, at flow fidelity. */
+#define MANY_MESSAGES 3e7
+#define MOST_MESSAGES 5e11
 
-static bool shares_a_node(const fw_program *program) {
-    for (uint32_t rank = 1; rank < program->ranks; rank++)
-        if (program->nodes[rank] == program->nodes[rank - 1])
-            return true;
+static bool shares_a_node(fw_arena *arena, const fw_point *point) {
+    const fw_job *job = &point->job;
+    bool *used = FW_NEW(arena, bool, point->machine.net.nodes);
+    for (size_t i = 0; i < FW_MAX(job->part_count, 1); i++) {
+        const fw_program *program = job->parts ? &job->parts[i] : &job->program;
+        for (uint32_t rank = 0; rank < program->ranks; used[program->nodes[rank++]] = true)
+            if (used[program->nodes[rank]])
+                return true;
+    }
     return false;
 }
 
 static void note_idle_keys(fw_context *context, const fw_point *point, bool used_clock) {
-    static const char *const processor_keys[] = {
-        "machine.host.send_overhead", "machine.host.receive_overhead",
-        "machine.host.copy_bandwidth", "machine.host.message_limit", "machine.host.processors"};
+    fw_arena *arena = &context->arena;
+    const char *without = "traffic is made without the processors";
+    for (const fw_param *row = fw_host_params.rows; point->job.traffic.destination && row->key;
+         row++)
+        if (strcmp(row->key, "channels") != 0 && strcmp(row->key, "bus_bandwidth") != 0)
+            fw_no_effect(context, fw_format(arena, "machine.host.%s", row->key), without);
     if (point->job.traffic.destination)
-        for (size_t i = 0; i < FW_COUNT_OF(processor_keys); i++)
-            fw_no_effect(context, processor_keys[i], "traffic is made without the processors");
-    else if (!shares_a_node(&point->job.program))
+        fw_no_effect(context, "machine.collectives", without);
+    else if (!shares_a_node(arena, point))
         fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
+    if (point->settings.fidelity == FW_FLOW) {
+        fw_no_effect(context, "machine.router.arbitration", "flows share links fairly");
+        if (point->job.traffic.destination)
+            fw_notify(context, "fidelity",
+                      "packets never block each other at flow fidelity, so traffic saturates later "
+                      "than it would; use flit fidelity near the knee");
+        if (point->machine.proof.verdict == FW_CAN_DEADLOCK)
+            fw_notify(context, "fidelity",
+                      "this network can deadlock, and only flit fidelity would show it");
+    }
     const fw_net *net = &point->machine.net;
     for (size_t i = 0; i < net->wires.count; i++)
         used_clock |= net->wires.items[i].own_latency.unit == FW_CYCLES;
@@ -47,6 +67,25 @@ double fw_point_flits(const fw_point *point) {
     return packets * fw_packet_flits(fabric, fabric->payload) + job->messages;
 }
 
+double fw_point_messages(const fw_point *point) {
+    const fw_job *job = &point->job;
+    return job->traffic.destination ? fw_load_test_plan(&point->machine, &job->traffic).packets
+                                    : job->messages;
+}
+
+static bool check_flows(fw_context *context, const fw_point *point) {
+    double messages = fw_point_messages(point);
+    if (messages > MOST_MESSAGES)
+        return fw_refuse(
+            context, "workload",
+            "this workload sends about %.1g messages, and the limit is %.1g; send fewer", messages,
+            MOST_MESSAGES);
+    if (messages > MANY_MESSAGES)
+        fw_notify(context, "workload", "this can take long: the workload sends about %.1g messages",
+                  messages);
+    return true;
+}
+
 static bool check_cost(fw_context *context, const fw_point *point) {
     const char *span = "";
     if (point->job.traffic.destination) {
@@ -57,16 +96,18 @@ static bool check_cost(fw_context *context, const fw_point *point) {
                           ? "a shorter run could not tell whether it saturates"
                           : "its warm-up and measurement take that long");
     }
+    if (point->settings.fidelity == FW_FLOW)
+        return check_flows(context, point);
     double flits = fw_point_flits(point);
     if (flits > MOST_FLITS)
         return fw_refuse(
             context, "workload",
             "this workload sends about %.1g flits%s, and the limit is %.1g; send less, "
-            "or use larger flits",
+            "or use larger flits or flow fidelity",
             flits, span, MOST_FLITS);
     if (flits > MANY_FLITS)
         fw_notify(context, "workload", "this can take long: the workload sends about %.1g flits%s",
-                  flits, span);
+                  flits, *span ? span : "; flow fidelity is far faster");
     return true;
 }
 
@@ -117,12 +158,11 @@ fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
     if (!point->resolved)
         return NULL;
     point->workload = (const fw_workload *)settings->workload.plugin;
-    if (!fw_machine_assemble(context, &settings->machine, (uint64_t)settings->seed,
-                             &study->verdicts, &point->machine) ||
+    if (!fw_machine_assemble(context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
         !check_cost(context, point)) {
-        if (!context->failure.place)
+        if (!context->failure.place && context->failure.key)
             context->failure.place =
                 place_of(&context->arena, point->resolved, context->failure.key);
         return NULL;

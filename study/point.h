@@ -2,7 +2,7 @@
 #ifndef FW_STUDY_POINT_H
 #define FW_STUDY_POINT_H
 
-#include "study/machine.h"
+#include "study/accounts.h"
 #include "study/study.h"
 
 typedef struct {
@@ -18,8 +18,9 @@ typedef struct {
  * places, and notices about keys that the user has not set are dropped. */
 fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index);
 
-/* How many flits will enter the network, roughly. */
+/* How many will enter the network, roughly. */
 double fw_point_flits(const fw_point *point);
+double fw_point_messages(const fw_point *point);
 
 /* Gives each notice of the context its place in the point's study. */
 void fw_point_place_notices(fw_context *context, const fw_point *point);

@@ -67,6 +67,8 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     const fw_inputs *inputs = &survey->study->inputs;
     for (size_t i = 0; i < inputs->read.count; i++) {
         const fw_input *input = &inputs->read.items[i];
+        if (!input->file.text)
+            continue;
         FILE *copy = fw_folder_stream(context, folder, input->copy);
         if (!copy)
             return false;

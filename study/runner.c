@@ -83,8 +83,12 @@ static bool record_details(fw_context *context, pool *p, point_result *result) {
         if (!stream)
             return false;
         fw_table labelled = {0};
-        add_labelled(scratch, &labelled, p, detail);
-        fw_write_csv(stream, &labelled, ftell(stream) == 0);
+        fw_table_add_row(scratch, &labelled);
+        fw_table_copy(scratch, &labelled, &p->survey->labels, p->recorded);
+        for (size_t row = 0; row < detail->rows.count; row++) {
+            fw_table_copy(scratch, &labelled, detail, row);
+            fw_write_csv(stream, &labelled, row == 0 && ftell(stream) == 0);
+        }
         if (strcmp(detail->name, p->outcome->sizes.name) == 0)
             add_labelled(&context->arena, &p->outcome->sizes, p, detail);
     }
@@ -100,7 +104,13 @@ static void record_row(fw_context *context, pool *p, const point_result *result)
                  fw_cell_text(fw_status_name(result->context.status)));
     for (size_t i = 0; i < p->survey->measures.count; i++)
         fw_table_set(arena, &outcome->results, p->survey->measures.items[i], (fw_cell){0});
-    fw_table_copy(arena, &outcome->results, &result->findings.summary, 0);
+    const fw_table *summary = &result->findings.summary;
+    for (size_t i = 0; i < summary->columns.count; i++) {
+        fw_cell cell = fw_table_get(summary, 0, i);
+        if (cell.kind == FW_CELL_TEXT)
+            cell.text = fw_format(arena, "%s", cell.text);
+        fw_table_set(arena, &outcome->results, summary->columns.items[i], cell);
+    }
     fw_survey_pass_on(context, p->survey, result->context.notices.items,
                       result->context.notices.count);
     if (result->context.failure.text && outcome->failed++ < MOST_FAILURES_KEPT)

@@ -6,11 +6,6 @@
 
 #include <math.h>
 
-#define GROUP_OF(rows, type)      \
-    .group = &(const fw_params) { \
-        rows, sizeof(type)        \
-    }
-
 enum { MOST_PACKET_BYTES = 1 << 28, MOST_FLIT_BYTES = 1 << 24, MOST_CABLES = 1000000 };
 #define FASTEST 1e18
 
@@ -97,7 +92,7 @@ static const fw_param failed_link_rows[] = {
 };
 
 static const fw_param fault_rows[] = {
-    {FW_KEY(fw_fault_settings, links, GROUP, "[]"), GROUP_OF(failed_link_rows, fw_failed_link),
+    {FW_KEY(fw_fault_settings, links, GROUP, "[]"), FW_GROUP_OF(failed_link_rows, fw_failed_link),
      .most = MOST_CABLES, .help = "Links that have failed, in both directions, as in [[3, 4]]."},
     {FW_KEY(fw_fault_settings, routers, TEXT, "[]"), .most = MOST_CABLES,
      .help = "Routers that have failed, by number or name. Their nodes take no part."},
@@ -109,31 +104,12 @@ static const fw_param fault_rows[] = {
 };
 
 static const fw_param class_rows[] = {
-    {FW_KEY(fw_class_settings, host, GROUP, "{}"), GROUP_OF(host_link_rows, fw_link_settings),
+    {FW_KEY(fw_class_settings, host, GROUP, "{}"), FW_GROUP_OF(host_link_rows, fw_link_settings),
      .help = "Between a node and its router. If they share a chip, the bandwidth is `unlimited`."},
-    {FW_KEY(fw_class_settings, local, GROUP, "{}"), GROUP_OF(class_link_rows, fw_link_settings),
+    {FW_KEY(fw_class_settings, local, GROUP, "{}"), FW_GROUP_OF(class_link_rows, fw_link_settings),
      .help = "Between routers."},
-    {FW_KEY(fw_class_settings, global, GROUP, "{}"), GROUP_OF(class_link_rows, fw_link_settings),
+    {FW_KEY(fw_class_settings, global, GROUP, "{}"), FW_GROUP_OF(class_link_rows, fw_link_settings),
      .help = "Between groups of routers, in a topology that has groups."},
-    {0},
-};
-
-static const fw_param host_rows[] = {
-    {FW_KEY(fw_host_settings, processors, COUNT, "1"), .min = 1, .max = 1024,
-     .help = "On each node. They share its bus and its channels."},
-    {FW_KEY(fw_host_settings, channels, COUNT, "1"), .min = 1, .max = FW_MOST_HOST_CHANNELS,
-     .help = "Links each way between a node and its router. Each sends one message at a time."},
-    {FW_KEY(fw_host_settings, send_overhead, TIME, "0 ns"), .max = FW_LONGEST,
-     .help = "The processor's time for each message that it sends."},
-    {FW_KEY(fw_host_settings, receive_overhead, TIME, "0 ns"), .max = FW_LONGEST,
-     .help = "The processor's time for each message that it receives."},
-    {FW_KEY(fw_host_settings, copy_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
-     .help = "The processor copies each message at this rate, before sending it and again after "
-             "receiving it."},
-    {FW_KEY(fw_host_settings, bus_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
-     .help = "Shared by all that enters and leaves a node. The bus overlaps with the wire."},
-    {FW_KEY(fw_host_settings, message_limit, SIZE, "auto"), .max = FW_MOST_BYTES,
-     .help = "The largest message that the machine takes. Auto is 1 PiB."},
     {0},
 };
 
@@ -149,20 +125,23 @@ static const fw_param machine_rows[] = {
     {FW_KEY(fw_machine_settings, switching, CHOICE, "wormhole"),
      .choices = (const char *const[]){"wormhole", "cut-through", "store-and-forward", NULL},
      .help = "When a router passes a packet on."},
-    {FW_KEY(fw_machine_settings, packet, GROUP, "{}"), GROUP_OF(packet_rows, fw_packet_settings),
+    {FW_KEY(fw_machine_settings, packet, GROUP, "{}"), FW_GROUP_OF(packet_rows, fw_packet_settings),
      .help = "How messages are cut up."},
-    {FW_KEY(fw_machine_settings, router, GROUP, "{}"), GROUP_OF(router_rows, fw_router_settings),
+    {FW_KEY(fw_machine_settings, router, GROUP, "{}"), FW_GROUP_OF(router_rows, fw_router_settings),
      .help = "Every router."},
-    {FW_KEY(fw_machine_settings, link, GROUP, NULL), GROUP_OF(link_rows, fw_link_settings),
+    {FW_KEY(fw_machine_settings, link, GROUP, NULL), FW_GROUP_OF(link_rows, fw_link_settings),
      .help = "Every link."},
-    {FW_KEY(fw_machine_settings, links, GROUP, "{}"), GROUP_OF(class_rows, fw_class_settings),
+    {FW_KEY(fw_machine_settings, links, GROUP, "{}"), FW_GROUP_OF(class_rows, fw_class_settings),
      .help = "Classes of links that differ from the rest."},
-    {FW_KEY(fw_machine_settings, cables, GROUP, "[]"), GROUP_OF(cable_rows, fw_cable_settings),
+    {FW_KEY(fw_machine_settings, cables, GROUP, "[]"), FW_GROUP_OF(cable_rows, fw_cable_settings),
      .most = MOST_CABLES, .help = "Single links that differ from their class, in both directions."},
-    {FW_KEY(fw_machine_settings, faults, GROUP, "{}"), GROUP_OF(fault_rows, fw_fault_settings),
+    {FW_KEY(fw_machine_settings, faults, GROUP, "{}"), FW_GROUP_OF(fault_rows, fw_fault_settings),
      .help = "What has failed. Routes are loaded around it."},
-    {FW_KEY(fw_machine_settings, host, GROUP, "{}"), GROUP_OF(host_rows, fw_host_settings),
+    {FW_KEY(fw_machine_settings, host, GROUP, "{}"), .group = &fw_host_params,
      .help = "Every node."},
+    {FW_KEY(fw_machine_settings, collectives, GROUP, "{}"), .group = &fw_collective_params,
+     .help = "The algorithm of each collective: a name, or rules of which the first that fits is "
+             "used."},
     {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
      .help = "Run even a network that can deadlock."},
     {0},
@@ -194,23 +173,24 @@ static const fw_param study_rows[] = {
      .help = "Heads the figures and the report. Auto is the study's name."},
     {FW_KEY(fw_settings, version, TEXT, "auto"),
      .help = "The version of Flitwise that the study last ran with. Another gives a notice."},
-    {FW_KEY(fw_settings, machine, GROUP, NULL), GROUP_OF(machine_rows, fw_machine_settings),
+    {FW_KEY(fw_settings, machine, GROUP, NULL), FW_GROUP_OF(machine_rows, fw_machine_settings),
      .help = "What is simulated. A name alone is short for {base: NAME}."},
     {FW_KEY(fw_settings, workload, PLUGIN, NULL), .plugins = fw_workloads,
      .help = "What runs on the machine, such as {kind: comms1}."},
-    {FW_KEY(fw_settings, fidelity, CHOICE, "flit"), .choices = (const char *const[]){"flit", NULL},
-     .help = "How exactly the network is simulated."},
+    {FW_KEY(fw_settings, fidelity, CHOICE, "flit"),
+     .choices = (const char *const[]){"flit", "flow", NULL},
+     .help = "Flit is exact. Flow is fast and approximate: messages share links fairly."},
     {FW_KEY(fw_settings, seed, COUNT, "1"), .max = 0x1p53 - 1, .help = "Of every random draw."},
     {FW_KEY(fw_settings, machines, TREE, "{}"),
      .help = "Machines by name, for `base` to use before any built-in one or file."},
-    {FW_KEY(fw_settings, files, GROUP, "[]"), GROUP_OF(file_rows, fw_file_settings),
+    {FW_KEY(fw_settings, files, GROUP, "[]"), FW_GROUP_OF(file_rows, fw_file_settings),
      .most = MOST_CABLES,
      .help = "Copies of input files. The study of a results folder lists those beside it."},
     {FW_KEY(fw_settings, set, TREE, "{}"), .help = "Values for dotted keys, as --set gives them."},
     {FW_KEY(fw_settings, sweep, TREE, "{}"),
      .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "
              "key varies fastest."},
-    {FW_KEY(fw_settings, figures, GROUP, "auto"), GROUP_OF(figure_rows, fw_figure_settings),
+    {FW_KEY(fw_settings, figures, GROUP, "auto"), FW_GROUP_OF(figure_rows, fw_figure_settings),
      .most = 100, .help = "What to draw. Auto is the workload's usual figure."},
     {0},
 };

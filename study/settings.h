@@ -2,10 +2,13 @@
 #ifndef FW_STUDY_SETTINGS_H
 #define FW_STUDY_SETTINGS_H
 
+#include "model/host/costs.h"
+#include "model/program/workload.h"
 #include "study/tree.h"
 
 enum { FW_MOST_BUFFER_FLITS = 1 << 30 };
 
+enum { FW_FLIT, FW_FLOW };
 enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST };
 
 /* Each field may be FW_AUTO, which leaves it to the next more general setting. */
@@ -36,9 +39,12 @@ typedef struct {
 } fw_router_settings;
 
 typedef struct {
-    int64_t processors, channels, message_limit;
-    fw_time send_overhead, receive_overhead;
-    double bus_bandwidth, copy_bandwidth;
+    int64_t processors, channels, message_limit, eager_limit;
+    fw_time send_overhead, receive_overhead, one_sided_overhead;
+    double bus_bandwidth, copy_bandwidth, unexpected_bandwidth, combine_bandwidth;
+    fw_list regimes;
+    fw_shared_memory shared_memory;
+    double speed, nas_speeds[FW_KERNELS];
 } fw_host_settings;
 
 typedef struct {
@@ -63,6 +69,7 @@ typedef struct {
     fw_list cables;
     fw_fault_settings faults;
     fw_host_settings host;
+    fw_collective_rules collectives;
     bool allow_deadlock;
 } fw_machine_settings;
 
@@ -86,6 +93,6 @@ typedef struct {
     fw_list figures, files;
 } fw_settings;
 
-extern const fw_params fw_study_params;
+extern const fw_params fw_study_params, fw_host_params, fw_collective_params;
 
 #endif

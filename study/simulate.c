@@ -3,60 +3,12 @@
 
 #include "analysis/hockney.h"
 #include "study/load_test.h"
+#include "workloads/runtime.h"
 
 #include <math.h>
 
 const char *const fw_size_columns[] = {"size_bytes",  "counted_bytes", "time_us",       "rate_MBps",
                                        "fit_time_us", "fit_rate_MBps", "error_percent", NULL};
-
-/* Links that carried nothing are left out. */
-static void report_links(fw_arena *keep, const fw_point *point, const fw_fabric *fabric,
-                         fw_time end, fw_findings *findings) {
-    const fw_net *net = &point->machine.net;
-    fw_table table = {.name = "links"};
-    end = FW_MAX(end, fw_fabric_busy_until(fabric));
-    for (uint32_t link = 0; link < net->link_count; link++) {
-        uint64_t phits = fw_fabric_link_phits(fabric, link);
-        if (!phits)
-            continue;
-        const fw_wire *wire = &net->wires.items[net->links[link].wire];
-        fw_time busy = (fw_time)phits * wire->phit_time;
-        fw_table_add_row(keep, &table);
-        fw_table_set(keep, &table, "from", fw_cell_text(fw_net_end_name(keep, net, link, false)));
-        fw_table_set(keep, &table, "to", fw_cell_text(fw_net_end_name(keep, net, link, true)));
-        fw_table_set(keep, &table, "class", fw_cell_text(fw_link_class_name(wire->link_class)));
-        fw_table_set(keep, &table, "bytes",
-                     fw_cell_exact((double)phits * point->machine.fabric.phit));
-        fw_table_set(keep, &table, "busy_us", fw_cell_us(busy));
-        fw_table_set(keep, &table, "utilisation", fw_cell_estimate((double)busy / (double)end));
-    }
-    FW_PUSH(keep, findings->details, table);
-    fw_table_set(keep, &findings->summary, "flit_hops",
-                 fw_cell_exact((double)fw_fabric_flit_hops(fabric)));
-}
-
-/* Returns when the last rank finished. */
-static fw_time report_ranks(fw_arena *keep, const fw_program *program,
-                            const fw_rank_account *accounts, fw_findings *findings) {
-    fw_table table = {.name = "ranks"};
-    fw_time end = 0;
-    for (uint32_t rank = 0; rank < program->ranks; rank++) {
-        const fw_rank_account *account = &accounts[rank];
-        fw_table_add_row(keep, &table);
-        fw_table_set(keep, &table, "rank", fw_cell_exact(rank));
-        fw_table_set(keep, &table, "node", fw_cell_exact(program->nodes[rank]));
-        fw_table_set(keep, &table, "messages_sent", fw_cell_exact((double)account->messages));
-        fw_table_set(keep, &table, "bytes_sent", fw_cell_exact((double)account->bytes));
-        fw_table_set(keep, &table, "computing_us", fw_cell_us(account->computing));
-        fw_table_set(keep, &table, "overhead_us", fw_cell_us(account->overhead));
-        fw_table_set(keep, &table, "waiting_us",
-                     fw_cell_us(account->finish - account->computing - account->overhead));
-        fw_table_set(keep, &table, "finish_us", fw_cell_us(account->finish));
-        end = FW_MAX(end, account->finish);
-    }
-    FW_PUSH(keep, findings->details, table);
-    return end;
-}
 
 static void report_fit(fw_context *context, fw_arena *keep, fw_findings *findings) {
     const fw_curve *curve = &findings->curve;
@@ -91,21 +43,71 @@ static void report_fit(fw_context *context, fw_arena *keep, fw_findings *finding
     FW_PUSH(keep, findings->details, table);
 }
 
-static bool run_program(fw_context *context, const fw_point *point, fw_fabric *fabric,
-                        fw_arena *keep, fw_findings *findings) {
-    const fw_program *program = &point->job.program;
-    fw_rank_account *accounts = FW_NEW(&context->arena, fw_rank_account, program->ranks);
-    if (!fw_run_ranks(context, fabric, &point->machine.costs, program, accounts))
+typedef struct {
+    const fw_machine *machine;
+    const fw_program *programs;
+    size_t count;
+    fw_tally *tallies;
+    fw_driver driver;
+    fw_fabric *fabric;
+    fw_rank_account *accounts;
+} execution;
+
+static bool execute(fw_context *context, void *argument) {
+    execution *e = argument;
+    fw_arena *arena = &context->arena;
+    e->fabric = fw_fabric_create(arena, &e->machine->fabric);
+    e->driver = fw_runtime_create(arena, &e->machine->platform, e->programs, e->count, e->tallies);
+    e->accounts = FW_NEW(arena, fw_rank_account, e->driver.ranks);
+    bool ended = fw_run_ranks(context, e->fabric, &e->machine->costs, &e->driver, e->accounts);
+    for (const fw_program *program = e->programs; program < e->programs + e->count; program++) {
+        const char *fault = program->fault ? program->fault(program->state, arena) : NULL;
+        if (fault)
+            return fw_fail(context, FW_ERROR, "%s", fault);
+    }
+    return ended;
+}
+
+/* Each run gives its memory back before the next. */
+static bool time_alone(fw_context *context, const fw_point *point, size_t part, fw_time *finish) {
+    fw_context own = {0};
+    fw_tally tally = {0};
+    bool ended = fw_protect(&own, execute,
+                            &(execution){&point->machine, &point->job.alone[part], 1, &tally});
+    if (!ended)
+        fw_set_failure(context, own.status, NULL, "in job %zu, %s", part, own.failure.text);
+    fw_arena_free(&own.arena);
+    *finish = tally.finish;
+    return ended;
+}
+
+static bool run_program(fw_context *context, const fw_point *point, fw_arena *keep,
+                        fw_findings *findings) {
+    const fw_job *job = &point->job;
+    execution e = {&point->machine, job->parts ? job->parts : &job->program,
+                   FW_MAX(job->part_count, 1)};
+    findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
+    for (size_t i = 0; i < job->part_count; i++)
+        if (!time_alone(context, point, i, &e.tallies[i].finish_alone))
+            return false;
+    if (!execute(context, &e))
         return false;
-    point->workload->report(keep, program->state, findings);
+    uint32_t silent = 0;
+    while (silent < e.driver.ranks && e.accounts[silent].messages == 0)
+        silent++;
+    if (silent == e.driver.ranks)
+        fw_notify(context, "workload", "this workload sends nothing");
+    point->workload->report(keep, job->program.state, findings);
     if (findings->curve.count)
         report_fit(context, keep, findings);
-    report_links(keep, point, fabric, report_ranks(keep, program, accounts, findings), findings);
+    fw_report_links(context, keep, &point->machine, e.fabric,
+                    fw_report_ranks(keep, &e.driver, e.accounts, findings), findings);
     return true;
 }
 
-static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *fabric,
-                        fw_arena *keep, fw_findings *findings) {
+static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *keep,
+                        fw_findings *findings) {
+    fw_fabric *fabric = fw_fabric_create(&context->arena, &point->machine.fabric);
     fw_table *summary = &findings->summary;
     fw_table_set(keep, summary, "offered_load", fw_cell_exact(point->job.traffic.load));
     fw_load_result result;
@@ -113,7 +115,7 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
         fw_load_test_run(context, fabric, &point->machine, &point->job.traffic, &result);
     if (!sources)
         return false;
-    report_links(keep, point, fabric, 0, findings);
+    fw_report_links(context, keep, &point->machine, fabric, 0, findings);
     /* Only draining tells a network that is stuck from one that is slow. */
     if (!fw_sources_drain(context, sources))
         return false;
@@ -141,7 +143,6 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_fabric *f
 bool fw_point_simulate(fw_context *context, const fw_point *point, fw_arena *keep,
                        fw_findings *findings) {
     fw_table_add_row(keep, &findings->summary);
-    fw_fabric *fabric = fw_fabric_create(&context->arena, &point->machine.fabric);
-    return (point->job.traffic.destination ? run_traffic : run_program)(context, point, fabric,
-                                                                        keep, findings);
+    return (point->job.traffic.destination ? run_traffic : run_program)(context, point, keep,
+                                                                        findings);
 }

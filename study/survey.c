@@ -53,7 +53,8 @@ static void label_key(fw_arena *arena, visit *v, size_t index) {
                               [FW_PARAM_SIZE] = {" [B]", 1},
                               [FW_PARAM_BUFFER] = {" [flits]", 1},
                               [FW_PARAM_RATE] = {" [MB/s]", 1e6},
-                              [FW_PARAM_FREQUENCY] = {" [MHz]", 1e6}};
+                              [FW_PARAM_FREQUENCY] = {" [MHz]", 1e6},
+                              [FW_PARAM_SPEED] = {" [Mop/s]", 1e6}};
     fw_table *labels = &v->survey->labels;
     const fw_study *study = v->survey->study;
     const char *key = study->sweep.items[index].key->text;
@@ -80,7 +81,7 @@ static void add_measures(fw_arena *arena, fw_names *measures, const char *const 
         while (i < measures->count && strcmp(measures->items[i], *columns) != 0)
             i++;
         if (i == measures->count)
-            FW_PUSH(arena, *measures, *columns);
+            FW_PUSH(arena, *measures, copy(arena, *columns));
     }
 }
 
@@ -107,7 +108,8 @@ static bool record_point(fw_context *context, void *argument) {
     fw_table_add_row(arena, &survey->labels);
     for (size_t key = 0; key < survey->study->sweep.count; key++)
         label_key(arena, v, key);
-    add_measures(arena, &survey->measures, v->point->workload->columns);
+    const char *const *own = v->point->job.columns;
+    add_measures(arena, &survey->measures, own ? own : v->point->workload->columns);
     return true;
 }
 
@@ -148,7 +150,7 @@ static bool visit_all(fw_context *context, void *argument) {
         take_notices(context, p, v);
     }
     const fw_point *first = p->first.point;
-    FW_PUSH(arena, survey->measures, "flit_hops");
+    add_measures(arena, &survey->measures, fw_closing_columns);
     survey->title =
         copy(arena, first->settings.title ? first->settings.title : survey->study->name);
     survey->resolved =

@@ -49,10 +49,10 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
     FW_PUSH(arena, *out, (fw_operation){.kind = FW_OP_WAIT});
 }
 
-static void received(void *state, uint32_t rank, uint32_t source, uint32_t tag, fw_time now) {
+static void completed(void *state, uint32_t rank, const fw_completion *transfer, fw_time now) {
     (void)rank;
-    (void)source;
-    ((exchange *)state)->received[tag] = now;
+    if (transfer->kind == FW_OP_RECEIVE)
+        ((exchange *)state)->received[transfer->tag] = now;
 }
 
 static uint32_t rank_on(fw_arena *arena, exchange *e, fw_map *ranks, int64_t node) {
@@ -116,11 +116,9 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
             return false;
         job->bytes += (double)e->messages[i].size;
     }
-    if (e->count == 0)
-        fw_notify(context, "workload.send", "this workload sends nothing");
     write_scripts(&context->arena, e);
     job->messages = (double)e->count;
-    job->program = (fw_program){(uint32_t)e->nodes.count, e->nodes.items, e, next, received};
+    job->program = (fw_program){(uint32_t)e->nodes.count, e->nodes.items, e, next, completed};
     return true;
 }
 

@@ -1,16 +1,16 @@
-/* Benchmarks between two processors: ping-pong, and COMMS1 and COMMS2 of the Genesis and PARKBENCH
- * suites. */
+/* Benchmarks between two processors: ping-pong, streaming, and COMMS1 and COMMS2 of the Genesis and
+ * PARKBENCH suites. */
 #include "workloads/stopwatch.h"
 #include "workloads/workloads.h"
 
-enum { FIRST_SIZE = 8, LAST_SIZE = 65536, DEFAULT_SIZES = 14, MOST_SIZES = 100000 };
+enum { MOST_SIZES = 100000 };
 enum { FIT_RELATIVE, FIT_ORDINARY };
 enum { COUNT_BOTH, COUNT_GENESIS };
 
 typedef struct {
     int64_t size;
     fw_list sizes, between;
-    int64_t repeats, fit, counting;
+    int64_t repeats, fit, counting, window, transfer;
 } pair_params;
 
 #define BETWEEN_KEY                                \
@@ -32,6 +32,16 @@ static const char *const fit_names[] = {"relative", "ordinary", NULL};
 static const fw_param ping_pong_rows[] = {
     {FW_KEY(pair_params, size, SIZE, "8 B"), .max = FW_MOST_BYTES, .help = "Of each message."},
     {BETWEEN_KEY},
+    {FW_REPEATS_KEY(pair_params)},
+    {0},
+};
+
+static const fw_param stream_rows[] = {
+    {FW_KEY(pair_params, size, SIZE, "4 KiB"), .max = FW_MOST_BYTES, .help = "Of each message."},
+    {FW_KEY(pair_params, window, COUNT, "64"), .min = 1, .max = 1e6,
+     .help = "How many are started before any is waited for."},
+    {BETWEEN_KEY},
+    {FW_TRANSFER_KEY(pair_params)},
     {FW_REPEATS_KEY(pair_params)},
     {0},
 };
@@ -69,29 +79,58 @@ static bool place_pair(fw_context *context, const fw_platform *platform, fw_benc
     return true;
 }
 
+static void round_trip(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes,
+                       fw_arena *arena, fw_operations *out) {
+    uint32_t peer = benchmark->ranks - 1 - rank;
+    FW_PUSH(arena, *out, (fw_operation){FW_OP_RECEIVE, peer, .blocking = rank != 0});
+    FW_PUSH(arena, *out, (fw_operation){FW_OP_SEND, peer, .bytes = bytes, .blocking = true});
+}
+
 static bool prepare_ping_pong(fw_context *context, const void *untyped, const fw_platform *platform,
                               fw_job *job) {
     const pair_params *params = untyped;
-    fw_benchmark benchmark = {fw_round_trip, .sizes = {&params->size, 1},
-                              .repeats = params->repeats, .params = params};
+    fw_benchmark benchmark = {round_trip,
+                              .sizes = {&params->size, 1},
+                              .repeats = params->repeats,
+                              .params = params,
+                              .messages = 1,
+                              .distance = 1};
     return place_pair(context, platform, &benchmark) &&
            fw_stopwatch_prepare(context, platform, benchmark, "workload.size", job);
 }
 
-static void report_ping_pong(fw_arena *arena, const void *state, fw_findings *findings) {
-    const pair_params *params = fw_stopwatch_benchmark(state)->params;
-    double time_us = fw_stopwatch_step_us(state, 0) / 2;
+static void report_message(fw_arena *arena, const pair_params *params, double time_us,
+                           fw_findings *findings) {
     fw_table_set(arena, &findings->summary, "time_us", fw_cell_exact(time_us));
     fw_table_set(arena, &findings->summary, "rate_MBps",
                  fw_cell_estimate((double)params->size / time_us));
 }
 
-static fw_list default_sizes(fw_arena *arena, int64_t limit) {
-    int64_t *sizes = FW_NEW(arena, int64_t, DEFAULT_SIZES);
-    size_t count = 0;
-    for (int64_t size = FIRST_SIZE; size <= FW_MIN(limit, LAST_SIZE); size *= 2)
-        sizes[count++] = size;
-    return (fw_list){sizes, count};
+static void report_ping_pong(fw_arena *arena, const void *state, fw_findings *findings) {
+    report_message(arena, fw_stopwatch_benchmark(state)->params, fw_stopwatch_step_us(state, 0) / 2,
+                   findings);
+}
+
+static void stream(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes, fw_arena *arena,
+                   fw_operations *out) {
+    for (int64_t i = 0; i < ((const pair_params *)benchmark->params)->window; i++)
+        fw_push_transfers(benchmark, rank ? FW_NONE : 1, rank ? 0 : FW_NONE, 0, bytes, arena, out);
+    FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT});
+}
+
+static bool prepare_stream(fw_context *context, const void *untyped, const fw_platform *platform,
+                           fw_job *job) {
+    const pair_params *params = untyped;
+    fw_benchmark benchmark = {stream, .sizes = {&params->size, 1}, params->repeats,
+                              params, (double)params->window / 2,  .transfer = params->transfer};
+    return place_pair(context, platform, &benchmark) &&
+           fw_stopwatch_prepare(context, platform, benchmark, "workload.size", job);
+}
+
+static void report_stream(fw_arena *arena, const void *state, fw_findings *findings) {
+    const pair_params *params = fw_stopwatch_benchmark(state)->params;
+    report_message(arena, params, fw_stopwatch_step_us(state, 0) / (double)params->window,
+                   findings);
 }
 
 static bool differ(fw_list sizes) {
@@ -104,10 +143,11 @@ static bool differ(fw_list sizes) {
 
 static bool prepare_comms(fw_context *context, const pair_params *params,
                           const fw_platform *platform, fw_step *step, fw_job *job) {
-    fw_benchmark benchmark = {step, .sizes = params->sizes, .repeats = params->repeats,
-                              .params = params};
+    fw_benchmark benchmark = {
+        step,          .sizes = params->sizes, .repeats = params->repeats, .params = params,
+        .messages = 1, .distance = 1};
     if (benchmark.sizes.count == 0)
-        benchmark.sizes = default_sizes(&context->arena, platform->message_limit);
+        benchmark.sizes = fw_default_sizes(&context->arena, platform);
     if (!differ(benchmark.sizes))
         return fw_refuse(context, "workload.sizes",
                          "a fit needs at least two different sizes; list them in workload.sizes, "
@@ -118,7 +158,7 @@ static bool prepare_comms(fw_context *context, const pair_params *params,
 
 static bool prepare_comms1(fw_context *context, const void *params, const fw_platform *platform,
                            fw_job *job) {
-    return prepare_comms(context, params, platform, fw_round_trip, job);
+    return prepare_comms(context, params, platform, round_trip, job);
 }
 
 static bool prepare_comms2(fw_context *context, const void *params, const fw_platform *platform,
@@ -130,16 +170,9 @@ static bool prepare_comms2(fw_context *context, const void *params, const fw_pla
 static void report_comms(fw_arena *arena, const void *state, fw_findings *findings) {
     const fw_benchmark *benchmark = fw_stopwatch_benchmark(state);
     const pair_params *params = benchmark->params;
-    double share = benchmark->step == fw_round_trip || params->counting == COUNT_GENESIS ? 0.5 : 1;
-    size_t count = benchmark->sizes.count;
-    double *bytes = FW_NEW(arena, double, count);
-    double *times_us = FW_NEW(arena, double, count);
-    for (size_t i = 0; i < count; i++) {
-        bytes[i] = share * 2 * (double)((const int64_t *)benchmark->sizes.items)[i];
-        times_us[i] = share * fw_stopwatch_step_us(state, i);
-    }
-    findings->curve =
-        (fw_curve){count, benchmark->sizes.items, bytes, times_us, params->fit == FIT_ORDINARY};
+    double share = benchmark->step == round_trip || params->counting == COUNT_GENESIS ? 0.5 : 1;
+    findings->curve = fw_stopwatch_curve(arena, state, 2 * share, share);
+    findings->curve.ordinary = params->fit == FIT_ORDINARY;
 }
 
 static const char *const hockney_columns[] = {
@@ -153,6 +186,14 @@ const fw_workload fw_ping_pong = {
     report_ping_pong,
 };
 
+const fw_workload fw_streaming = {
+    {"stream", "Many messages one way, with no reply.", {stream_rows, sizeof(pair_params)}},
+    (const char *const[]){"time_us", "rate_MBps", NULL},
+    (const char *const[]){"rate_MBps", NULL},
+    prepare_stream,
+    report_stream,
+};
+
 const fw_workload fw_comms1 = {
     {"comms1",
      "Ping-pong at many sizes, with Hockney's t0, r_inf and n_1/2 fitted to half the round trip.",
@@ -161,6 +202,7 @@ const fw_workload fw_comms1 = {
     (const char *const[]){"r_inf_MBps", NULL},
     prepare_comms1,
     report_comms,
+    .needs_whole_machine = true,
 };
 
 const fw_workload fw_comms2 = {
@@ -171,4 +213,5 @@ const fw_workload fw_comms2 = {
     (const char *const[]){"r_inf_MBps", NULL},
     prepare_comms2,
     report_comms,
+    .needs_whole_machine = true,
 };

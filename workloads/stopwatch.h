@@ -5,29 +5,46 @@
 
 #include "model/program/workload.h"
 
+typedef struct fw_benchmark fw_benchmark;
+
 /* Pushes what `rank` does in one step. */
-typedef void fw_step(uint32_t rank, uint32_t ranks, uint64_t bytes, fw_arena *arena,
+typedef void fw_step(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes, fw_arena *arena,
                      fw_operations *out);
 
-/* Rank 0 sends to rank 1, which sends as much back. */
-fw_step fw_round_trip;
-/* Every rank sends to the next and receives from the one before. */
+/* Every rank sends to the one `distance` further on, and receives from the one as far back. */
 fw_step fw_shift;
 
-typedef struct {
+struct fw_benchmark {
     fw_step *step;
     uint32_t ranks;
     const uint32_t *nodes;
     fw_list sizes; /* of int64_t */
     int64_t repeats;
     const void *params; /* the benchmark's own */
-} fw_benchmark;
+    double messages; /* that a rank sends in a step; zero if the benchmark estimates its own cost */
+    uint32_t distance;
+    int64_t transfer; /* an index into fw_transfer_names */
+    bool until_level; /* the sizes end once the rate has stopped rising */
+};
 
-/* The row of a `repeats` key. */
+extern const char *const fw_transfer_names[];
+
+/* The rows of keys that benchmarks share. */
+#define FW_TRANSFER_KEY(type)               \
+    FW_KEY(type, transfer, CHOICE, "send"), \
+        .choices = fw_transfer_names,       \
+        .help = "How the data moves. A put or a get takes no time from the other processor."
 #define FW_REPEATS_KEY(type)           \
     FW_KEY(type, repeats, COUNT, "1"), \
         .min = 1, .max = 1e9,          \
         .help = "How many times in a row it is done. The time is their mean."
+
+/* Pushes the rank's part in moving data to `to` and from `from`, either of which may be FW_NONE. */
+void fw_push_transfers(const fw_benchmark *benchmark, uint32_t to, uint32_t from, uint32_t tag,
+                       uint64_t bytes, fw_arena *arena, fw_operations *out);
+
+/* The powers of two from 8 B to 64 KiB, or to the machine's limit. */
+fw_list fw_default_sizes(fw_arena *arena, const fw_platform *platform);
 
 /* Makes the job's program, whose state is a stopwatch. `sizes_key` is blamed for a size that is
  * over the machine's limit. */
@@ -36,7 +53,12 @@ bool fw_stopwatch_prepare(fw_context *context, const fw_platform *platform, fw_b
 
 /* `state` is that of the program. */
 const fw_benchmark *fw_stopwatch_benchmark(const void *state);
+/* The times against the sizes, each of which stands for `bytes` times as many bytes. */
+fw_curve fw_stopwatch_curve(fw_arena *arena, const void *state, double bytes, double time);
 /* The mean time of a step at the size with this index. */
 double fw_stopwatch_step_us(const void *state, size_t size);
+
+/* A `report` of `time_us` for a step, and `rate_MBps` for a message in that time. */
+void fw_stopwatch_report_rate(fw_arena *arena, const void *state, fw_findings *findings);
 
 #endif

@@ -61,7 +61,29 @@ void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size) {
     return link_block(arena, b);
 }
 
+void fw_release(fw_arena *arena, const void *items) {
+    block *b = (block *)items - 1;
+    if (b->older)
+        b->older->newer = b->newer;
+    *(b->newer ? &b->newer->older : &arena->newest) = b->older;
+    free(b);
+}
+
+typedef struct fw_closer {
+    void (*close)(void *);
+    void *resource;
+    struct fw_closer *older;
+} closer;
+
+void fw_close_with(fw_arena *arena, void (*close)(void *), void *resource) {
+    closer *c = FW_NEW(arena, closer, 1);
+    *c = (closer){close, resource, arena->closers};
+    arena->closers = c;
+}
+
 void fw_arena_free(fw_arena *arena) {
+    for (; arena->closers; arena->closers = arena->closers->older)
+        arena->closers->close(arena->closers->resource);
     while (arena->newest) {
         block *b = arena->newest;
         arena->newest = b->older;

@@ -17,6 +17,7 @@
 /* A zeroed arena is empty and ready. It belongs to one thread at a time. */
 typedef struct {
     struct fw_block *newest;
+    struct fw_closer *closers;
     jmp_buf *out_of_memory;
 } fw_arena;
 
@@ -27,6 +28,10 @@ void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) __attribute__((
 /* Doubles `*capacity` and returns the moved array. The new part is not zeroed. */
 void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
+/* Frees one block of fw_alloc or fw_grow early. */
+void fw_release(fw_arena *arena, const void *items);
+/* Has `close` called on `resource` when the arena is freed. */
+void fw_close_with(fw_arena *arena, void (*close)(void *), void *resource);
 /* Gives up as a failed allocation does; for when a library runs out of memory. */
 _Noreturn void fw_out_of_memory(fw_arena *arena);
 void fw_arena_free(fw_arena *arena);

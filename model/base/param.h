@@ -3,6 +3,8 @@
 #ifndef FW_BASE_PARAM_H
 #define FW_BASE_PARAM_H
 
+#include "model/base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,10 +18,12 @@ typedef enum {
     FW_PARAM_BUFFER,    /* int64_t, flits */
     FW_PARAM_RATE,      /* double, bytes a second; `unlimited` if `max` is infinite */
     FW_PARAM_FREQUENCY, /* double, hertz */
+    FW_PARAM_SPEED,     /* double, operations a second; `unlimited` if `max` is infinite */
     FW_PARAM_FLAG,      /* bool */
     FW_PARAM_CHOICE,    /* int64_t, an index into `choices` */
     FW_PARAM_TEXT,      /* const char * */
     FW_PARAM_FILE,      /* fw_file; a path, relative to the file that gives it */
+    FW_PARAM_STREAM,    /* the same, for a file of any size, which is not copied with the results */
     FW_PARAM_GROUP,     /* the struct that `group` describes */
     FW_PARAM_PLUGIN, /* fw_selection: `kind` names one of `plugins`, whose keys stand beside it */
     FW_PARAM_TREE,   /* const void *, the YAML as written, for its owner to bind */
@@ -40,6 +44,11 @@ typedef struct {
     const char *path; /* for messages */
     const char *text; /* all of it, then a NUL; it may hold others */
     size_t size;
+    /* A streamed file has no text, and its workload opens the path. What that makes of it may be
+     * kept, for all the study's points, in `*digest` and `lasting`. They are set at the first point
+     * that names the file, before any thread starts. */
+    void **digest;
+    fw_arena *lasting;
 } fw_file;
 
 /* The most that such a file may hold. */
@@ -67,6 +76,11 @@ typedef struct fw_params {
 #define FW_KEY(type, field, param_kind, default_yaml)                              \
     .key = #field, .kind = FW_PARAM_##param_kind, .offset = offsetof(type, field), \
     .fallback = (default_yaml)
+
+#define FW_GROUP_OF(rows, type)   \
+    .group = &(const fw_params) { \
+        rows, sizeof(type)        \
+    }
 
 /* What every topology, routing and workload table starts with. */
 typedef struct fw_plugin {

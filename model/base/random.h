@@ -11,7 +11,8 @@ typedef enum {
     FW_DRAW_DESTINATION,
     FW_DRAW_PERMUTATION,
     FW_DRAW_ROUTE,
-    FW_DRAW_FAULT
+    FW_DRAW_FAULT,
+    FW_DRAW_PLACEMENT
 } fw_purpose;
 
 typedef struct {

@@ -41,6 +41,7 @@ static const spelling stems[] = {
     {"Hz", 1, FW_HERTZ},
     {"flop/s", 1, FW_FLOPS_PER_SECOND},
     {"flops", 1, FW_FLOPS_PER_SECOND},
+    {"op/s", 1, FW_FLOPS_PER_SECOND},
 };
 
 static const struct {

@@ -119,7 +119,7 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
     }
 }
 
-fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now) {
+fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now) {
     fabric->now = now;
     fabric->reports.count = 0;
     for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)

@@ -67,10 +67,11 @@ static void set_link(fw_fabric *fabric, uint32_t link) {
             (fw_lane){.credits = credits, .owner = FW_NONE, .out = FW_NONE, .front = FW_NONE};
 }
 
-fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
+static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     const fw_net *net = config->net;
     uint32_t inputs = input_count(net);
     fw_fabric *fabric = FW_NEW(arena, fw_fabric, 1);
+    fabric->engine = &fw_flit_engine;
     fabric->arena = arena;
     fabric->config = *config;
     fabric->net = *net;
@@ -96,11 +97,11 @@ fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
     return fabric;
 }
 
-fw_time fw_fabric_next_time(const fw_fabric *fabric) {
+static fw_time next_time(const fw_fabric *fabric) {
     return fw_calendar_next_time(&fabric->calendar);
 }
 
-void fw_fabric_arbitrate(fw_fabric *fabric) {
+static void arbitrate(fw_fabric *fabric) {
     fw_start_messages(fabric);
     fw_allocate_channels(fabric);
     fw_move_flits(fabric);
@@ -110,10 +111,14 @@ uint64_t fw_fabric_flit_hops(const fw_fabric *fabric) {
     return fabric->flit_hops;
 }
 
-uint64_t fw_fabric_link_phits(const fw_fabric *fabric, uint32_t link) {
+static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     return fabric->links[link].phits;
 }
 
-fw_time fw_fabric_busy_until(const fw_fabric *fabric) {
+static fw_time busy_until(const fw_fabric *fabric) {
     return fabric->busy_until;
 }
+
+const fw_engine fw_flit_engine = {create,       next_time, fw_flit_advance,
+                                  fw_flit_send, arbitrate, fw_flit_check_drained,
+                                  link_phits,   busy_until};

@@ -1,5 +1,6 @@
 /* The fabric: interfaces, links and routers, simulated flit by flit by the rules of
- * docs/timing.md. It takes messages between nodes and reports when they have left and arrived.
+ * docs/timing.md, or as flows by those of docs/flow.md. It takes messages between nodes and reports
+ * when they have left and arrived.
  *
  * An instant is one or more rounds. Its driver makes each so:
  *
@@ -32,6 +33,7 @@ typedef struct {
     bool oldest_first;         /* arbitration, in place of round-robin */
     bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
+    const struct fw_engine *engine;             /* NULL is the flit engine */
 } fw_fabric_config;
 
 typedef enum {
@@ -52,31 +54,72 @@ typedef struct {
 /* In no promised order. They belong to the fabric, and the caller may sort them. */
 typedef FW_VECTOR(fw_report) fw_reports;
 
+/* Each engine's state starts with a pointer to its table. */
 typedef struct fw_fabric fw_fabric;
+
+typedef struct fw_engine {
+    fw_fabric *(*create)(fw_arena *arena, const fw_fabric_config *config);
+    fw_time (*next_time)(const fw_fabric *fabric);
+    fw_reports *(*advance)(fw_fabric *fabric, fw_time now);
+    void (*send)(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                 fw_time created, uint64_t token);
+    void (*arbitrate)(fw_fabric *fabric);
+    bool (*check_drained)(fw_context *context, const fw_fabric *fabric);
+    uint64_t (*link_phits)(const fw_fabric *fabric, uint32_t link);
+    fw_time (*busy_until)(const fw_fabric *fabric);
+} fw_engine;
+
+/* The second reports no packets, only messages. */
+extern const fw_engine fw_flit_engine, fw_flow_engine;
+
+static inline const fw_engine *fw_engine_of(const fw_fabric *fabric) {
+    return *(const fw_engine *const *)fabric;
+}
 
 /* The fabric lives in `arena`; the network must outlive it. Under cut-through and
  * store-and-forward every buffer must hold a full packet. */
-fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config);
+static inline fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
+    return (config->engine ? config->engine : &fw_flit_engine)->create(arena, config);
+}
 
 /* FW_NEVER if nothing more will happen unless something is sent. */
-fw_time fw_fabric_next_time(const fw_fabric *fabric);
+static inline fw_time fw_fabric_next_time(const fw_fabric *fabric) {
+    return fw_engine_of(fabric)->next_time(fabric);
+}
+
 /* The reports are valid until the next round. */
-fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now);
+static inline fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now) {
+    return fw_engine_of(fabric)->advance(fabric, now);
+}
+
 /* A node's messages start in the order of these calls. A message's age counts from `created`. */
-void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                    fw_time created, uint64_t token);
-void fw_fabric_arbitrate(fw_fabric *fabric);
+static inline void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination,
+                                  uint64_t bytes, fw_time created, uint64_t token) {
+    fw_engine_of(fabric)->send(fabric, source, destination, bytes, created, token);
+}
+
+static inline void fw_fabric_arbitrate(fw_fabric *fabric) {
+    fw_engine_of(fabric)->arbitrate(fabric);
+}
 
 /* For a fabric with nothing more to happen. True if every message was delivered and every credit
  * is home. Otherwise fails with FW_DEADLOCK, saying which packets hold what and wait for whom. */
-bool fw_fabric_check_drained(fw_context *context, const fw_fabric *fabric);
+static inline bool fw_fabric_check_drained(fw_context *context, const fw_fabric *fabric) {
+    return fw_engine_of(fabric)->check_drained(context, fabric);
+}
 
-/* Flits that have started across a router-to-router link. */
-uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
 /* Phits that have started across a link. */
-uint64_t fw_fabric_link_phits(const fw_fabric *fabric, uint32_t link);
+static inline uint64_t fw_fabric_link_phits(const fw_fabric *fabric, uint32_t link) {
+    return fw_engine_of(fabric)->link_phits(fabric, link);
+}
+
 /* The latest time at which a packet arrived or a link finishes a flit. */
-fw_time fw_fabric_busy_until(const fw_fabric *fabric);
+static inline fw_time fw_fabric_busy_until(const fw_fabric *fabric) {
+    return fw_engine_of(fabric)->busy_until(fabric);
+}
+
+/* Of the flit engine: flits that have started across a router-to-router link. */
+uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
 
 /* Sizes and times that follow from a configuration. */
 

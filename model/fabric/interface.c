@@ -2,8 +2,8 @@
  * packets that arrive. */
 #include "model/fabric/state.h"
 
-void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                    fw_time created, uint64_t token) {
+void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                  fw_time created, uint64_t token) {
     fw_node *node = &fabric->nodes[source];
     uint32_t message = FW_TAKE(fabric->arena, fabric->messages);
     fabric->messages.items[message] = (fw_message){.token = token,

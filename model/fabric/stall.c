@@ -83,7 +83,7 @@ static bool is_at_rest(const fw_fabric *fabric, uint32_t link) {
     return state->free_channels == fabric->all_channels;
 }
 
-bool fw_fabric_check_drained(fw_context *context, const fw_fabric *fabric) {
+bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric) {
     if (FW_IN_USE(fabric->messages))
         return explain(context, fabric);
     for (uint32_t link = 0; link < fabric->net.first_ejection; link++)

@@ -119,6 +119,7 @@ typedef struct {
 } fw_channel;
 
 struct fw_fabric {
+    const fw_engine *engine;
     fw_arena *arena;
     fw_fabric_config config;
     fw_net net; /* a copy, which saves a load */
@@ -152,6 +153,11 @@ struct fw_fabric {
 
     fw_calendar calendar;
 };
+
+fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
+void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                  fw_time created, uint64_t token);
+bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric);
 
 /* The steps of fw_fabric_arbitrate, in order. */
 void fw_start_messages(fw_fabric *fabric);

@@ -1,8 +1,6 @@
 /* Matching. Queues are kept for each pair of ranks, so that a search passes over no other's. */
 #include "model/host/matching.h"
 
-static const fw_envelopes no_envelopes = {FW_NONE, FW_NONE};
-
 /* An envelope in a list, and the one before it. */
 typedef struct {
     fw_envelopes *list;
@@ -10,16 +8,17 @@ typedef struct {
 } place;
 
 void fw_matching_init(fw_matching *matching, fw_arena *arena, uint32_t ranks) {
-    *matching = (fw_matching){.arena = arena, .mailboxes = FW_NEW(arena, fw_mailbox, ranks)};
+    *matching = (fw_matching){
+        .arena = arena, .mailboxes = FW_NEW(arena, fw_mailbox, ranks), .matched = FW_NO_ENVELOPES};
     for (uint32_t rank = 0; rank < ranks; rank++)
-        matching->mailboxes[rank] = (fw_mailbox){no_envelopes, no_envelopes, no_envelopes};
+        matching->mailboxes[rank] = (fw_mailbox){FW_NO_ENVELOPES, FW_NO_ENVELOPES};
 }
 
 static fw_envelope *at(const fw_matching *matching, uint32_t index) {
     return &matching->envelopes.items[index];
 }
 
-static void append(fw_matching *matching, fw_envelopes *list, uint32_t index) {
+void fw_envelopes_append(fw_matching *matching, fw_envelopes *list, uint32_t index) {
     at(matching, index)->next = FW_NONE;
     *(list->first == FW_NONE ? &list->first : &at(matching, list->last)->next) = index;
     list->last = index;
@@ -33,7 +32,7 @@ static uint32_t take_out(fw_matching *matching, place found) {
     return found.index;
 }
 
-static uint32_t take_first(fw_matching *matching, fw_envelopes *list) {
+uint32_t fw_envelopes_take(fw_matching *matching, fw_envelopes *list) {
     return take_out(matching, (place){list, FW_NONE, list->first});
 }
 
@@ -58,7 +57,8 @@ static fw_pair *open_pair(fw_matching *matching, uint64_t key) {
     uint32_t *index = fw_map_entry(matching->arena, &matching->pair_of, key);
     if (*index == FW_NONE) {
         *index = FW_TAKE(matching->arena, matching->pairs);
-        matching->pairs.items[*index] = (fw_pair){no_envelopes, no_envelopes, no_envelopes};
+        matching->pairs.items[*index] =
+            (fw_pair){FW_NO_ENVELOPES, FW_NO_ENVELOPES, FW_NO_ENVELOPES};
     }
     return &matching->pairs.items[*index];
 }
@@ -77,35 +77,39 @@ static uint32_t store(fw_matching *matching, fw_envelope envelope) {
     return index;
 }
 
-uint32_t fw_matching_send(fw_matching *matching, uint32_t rank, const fw_operation *send) {
-    uint32_t index = store(matching, (fw_envelope){.bytes = send->bytes,
-                                                   .source = rank,
-                                                   .destination = send->peer,
-                                                   .tag = send->tag,
-                                                   .communicator = send->communicator});
-    append(matching, &open_pair(matching, pair_key(rank, send->peer))->in_flight, index);
-    return index;
+uint32_t fw_matching_wrap(fw_matching *matching, uint32_t rank, const fw_operation *transfer) {
+    return store(matching, (fw_envelope){transfer->bytes, transfer->data, rank, transfer->peer,
+                                         transfer->tag, transfer->communicator, transfer->request});
+}
+
+void fw_matching_send(fw_matching *matching, uint32_t envelope) {
+    fw_envelope *message = at(matching, envelope);
+    fw_pair *pair = open_pair(matching, pair_key(message->source, message->destination));
+    message->pair = (uint32_t)(pair - matching->pairs.items);
+    fw_envelopes_append(matching, &pair->in_flight, envelope);
 }
 
 static void keep_unexpected(fw_matching *matching, fw_pair *pair, uint32_t index) {
     fw_envelope *message = at(matching, index);
     fw_envelopes *all = &matching->mailboxes[message->destination].unexpected;
-    append(matching, &pair->unexpected, index);
+    fw_envelopes_append(matching, &pair->unexpected, index);
+    message->unexpected = true;
     message->earlier = all->last;
     message->later = FW_NONE;
     *(all->last == FW_NONE ? &all->first : &at(matching, all->last)->later) = index;
     all->last = index;
 }
 
-static void match_unexpected(fw_matching *matching, place found) {
-    const fw_envelope *message = at(matching, found.index);
+static void match_unexpected(fw_matching *matching, place found, uint32_t request) {
+    fw_envelope *message = at(matching, found.index);
+    message->receive_request = request;
     fw_mailbox *mailbox = &matching->mailboxes[message->destination];
     fw_envelopes *all = &mailbox->unexpected;
     *(message->earlier == FW_NONE ? &all->first : &at(matching, message->earlier)->later) =
         message->later;
     *(message->later == FW_NONE ? &all->last : &at(matching, message->later)->earlier) =
         message->earlier;
-    append(matching, &mailbox->matched, take_out(matching, found));
+    fw_envelopes_append(matching, &matching->matched, take_out(matching, found));
 }
 
 static void match_arrival(fw_matching *matching, fw_pair *pair, uint32_t index) {
@@ -115,23 +119,24 @@ static void match_arrival(fw_matching *matching, fw_pair *pair, uint32_t index) 
     place open = first_fit(matching, &mailbox->from_anyone, message);
     if (receive.index == FW_NONE ||
         (open.index != FW_NONE &&
-         at(matching, open.index)->serial < at(matching, receive.index)->serial))
+         at(matching, open.index)->bytes < at(matching, receive.index)->bytes))
         receive = open;
     if (receive.index == FW_NONE) {
         keep_unexpected(matching, pair, index);
         return;
     }
+    at(matching, index)->receive_request = at(matching, receive.index)->receive_request;
     FW_GIVE_BACK(matching->arena, matching->envelopes, take_out(matching, receive));
-    append(matching, &mailbox->matched, index);
+    fw_envelopes_append(matching, &matching->matched, index);
 }
 
 void fw_matching_arrive(fw_matching *matching, uint32_t envelope) {
     fw_envelope *message = at(matching, envelope);
     uint64_t key = pair_key(message->source, message->destination);
-    fw_pair *pair = open_pair(matching, key);
+    fw_pair *pair = &matching->pairs.items[message->pair];
     message->arrived = true;
     while (pair->in_flight.first != FW_NONE && at(matching, pair->in_flight.first)->arrived)
-        match_arrival(matching, pair, take_first(matching, &pair->in_flight));
+        match_arrival(matching, pair, fw_envelopes_take(matching, &pair->in_flight));
     close_if_idle(matching, pair, key);
 }
 
@@ -145,34 +150,26 @@ static uint32_t first_sender(const fw_matching *matching, const fw_envelope *rec
 }
 
 void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *receive) {
-    fw_envelope wanted = {.serial = matching->receives++,
+    fw_envelope wanted = {.bytes = matching->receives++,
                           .source = receive->peer,
                           .destination = rank,
                           .tag = receive->tag,
-                          .communicator = receive->communicator};
+                          .communicator = receive->communicator,
+                          .receive_request = receive->request};
     uint32_t source = wanted.source == FW_ANY ? first_sender(matching, &wanted) : wanted.source;
     if (source == FW_ANY) {
-        append(matching, &matching->mailboxes[rank].from_anyone, store(matching, wanted));
+        fw_envelopes_append(matching, &matching->mailboxes[rank].from_anyone,
+                            store(matching, wanted));
         return;
     }
     uint64_t key = pair_key(source, rank);
     fw_pair *pair = open_pair(matching, key);
     place message = first_fit(matching, &pair->unexpected, &wanted);
     if (message.index == FW_NONE)
-        append(matching, &pair->posted, store(matching, wanted));
+        fw_envelopes_append(matching, &pair->posted, store(matching, wanted));
     else
-        match_unexpected(matching, message);
+        match_unexpected(matching, message, receive->request);
     close_if_idle(matching, pair, key);
-}
-
-bool fw_matching_take(fw_matching *matching, uint32_t rank, fw_envelope *message) {
-    fw_envelopes *matched = &matching->mailboxes[rank].matched;
-    if (matched->first == FW_NONE)
-        return false;
-    uint32_t index = take_first(matching, matched);
-    *message = *at(matching, index);
-    FW_GIVE_BACK(matching->arena, matching->envelopes, index);
-    return true;
 }
 
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out) {

@@ -10,17 +10,21 @@
 
 /* A message or a receive. */
 typedef struct {
-    uint64_t bytes;
-    uint64_t serial; /* of a receive, among all that were posted */
+    uint64_t bytes; /* of a receive: its number among all that were posted */
+    const void *data;
     uint32_t source, destination, tag, communicator;
-    uint32_t next;
+    uint32_t send_request, receive_request;
+    uint32_t next, pair;
     uint32_t earlier, later; /* among its destination's unexpected messages */
-    bool arrived;
+    bool arrived, unexpected;
+    uint8_t leg; /* the transport's */
 } fw_envelope;
 
 typedef struct {
     uint32_t first, last;
 } fw_envelopes;
+
+#define FW_NO_ENVELOPES ((fw_envelopes){FW_NONE, FW_NONE})
 
 /* What is open between two ranks. It exists only while something is. */
 typedef struct {
@@ -30,7 +34,6 @@ typedef struct {
 typedef struct {
     fw_envelopes from_anyone; /* receives */
     fw_envelopes unexpected;  /* messages from all ranks, as they came */
-    fw_envelopes matched;     /* messages that the processor has yet to take in */
 } fw_mailbox;
 
 typedef struct {
@@ -39,17 +42,21 @@ typedef struct {
     FW_POOL(fw_pair) pairs;
     fw_map pair_of;
     fw_mailbox *mailboxes;
+    fw_envelopes matched; /* messages, in the order in which they were; the caller takes them out */
     uint64_t receives;
 } fw_matching;
 
 void fw_matching_init(fw_matching *matching, fw_arena *arena, uint32_t ranks);
-/* Returns the index of the message's envelope, which is valid until the message is taken. */
-uint32_t fw_matching_send(fw_matching *matching, uint32_t rank, const fw_operation *send);
+/* Returns the index of an envelope for the transfer, which the caller gives back to the pool. */
+uint32_t fw_matching_wrap(fw_matching *matching, uint32_t rank, const fw_operation *transfer);
+void fw_matching_send(fw_matching *matching, uint32_t envelope);
 void fw_matching_arrive(fw_matching *matching, uint32_t envelope);
 void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *receive);
-/* Takes the rank's first matched message, if it has one. */
-bool fw_matching_take(fw_matching *matching, uint32_t rank, fw_envelope *message);
 /* Writes, for each rank, one of its receives that nothing has matched, or NULL. */
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out);
+
+void fw_envelopes_append(fw_matching *matching, fw_envelopes *list, uint32_t index);
+/* The list must not be empty. */
+uint32_t fw_envelopes_take(fw_matching *matching, fw_envelopes *list);
 
 #endif

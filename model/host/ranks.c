@@ -2,179 +2,162 @@
 #include "model/host/ranks.h"
 
 #include "model/base/units.h"
-#include "model/event/heap.h"
-#include "model/host/matching.h"
-
-#include <stdlib.h>
+#include "model/host/transport.h"
 
 enum { MOST_RANKS_NAMED = 8 };
 
-typedef enum { ACTIVE, SENDING, RECEIVING, SETTLING, ENDED } rank_phase;
+typedef enum { ACTIVE, SENDING, RECEIVING, IDLE, SETTLING, ENDED } rank_phase;
 
 typedef struct {
-    fw_operations operations;
-    size_t done; /* how many of them */
+    fw_operation operation; /* the latest */
     fw_time busy_until, alarm;
-    uint32_t open;        /* sends and receives that are not complete */
-    uint32_t source, tag; /* of the message that it is receiving */
+    uint32_t message; /* that it is receiving */
     rank_phase phase;
 } rank_state;
 
 typedef struct {
-    fw_arena *arena;
-    fw_fabric *fabric;
-    const fw_host_costs *costs;
-    const fw_program *program;
+    fw_transport transport;
     fw_rank_account *accounts;
     rank_state *ranks;
     uint32_t settling, ended;
-    fw_time now;
     fw_heap due; /* of ranks. Waking one for nothing does no harm. */
-    fw_matching matching;
 } host;
 
 static void wake_at(host *h, fw_time time, uint32_t rank) {
-    fw_heap_push(h->arena, &h->due, (fw_entry){time, rank});
+    fw_heap_push(h->transport.arena, &h->due, (fw_entry){time, rank});
 }
 
 static void occupy(host *h, uint32_t rank, fw_time duration, fw_time *account) {
+    duration = FW_MIN(duration, FW_END_OF_TIME);
     *account += duration;
-    h->ranks[rank].busy_until = h->now + duration;
+    h->ranks[rank].busy_until = h->transport.now + duration;
     if (duration)
-        wake_at(h, h->now + duration, rank);
+        wake_at(h, h->transport.now + duration, rank);
 }
 
-static void pay_for_message(host *h, uint32_t rank, fw_time overhead, uint64_t bytes) {
-    occupy(h, rank, overhead + fw_transfer_time((double)bytes, h->costs->copy_bandwidth),
-           &h->accounts[rank].overhead);
+static fw_time cost_of(const fw_transport *t, fw_operation_kind kind, uint64_t bytes, uint32_t rank,
+                       uint32_t peer) {
+    const fw_host_costs *costs = t->costs;
+    const fw_regime *regime = &costs->regimes[costs->regime_count - 1];
+    while ((uint64_t)regime->min_size > bytes)
+        regime--;
+    if (kind == FW_OP_PUT || kind == FW_OP_GET)
+        return costs->one_sided_overhead < 0 ? regime->send_overhead : costs->one_sided_overhead;
+    fw_time overhead = kind == FW_OP_SEND ? regime->send_overhead : regime->receive_overhead;
+    if (fw_share_memory(t, rank, peer)) {
+        fw_time own = kind == FW_OP_SEND ? costs->shared_memory.send_overhead
+                                         : costs->shared_memory.receive_overhead;
+        return own < 0 ? overhead : own;
+    }
+    if (bytes > costs->message_limit) {
+        uint64_t pieces = (bytes - 1) / FW_MAX(costs->message_limit, 1) + 1;
+        overhead = fw_round_time((double)overhead * (double)pieces);
+    }
+    return overhead + fw_transfer_time((double)bytes, regime->copy_bandwidth);
 }
 
-static bool start_receiving(host *h, uint32_t rank) {
-    fw_envelope message;
-    if (!fw_matching_take(&h->matching, rank, &message))
-        return false;
+static void start_receiving(host *h, uint32_t rank) {
+    fw_transport *t = &h->transport;
     rank_state *state = &h->ranks[rank];
     state->phase = RECEIVING;
-    state->source = message.source;
-    state->tag = message.tag;
-    pay_for_message(h, rank, h->costs->receive_overhead, message.bytes);
-    return true;
+    state->message = fw_envelopes_take(&t->matching, &t->ready[rank]);
+    const fw_envelope *m = &t->matching.envelopes.items[state->message];
+    fw_time cost = FW_MIN(cost_of(t, FW_OP_RECEIVE, m->bytes, rank, m->source), FW_END_OF_TIME);
+    if (m->unexpected)
+        cost += fw_transfer_time((double)m->bytes, t->costs->unexpected_bandwidth);
+    occupy(h, rank, cost, &h->accounts[rank].overhead);
 }
 
 static void finish_receiving(host *h, uint32_t rank) {
-    rank_state *state = &h->ranks[rank];
-    state->open--;
-    if (h->program->received)
-        h->program->received(h->program->state, rank, state->source, state->tag, h->now);
+    fw_transport *t = &h->transport;
+    const fw_envelope *m = &t->matching.envelopes.items[h->ranks[rank].message];
+    t->driver->completed(
+        t->driver->state, rank,
+        &(fw_completion){FW_OP_RECEIVE, m->receive_request, m->source, m->tag, m->bytes, m->data},
+        t->now);
+    FW_GIVE_BACK(t->arena, t->matching.envelopes, h->ranks[rank].message);
 }
 
-static void finish_sending(host *h, uint32_t rank) {
-    const fw_operation *send = &h->ranks[rank].operations.items[h->ranks[rank].done - 1];
-    uint64_t token = (uint64_t)rank << 32 | fw_matching_send(&h->matching, rank, send);
-    fw_fabric_send(h->fabric, h->program->nodes[rank], h->program->nodes[send->peer], send->bytes,
-                   h->now, token);
-    h->accounts[rank].messages++;
-    h->accounts[rank].bytes += send->bytes;
+static void idle(host *h, uint32_t rank, fw_time until) {
+    rank_state *state = &h->ranks[rank];
+    if (h->transport.ready[rank].first != FW_NONE) {
+        start_receiving(h, rank);
+    } else if (until > h->transport.now) {
+        state->phase = IDLE;
+        if (until != FW_NEVER && until != state->alarm)
+            wake_at(h, state->alarm = until, rank);
+    }
 }
 
-/* Starts the operation, or says that the rank must wait first. */
-static bool start(host *h, uint32_t rank, const fw_operation *operation) {
-    rank_state *state = &h->ranks[rank];
+static void start(host *h, uint32_t rank, const fw_operation *operation) {
+    fw_rank_account *account = &h->accounts[rank];
     switch (operation->kind) {
     case FW_OP_COMPUTE:
-        occupy(h, rank, operation->time, &h->accounts[rank].computing);
+        occupy(h, rank, operation->time, &account->computing);
         break;
-    case FW_OP_SLEEP:
-        if (operation->time > h->now && state->alarm != operation->time)
-            wake_at(h, state->alarm = operation->time, rank);
-        return operation->time <= h->now;
-    case FW_OP_SEND:
-        state->open++;
-        state->phase = SENDING;
-        pay_for_message(h, rank, h->costs->send_overhead, operation->bytes);
+    case FW_OP_IDLE:
+        idle(h, rank, operation->time);
         break;
-    case FW_OP_RECEIVE:
-        state->open++;
-        fw_matching_post(&h->matching, rank, operation);
-        break;
-    case FW_OP_WAIT:
-        return state->open == 0;
     case FW_OP_SETTLE:
-        state->phase = SETTLING;
+        h->ranks[rank].phase = SETTLING;
         h->settling++;
         break;
+    case FW_OP_RECEIVE:
+        fw_transport_start(&h->transport, rank, operation);
+        break;
+    default:
+        h->ranks[rank].phase = SENDING;
+        account->messages++;
+        account->bytes += operation->kind == FW_OP_GET ? 0 : operation->bytes;
+        occupy(h, rank,
+               cost_of(&h->transport, operation->kind, operation->bytes, rank, operation->peer),
+               &account->overhead);
     }
-    return true;
-}
-
-static bool fetch_operations(host *h, uint32_t rank) {
-    rank_state *state = &h->ranks[rank];
-    state->operations.count = state->done = 0;
-    h->program->next(h->program->state, rank, h->now, h->arena, &state->operations);
-    if (state->operations.count)
-        return true;
-    state->phase = ENDED;
-    h->accounts[rank].finish = h->now;
-    h->ended++;
-    return false;
 }
 
 /* Does all that the rank can do at this instant. */
 static void act(host *h, uint32_t rank) {
+    fw_transport *t = &h->transport;
     rank_state *state = &h->ranks[rank];
-    while (state->busy_until <= h->now && state->phase < SETTLING) {
+    if (state->phase == IDLE)
+        state->phase = ACTIVE;
+    while (state->busy_until <= t->now && state->phase < IDLE) {
         if (state->phase == SENDING)
-            finish_sending(h, rank);
+            fw_transport_start(t, rank, &state->operation);
         else if (state->phase == RECEIVING)
             finish_receiving(h, rank);
         state->phase = ACTIVE;
-        if (state->done == state->operations.count && !fetch_operations(h, rank))
-            return;
-        if (start(h, rank, &state->operations.items[state->done]))
-            state->done++;
-        else if (!start_receiving(h, rank))
-            return;
-    }
-}
-
-static int by_sender(const void *a, const void *b) {
-    uint64_t x = ((const fw_report *)a)->token;
-    uint64_t y = ((const fw_report *)b)->token;
-    return (x > y) - (x < y);
-}
-
-/* Messages that arrive together are matched in the order of their senders' ranks. */
-static void take_reports(host *h, fw_reports *reports) {
-    size_t delivered = 0;
-    for (size_t i = 0; i < reports->count; i++) {
-        fw_report report = reports->items[i];
-        uint32_t sender = (uint32_t)(report.token >> 32);
-        if (report.kind == FW_DELIVERED)
-            reports->items[delivered++] = report;
-        else if (report.kind == FW_INJECTED && --h->ranks[sender].open == 0)
-            wake_at(h, h->now, sender);
-    }
-    if (delivered > 1)
-        qsort(reports->items, delivered, sizeof(fw_report), by_sender);
-    for (size_t i = 0; i < delivered; i++) {
-        uint32_t envelope = (uint32_t)reports->items[i].token;
-        wake_at(h, h->now, h->matching.envelopes.items[envelope].destination);
-        fw_matching_arrive(&h->matching, envelope);
+        if (t->driver->next(t->driver->state, rank, t->now, &state->operation)) {
+            start(h, rank, &state->operation);
+        } else {
+            state->phase = ENDED;
+            h->accounts[rank].finish = t->now;
+            h->ended++;
+        }
     }
 }
 
 static bool run_until_quiet(fw_context *context, host *h) {
+    fw_transport *t = &h->transport;
     for (;;) {
-        fw_time next = FW_MIN(fw_heap_next_time(&h->due), fw_fabric_next_time(h->fabric));
-        if (next == FW_NEVER)
-            return fw_fabric_check_drained(context, h->fabric);
-        if (!fw_check_clock(context, next))
+        fw_time now = fw_transport_next_time(t);
+        now = FW_MIN(now, fw_heap_next_time(&h->due));
+        if (now == FW_NEVER)
+            return fw_fabric_check_drained(context, t->fabric);
+        if (!fw_check_clock(context, now))
             return false;
-        h->now = next;
-        take_reports(h, fw_fabric_advance(h->fabric, next));
-        while (fw_heap_next_time(&h->due) == next)
+        t->woken.count = 0;
+        fw_transport_advance(t, now);
+        for (size_t i = 0; i < t->woken.count; i++) {
+            rank_state *state = &h->ranks[t->woken.items[i]];
+            if (state->phase == IDLE) {
+                state->phase = ACTIVE;
+                wake_at(h, now, t->woken.items[i]);
+            }
+        }
+        while (fw_heap_next_time(&h->due) == now)
             act(h, (uint32_t)fw_heap_pop(&h->due).order);
-        fw_fabric_arbitrate(h->fabric);
+        fw_fabric_arbitrate(t->fabric);
     }
 }
 
@@ -183,41 +166,85 @@ static const char *number_or_any(fw_arena *arena, const char *noun, uint32_t num
                             : fw_format(arena, "%s %u", noun, number);
 }
 
+/* Returns how many messages nothing has matched, and writes one of each sender's, if it has one
+ * that holds it up, or with `all` any. */
+static size_t list_unreceived(const fw_transport *t, bool all, const fw_envelope **by_sender) {
+    size_t count = 0;
+    for (uint32_t rank = 0; rank < t->driver->ranks; rank++) {
+        for (uint32_t i = t->matching.mailboxes[rank].unexpected.first; i != FW_NONE; count++) {
+            const fw_envelope *message = &t->matching.envelopes.items[i];
+            if (all || fw_awaits_receive(message))
+                by_sender[message->source] = message;
+            i = message->later;
+        }
+    }
+    return count;
+}
+
+static void name_wait(const fw_transport *t, fw_text *text, uint32_t rank,
+                      const fw_envelope *receive, const fw_envelope *send) {
+    fw_arena *arena = t->arena;
+    const char *activity = t->driver->activity(t->driver->state, rank);
+    const fw_envelope *awaited = send ? send : receive;
+    fw_append(arena, text, "\n  rank %u on node %u waits", rank, t->driver->nodes[rank]);
+    if (send)
+        fw_append(arena, text, " for rank %u to receive its message", send->destination);
+    else if (receive)
+        fw_append(arena, text, " for a message from %s",
+                  number_or_any(arena, "rank", receive->source));
+    if (activity)
+        fw_append(arena, text, " in %s", activity);
+    else if (awaited)
+        fw_append(arena, text, " with %s", number_or_any(arena, "tag", awaited->tag));
+}
+
 static bool explain_stall(fw_context *context, const host *h) {
-    uint32_t ranks = h->program->ranks;
-    const fw_envelope **unmatched = FW_NEW(h->arena, const fw_envelope *, ranks);
-    fw_matching_unmatched(&h->matching, ranks, unmatched);
+    const fw_transport *t = &h->transport;
+    uint32_t ranks = t->driver->ranks;
+    const fw_envelope **receives = FW_NEW(t->arena, const fw_envelope *, ranks);
+    const fw_envelope **sends = FW_NEW(t->arena, const fw_envelope *, ranks);
+    fw_matching_unmatched(&t->matching, ranks, receives);
+    list_unreceived(t, false, sends);
     fw_text text = {0};
     uint32_t waiting = 0;
     for (uint32_t rank = 0; rank < ranks; rank++)
-        if (h->ranks[rank].phase == ACTIVE && waiting++ < MOST_RANKS_NAMED)
-            fw_append(h->arena, &text, "\n  rank %u on node %u waits for a message from %s with %s",
-                      rank, h->program->nodes[rank],
-                      number_or_any(h->arena, "rank", unmatched[rank]->source),
-                      number_or_any(h->arena, "tag", unmatched[rank]->tag));
+        if (h->ranks[rank].phase == IDLE && waiting++ < MOST_RANKS_NAMED)
+            name_wait(t, &text, rank, receives[rank], sends[rank]);
     if (waiting > MOST_RANKS_NAMED)
-        fw_append(h->arena, &text, "\n  and %u more", waiting - MOST_RANKS_NAMED);
+        fw_append(t->arena, &text, "\n  and %u more", waiting - MOST_RANKS_NAMED);
     return fw_fail(context, FW_DEADLOCK, "the program stalled, with no message on its way:%s",
                    text.items);
 }
 
+static void note_unreceived(fw_context *context, const fw_transport *t) {
+    const fw_envelope **sent = FW_NEW(t->arena, const fw_envelope *, t->driver->ranks);
+    size_t count = list_unreceived(t, true, sent);
+    while (!*sent)
+        sent++;
+    fw_notify(context, "workload",
+              "%zu message%s never received, such as one from rank %u to rank %u with tag %u",
+              count, count == 1 ? " was" : "s were", (*sent)->source, (*sent)->destination,
+              (*sent)->tag);
+}
+
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
-                  const fw_program *program, fw_rank_account *accounts) {
-    fw_arena *arena = &context->arena;
-    host h = {arena, fabric, costs, program, accounts, FW_NEW(arena, rank_state, program->ranks)};
-    fw_matching_init(&h.matching, arena, program->ranks);
-    while (h.ended < program->ranks) {
+                  const fw_driver *driver, fw_rank_account *accounts) {
+    host h = {.accounts = accounts, .ranks = FW_NEW(&context->arena, rank_state, driver->ranks)};
+    fw_transport_init(&h.transport, &context->arena, fabric, costs, driver);
+    while (h.ended < driver->ranks) {
         h.settling = 0;
-        for (uint32_t rank = 0; rank < program->ranks; rank++) {
+        for (uint32_t rank = 0; rank < driver->ranks; rank++) {
             if (h.ranks[rank].phase == ENDED)
                 continue;
             h.ranks[rank].phase = ACTIVE;
-            wake_at(&h, h.now, rank);
+            wake_at(&h, h.transport.now, rank);
         }
         if (!run_until_quiet(context, &h))
             return false;
-        if (h.settling + h.ended < program->ranks)
+        if (h.settling + h.ended < driver->ranks)
             return explain_stall(context, &h);
     }
+    if (FW_IN_USE(h.transport.matching.envelopes))
+        note_unreceived(context, &h.transport);
     return true;
 }

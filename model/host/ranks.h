@@ -7,12 +7,8 @@
 #define FW_HOST_RANKS_H
 
 #include "model/fabric/fabric.h"
+#include "model/host/costs.h"
 #include "model/program/program.h"
-
-typedef struct {
-    fw_time send_overhead, receive_overhead;
-    double copy_bandwidth; /* at each end, in bytes a second; may be infinite */
-} fw_host_costs;
 
 typedef struct {
     fw_time finish, computing, overhead;
@@ -20,8 +16,9 @@ typedef struct {
 } fw_rank_account;
 
 /* Runs until every rank has ended and the fabric is at rest, and fills in an account for each
- * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what. */
+ * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what. Messages
+ * that nobody received get a notice. The fabric must live in the context's arena. */
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
-                  const fw_program *program, fw_rank_account *accounts);
+                  const fw_driver *driver, fw_rank_account *accounts);
 
 #endif

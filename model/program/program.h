@@ -5,39 +5,78 @@
 #include "model/base/arena.h"
 #include "model/base/types.h"
 
-/* As the peer or the tag of a receive. */
+/* As the peer or the tag of a receive, or the request of a wait. */
 #define FW_ANY FW_NONE
 
+/* Communicators and requests are numbered below this. */
+#define FW_MOST_HANDLES (UINT32_C(1) << 31)
+
+/* Each of the four transfers belongs to a request, a small number that the program picks. A request
+ * is complete while none of its transfers is open. */
 typedef enum {
     FW_OP_COMPUTE, /* keeps the processor for `time` */
-    FW_OP_SLEEP,   /* until `time`; the processor takes in messages meanwhile */
-    FW_OP_SEND,    /* starts a send, which is complete when the message has left the node */
-    FW_OP_RECEIVE, /* posts a receive, which takes the first message that fits it */
-    FW_OP_WAIT,    /* until all the rank's sends and receives are complete */
-    FW_OP_SETTLE,  /* until all ranks have come here or ended and the network is quiet */
+    FW_OP_SEND,    /* open until the message has left the node */
+    FW_OP_RECEIVE, /* open until the processor has taken in the first message that fits */
+    FW_OP_PUT,     /* open until the peer's interface has acknowledged it */
+    FW_OP_GET,     /* open until the data is here */
+    /* During these the processor takes in messages: */
+    FW_OP_WAIT,       /* until the request is complete; with FW_ANY, all of them */
+    FW_OP_SLEEP,      /* until `time` */
+    FW_OP_IDLE,       /* until `time`, or until a transfer has closed since the program was asked */
+    FW_OP_COLLECTIVE, /* see collective.h */
+    FW_OP_SETTLE,     /* until all ranks have come here or ended, and the network is quiet */
 } fw_operation_kind;
 
 typedef struct {
     fw_operation_kind kind;
-    uint32_t peer, tag, communicator;
+    uint32_t peer, tag, communicator; /* the peer is a rank of the whole program */
     union {
-        uint64_t bytes;
+        uint64_t bytes; /* a receive has those of its message */
         fw_time time;
     };
+    uint32_t request;
+    bool blocking;    /* a transfer then waits for its request */
+    bool synchronous; /* a send does not go before its receive is posted */
+    uint8_t collective;
+    const void *data; /* of a send, handed to its receiver; of a collective, an fw_call */
 } fw_operation;
 
 typedef FW_VECTOR(fw_operation) fw_operations;
+
+/* A transfer that has closed. */
+typedef struct {
+    fw_operation_kind kind;
+    uint32_t request, peer, tag;
+    uint64_t bytes;
+    const void *data;
+} fw_completion;
 
 /* A rank is a generator: it is asked for more when it has done what it gave last time. */
 typedef struct {
     uint32_t ranks;
     const uint32_t *nodes; /* of each rank, which has a processor there to itself */
     void *state;
-    /* Pushes the rank's next operations. Pushing none ends the rank. */
+    /* Pushes the rank's next operations. Pushing none ends the rank, once its transfers have
+     * closed. */
     void (*next)(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out);
-    /* Told of each receive that completes. May be NULL. */
-    void (*received)(void *state, uint32_t rank, uint32_t source, uint32_t tag, fw_time now);
+    /* May be NULL. */
+    void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
+    /* Why the program cannot have ended properly, or NULL. May itself be NULL. */
+    const char *(*fault)(const void *state, fw_arena *arena);
 } fw_program;
+
+/* The ranks of all programs as their processors see them, with collectives and waits worked out. */
+typedef struct {
+    uint32_t ranks;
+    const uint32_t *nodes;
+    void *state;
+    /* False ends the rank. Otherwise writes a compute, a transfer, a settle, or an idle; that ends
+     * at its time or at any sooner moment, and the rank is asked again. */
+    bool (*next)(void *state, uint32_t rank, fw_time now, fw_operation *out);
+    void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
+    /* The collective that the rank is in, or NULL. */
+    const char *(*activity)(const void *state, uint32_t rank);
+} fw_driver;
 
 #define FW_ANYONE (FW_NONE - 1)
 

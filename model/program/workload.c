@@ -1,10 +1,16 @@
-/* Checks that workloads share. */
+/* Checks and reports that workloads share. */
 #include "model/program/workload.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t node) {
+    if (node < platform->nodes && platform->taken && platform->taken[node])
+        return fw_refuse(context, key,
+                         "node %" PRId64
+                         " belongs to an earlier job; use another, or list this job first",
+                         node);
     if (node < platform->nodes)
         return !platform->failed[node] ||
                fw_refuse(context, key,
@@ -24,4 +30,37 @@ bool fw_check_size(fw_context *context, const fw_platform *platform, const char 
                      "a message of %" PRId64 " B is over this machine's limit of %" PRId64
                      " B; send less, or raise machine.host.message_limit",
                      bytes, platform->message_limit);
+}
+
+static int by_size(const void *a, const void *b) {
+    uint64_t x = ((const fw_size_count *)a)->bytes;
+    uint64_t y = ((const fw_size_count *)b)->bytes;
+    return (x > y) - (x < y);
+}
+
+void fw_report_tally(fw_arena *arena, fw_findings *findings) {
+    const fw_tally *tally = findings->tallies;
+    fw_table_set(arena, &findings->summary, "time_us", fw_cell_us(tally->finish));
+    fw_table_set(arena, &findings->summary, "p2p_messages", fw_cell_exact(tally->messages));
+    fw_table_set(arena, &findings->summary, "p2p_bytes", fw_cell_exact(tally->bytes));
+    fw_table sizes = {.name = "message_sizes"};
+    if (tally->sizes.count)
+        qsort(tally->sizes.items, tally->sizes.count, sizeof(fw_size_count), by_size);
+    for (const fw_size_count *size = tally->sizes.items; sizes.rows.count < tally->sizes.count;
+         size++) {
+        fw_table_add_row(arena, &sizes);
+        fw_table_set(arena, &sizes, "size_bytes", fw_cell_exact((double)size->bytes));
+        fw_table_set(arena, &sizes, "messages", fw_cell_exact((double)size->count));
+    }
+    FW_PUSH(arena, findings->details, sizes);
+    fw_table calls = {.name = "collectives"};
+    for (size_t i = 0; i < FW_COLLECTIVES; i++) {
+        if (tally->calls[i] == 0)
+            continue;
+        fw_table_add_row(arena, &calls);
+        fw_table_set(arena, &calls, "operation", fw_cell_text(fw_collective_names[i]));
+        fw_table_set(arena, &calls, "calls", fw_cell_exact(tally->calls[i]));
+        fw_table_set(arena, &calls, "bytes", fw_cell_exact(tally->call_bytes[i]));
+    }
+    FW_PUSH(arena, findings->details, calls);
 }

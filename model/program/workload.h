@@ -5,20 +5,33 @@
 #include "model/base/context.h"
 #include "model/base/param.h"
 #include "model/base/table.h"
-#include "model/program/program.h"
+#include "model/program/collective.h"
 
 /* The largest message: 1 PiB. */
 #define FW_MOST_BYTES 0x1p50
 
+enum { FW_EP, FW_MG, FW_CG, FW_FT, FW_IS, FW_LU, FW_SP, FW_BT, FW_KERNELS };
+
+/* Of one processor, in operations a second. */
+typedef struct {
+    double speed;               /* of flops; may be infinite */
+    double kernels[FW_KERNELS]; /* of each NAS kernel's own operations, or FW_AUTO */
+    double combine_bandwidth;   /* bytes of a reduction; may be infinite */
+} fw_compute_rates;
+
 typedef struct fw_platform {
     uint32_t nodes, processors; /* processors on each node */
     const bool *failed;         /* by node */
-    const uint32_t *working;    /* the others, in order */
+    const uint32_t *working;    /* the others that no other job has, in order */
     uint32_t working_count;
-    uint32_t group_nodes; /* in the first group of routers, or on the first router */
+    const bool *taken;             /* by node: by another job. May be NULL. */
+    const char *const *node_names; /* may be NULL */
+    uint32_t group_nodes;          /* in the first group of routers, or on the first router */
     uint32_t dimensions;
     const uint32_t *shape; /* the nodes as a grid, first dimension fastest */
     int64_t message_limit; /* bytes */
+    fw_compute_rates rates;
+    fw_collective_rules collectives;
     uint64_t seed;
     /* Writes `count` working nodes, and says whether they form a cycle of neighbours. */
     bool (*ring)(fw_arena *arena, const struct fw_platform *self, uint32_t count, uint32_t *nodes);
@@ -38,10 +51,29 @@ typedef struct {
     fw_program program;
     fw_traffic traffic;
     double bytes, messages; /* that the program will send, roughly */
+    /* Programs that run side by side in place of that one, which then has only a state; and each
+     * of them once more, to run alone. */
+    size_t part_count;
+    const fw_program *parts, *alone;
+    const char *const *columns; /* in place of the workload's, if not NULL */
 } fw_job;
 
 typedef struct {
-    fw_table summary; /* one row */
+    uint64_t bytes, count;
+} fw_size_count;
+
+/* What a program did. */
+typedef struct {
+    fw_time finish, finish_alone;
+    double messages, bytes;            /* its own sends, puts and gets */
+    FW_VECTOR(fw_size_count) sizes;    /* of those, in no order */
+    double calls[FW_COLLECTIVES];      /* summed over the ranks, as are */
+    double call_bytes[FW_COLLECTIVES]; /* their send buffers */
+} fw_tally;
+
+typedef struct {
+    const fw_tally *tallies; /* for `report`: that of the program, or of each part */
+    fw_table summary;        /* one row */
     FW_VECTOR(fw_table) details;
     fw_curve curve;
 } fw_findings;
@@ -57,11 +89,15 @@ typedef struct {
                     fw_job *job);
     /* After a program has ended; `state` is the program's. NULL for traffic. */
     void (*report)(fw_arena *arena, const void *state, fw_findings *findings);
+    bool needs_whole_machine; /* so it cannot be one of several jobs */
 } fw_workload;
 
 /* Each refuses `key` if the platform has no such node, or takes no such message. */
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key, int64_t node);
 bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t bytes);
+
+/* Sets `time_us`, `p2p_messages` and `p2p_bytes`, and adds the tables of sizes and of calls. */
+void fw_report_tally(fw_arena *arena, fw_findings *findings);
 
 #endif

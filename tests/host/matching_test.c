@@ -7,8 +7,10 @@ enum { RECEIVER = 0, NOTHING = 0 };
 static fw_matching matching;
 
 static uint32_t send(uint32_t source, uint32_t tag, uint32_t communicator, uint64_t bytes) {
-    return fw_matching_send(&matching, source,
-                            &(fw_operation){FW_OP_SEND, RECEIVER, tag, communicator, {bytes}});
+    uint32_t envelope = fw_matching_wrap(
+        &matching, source, &(fw_operation){FW_OP_SEND, RECEIVER, tag, communicator, {bytes}});
+    fw_matching_send(&matching, envelope);
+    return envelope;
 }
 
 static void deliver(uint32_t source, uint32_t tag, uint64_t bytes) {
@@ -16,8 +18,11 @@ static void deliver(uint32_t source, uint32_t tag, uint64_t bytes) {
 }
 
 static uint64_t taken(void) {
-    fw_envelope message;
-    return fw_matching_take(&matching, RECEIVER, &message) ? message.bytes : NOTHING;
+    if (matching.matched.first == FW_NONE)
+        return NOTHING;
+    uint32_t index = fw_envelopes_take(&matching, &matching.matched);
+    FW_GIVE_BACK(ARENA, matching.envelopes, index);
+    return matching.envelopes.items[index].bytes;
 }
 
 static uint64_t receive(uint32_t source, uint32_t tag, uint32_t communicator) {

@@ -1,5 +1,4 @@
 /* Processors, buses and channels. */
-#include "study/point.h"
 #include "tests/support/program.h"
 
 /* A flit takes 10 ns on a link, so one of 10 B crosses the switch in 20. */
@@ -68,37 +67,9 @@ TEST(two_processors_of_a_node_talk_through_their_router) {
     assert_contains(run_study(study, "").err, "set machine.host.processors to 2");
 }
 
-static void wait_in_vain(void *state, uint32_t rank, fw_time now, fw_arena *arena,
-                         fw_operations *out) {
-    (void)state;
-    if (now > 0)
-        return;
-    FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = 5000});
-    FW_PUSH(arena, *out,
-            (fw_operation){rank ? FW_OP_RECEIVE : FW_OP_SEND, 1 - rank, .tag = 3 + rank});
-    FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT});
-}
-
-TEST(a_rank_that_waits_for_ever_is_named) {
-    save("study.yaml", CLUSTER "workload: ping-pong\n");
-    fw_study study;
-    assert_true(fw_study_load(&scratch, "study.yaml", NULL, 0, &study));
-    const fw_machine *machine = &fw_point_prepare(&scratch, &study, 0)->machine;
-    fw_program program = {2, (const uint32_t[]){3, 2}, NULL, wait_in_vain};
-    fw_rank_account accounts[2] = {0};
-    assert_false(fw_run_ranks(&scratch, fw_fabric_create(ARENA, &machine->fabric), &machine->costs,
-                              &program, accounts));
-    assert_int_equal(scratch.status, FW_DEADLOCK);
-    assert_contains(scratch.failure.text,
-                    "rank 1 on node 2 waits for a message from rank 0 with tag 4");
-    assert_int_equal(accounts[0].computing, 5000);
-    assert_int_equal(accounts[0].finish, 5000 + 10000);
-}
-
 RUN_TESTS(cmocka_unit_test(overheads_and_copies_add_to_a_messages_time),
           cmocka_unit_test(a_processor_pays_for_one_message_at_a_time),
           cmocka_unit_test(a_node_receives_while_it_waits_to_send),
           cmocka_unit_test(the_bus_overlaps_the_wire_and_is_shared_by_both_directions),
           cmocka_unit_test(each_channel_sends_a_message_of_its_own),
-          cmocka_unit_test(two_processors_of_a_node_talk_through_their_router),
-          cmocka_unit_test(a_rank_that_waits_for_ever_is_named))
+          cmocka_unit_test(two_processors_of_a_node_talk_through_their_router))

@@ -45,7 +45,7 @@ TEST(the_last_key_varies_fastest_and_headings_carry_units) {
                               "  machine.switching: [Wormhole]\n"
                               "  workload.size: [16, 0.25 KiB]\n";
     results_of(study, "-q");
-    assert_string_equal(load("out/results.csv"),
+    assert_string_equal(shell("cut -d, -f1-7 out/results.csv").out,
                         "machine.link.latency [ns],machine.switching,workload.size "
                         "[B],status,time_us,rate_MBps,flit_hops\n"
                         "0,wormhole,16,ok,0.048,333.333333,2\n"

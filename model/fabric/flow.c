@@ -1,0 +1,171 @@
+/* The flow engine's interfaces and events. */
+#include "model/fabric/flow.h"
+
+#include "model/base/units.h"
+
+#include <math.h>
+
+static void free_probe(void *arena) {
+    fw_arena_free(arena);
+}
+
+static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
+    const fw_net *net = config->net;
+    fw_flows *all = FW_NEW(arena, fw_flows, 1);
+    *all = (fw_flows){&fw_flow_engine,
+                      arena,
+                      *config,
+                      .packet_phits = fw_packet_phits(config, config->payload),
+                      FW_NEW(arena, fw_resource, net->link_count + net->nodes),
+                      FW_NEW(arena, double, net->link_count),
+                      FW_NEW(arena, double, net->wires.count),
+                      FW_NEW(arena, fw_flow_node, net->nodes)};
+    for (size_t i = 0; i < net->wires.count; i++) {
+        const fw_wire *wire = &net->wires.items[i];
+        if (wire->buffer < fw_credit_loop_flits(config, wire))
+            all->credit_costs[i] = config->phit * FW_SECOND / fw_credit_limited_rate(config, wire);
+    }
+    FW_TAKE(arena, all->uses);
+    all->uses.items[0] = (fw_use){.flow = FW_NONE};
+    fw_close_with(arena, free_probe, &all->probe);
+    return (fw_fabric *)all;
+}
+
+static void send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                 fw_time created, uint64_t token) {
+    (void)created;
+    fw_flows *all = (fw_flows *)fabric;
+    fw_flow_node *node = &all->nodes[source];
+    uint32_t index = FW_TAKE(all->arena, all->waiting);
+    all->waiting.items[index] = (fw_waiting_message){token, bytes, destination};
+    if (!node->first)
+        FW_PUSH(all->arena, all->starters, source);
+    *(node->first ? &all->waiting.items[node->last - 1].next : &node->first) = index + 1;
+    node->last = index + 1;
+}
+
+static void start_messages(fw_flows *all, uint32_t source) {
+    fw_flow_node *node = &all->nodes[source];
+    for (; node->first && node->busy_channels < all->config.net->channels; node->serial++) {
+        fw_waiting_message message = all->waiting.items[node->first - 1];
+        FW_GIVE_BACK(all->arena, all->waiting, node->first - 1);
+        node->first = message.next;
+        node->busy_channels++;
+        uint32_t index = FW_TAKE(all->arena, all->flows);
+        all->flows.items[index] =
+            (fw_flow){.since = all->now, .due = FW_NEVER, .token = message.token, .source = source};
+        fw_flow_route(all, index, message.destination, message.bytes);
+        fw_flow_join(all, index);
+    }
+}
+
+static fw_time end_of_phase(const fw_flow *flow) {
+    double phits = flow->left - (flow->phase == FW_LEAVING ? flow->buffered : 0);
+    return flow->since + fw_round_time(FW_MAX(phits, 0) / flow->rate);
+}
+
+static void post(fw_flows *all, uint32_t index, fw_time time) {
+    all->flows.items[index].due = time;
+    fw_heap_push(all->arena, &all->events, (fw_entry){time, index});
+}
+
+static bool is_current(const fw_flows *all, fw_entry event) {
+    return all->flows.items[event.order].due == event.time;
+}
+
+static void arbitrate(fw_fabric *fabric) {
+    fw_flows *all = (fw_flows *)fabric;
+    for (size_t i = 0; i < all->starters.count; i++)
+        start_messages(all, all->starters.items[i]);
+    fw_flow_settle(all);
+    for (size_t i = 0; i < all->changed.count; i++) {
+        fw_flow *flow = &all->flows.items[all->changed.items[i]];
+        fw_time end = end_of_phase(flow);
+        flow->changed = false;
+        if (end < flow->due)
+            post(all, all->changed.items[i], end);
+    }
+    all->starters.count = all->changed.count = 0;
+    /* An entry that is void or too soon would make a round in which nothing happens. */
+    while (all->events.count) {
+        fw_entry first = all->events.items[0];
+        const fw_flow *flow = &all->flows.items[first.order];
+        bool current = is_current(all, first);
+        if (current && (flow->phase == FW_ARRIVING || end_of_phase(flow) <= first.time))
+            break;
+        fw_heap_pop(&all->events);
+        if (current)
+            post(all, (uint32_t)first.order, end_of_phase(flow));
+    }
+}
+
+static void report(fw_flows *all, fw_report_kind kind, const fw_flow *flow) {
+    FW_PUSH(all->arena, all->reports,
+            (fw_report){kind, flow->source, flow->token, .hops = flow->hops});
+}
+
+static void move_on(fw_flows *all, uint32_t index) {
+    fw_flow *flow = &all->flows.items[index];
+    if (flow->phase == FW_ARRIVING) {
+        report(all, FW_DELIVERED, flow);
+        flow->due = FW_NEVER;
+        FW_GIVE_BACK(all->arena, all->flows, index);
+        all->busy_until = all->now;
+        return;
+    }
+    fw_time end = end_of_phase(flow);
+    if (flow->phase == FW_LEAVING && end <= all->now) {
+        report(all, FW_INJECTED, flow);
+        flow->phase = FW_DRAINING;
+        end = flow->buffered > 0 ? end_of_phase(flow) : end;
+    }
+    if (end <= all->now) {
+        fw_flow_leave(all, flow);
+        flow->phase = FW_ARRIVING;
+        end = all->now + flow->tail;
+        all->nodes[flow->source].busy_channels--;
+        if (all->nodes[flow->source].first)
+            FW_PUSH(all->arena, all->starters, flow->source);
+    }
+    post(all, index, end);
+}
+
+static fw_reports *advance(fw_fabric *fabric, fw_time now) {
+    fw_flows *all = (fw_flows *)fabric;
+    all->now = now;
+    all->reports.count = 0;
+    while (fw_heap_next_time(&all->events) <= now) {
+        fw_entry event = fw_heap_pop(&all->events);
+        if (is_current(all, event))
+            move_on(all, (uint32_t)event.order);
+    }
+    return &all->reports;
+}
+
+static fw_time next_time(const fw_fabric *fabric) {
+    return fw_heap_next_time(&((const fw_flows *)fabric)->events);
+}
+
+static bool check_drained(fw_context *context, const fw_fabric *fabric) {
+    const fw_flows *all = (const fw_flows *)fabric;
+    return FW_IN_USE(all->flows) + FW_IN_USE(all->waiting) == 0 ||
+           fw_fail(context, FW_ERROR, "a flow was lost; this is a bug in Flitwise");
+}
+
+static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
+    const fw_flows *all = (const fw_flows *)fabric;
+    const fw_net *net = all->config.net;
+    /* A node's channels are counted together, on the first. */
+    double phits =
+        link < net->first_injection
+            ? all->phits[link]
+            : all->phits[link - (link - net->first_injection) % net->channels] / net->channels;
+    return (uint64_t)fmin(round(phits), 0x1p62);
+}
+
+static fw_time busy_until(const fw_fabric *fabric) {
+    return ((const fw_flows *)fabric)->busy_until;
+}
+
+const fw_engine fw_flow_engine = {create,    next_time,     advance,    send,
+                                  arbitrate, check_drained, link_phits, busy_until};

@@ -1,0 +1,107 @@
+/* The state of the flow engine (docs/flow.md). Rates are in phits a picosecond. */
+#ifndef FW_FABRIC_FLOW_H
+#define FW_FABRIC_FLOW_H
+
+#include "model/base/map.h"
+#include "model/base/pool.h"
+#include "model/event/heap.h"
+#include "model/fabric/fabric.h"
+
+/* What flows share: a link between routers, a node's links in, or its bus. The first two have the
+ * numbers of their first links; buses follow. Zeroed, it is idle. */
+typedef struct {
+    double load;  /* the share of its time that is in use */
+    double level; /* no flow through it is faster; zero if it holds none back */
+    double crowd; /* the sum of its uses' costs */
+    uint32_t first_use;
+    bool unsettled;
+} fw_resource;
+
+/* Use 0 stands for none. */
+typedef struct {
+    double cost; /* the resource's picoseconds for each phit of the flow */
+    uint32_t resource, flow;
+    uint32_t before, after; /* at the resource */
+    uint32_t next;          /* of the flow */
+    float share;            /* of the flow's packets */
+} fw_use;
+
+typedef enum { FW_LEAVING, FW_DRAINING, FW_ARRIVING } fw_flow_phase;
+
+typedef struct {
+    double rate, fastest;
+    double left;     /* phits, at `since` */
+    double buffered; /* so many are still left when the message has left its node */
+    fw_time since;
+    fw_time due;  /* of its entry in the heap, which may be too soon */
+    fw_time tail; /* from its end to its delivery */
+    uint64_t token;
+    uint32_t source, hops;
+    uint32_t first_use, bottleneck;
+    fw_flow_phase phase;
+    bool changed;
+} fw_flow;
+
+typedef struct {
+    uint64_t token, bytes;
+    uint32_t destination, next;
+} fw_waiting_message;
+
+typedef struct {
+    uint32_t first, last; /* waiting, plus one */
+    uint32_t busy_channels, serial;
+} fw_flow_node;
+
+/* A link of a path, with how many of its virtual channels a packet may take. */
+typedef struct {
+    uint32_t wire, channels;
+} fw_path_link;
+
+typedef struct {
+    fw_time injected, delivered;
+} fw_lone_times;
+
+typedef struct {
+    double cost, bound;
+} fw_claim;
+
+typedef struct {
+    const fw_engine *engine;
+    fw_arena *arena;
+    fw_fabric_config config;
+    fw_time now, busy_until;
+    uint32_t packet_phits;
+
+    fw_resource *resources;
+    double *phits;        /* carried, by link */
+    double *credit_costs; /* by wire: a phit's time on one virtual channel that waits for credits */
+    fw_flow_node *nodes;
+    FW_POOL(fw_flow) flows;
+    FW_POOL(fw_use) uses;
+    FW_POOL(fw_waiting_message) waiting;
+    fw_heap events; /* of flows */
+    fw_reports reports;
+
+    FW_VECTOR(uint32_t) starters;  /* nodes that may be able to start a message */
+    FW_VECTOR(uint32_t) unsettled; /* resources */
+    FW_VECTOR(uint32_t) changed;   /* flows whose rates have, in this round */
+    FW_VECTOR(fw_claim) claims;
+
+    FW_VECTOR(fw_path_link) path; /* of the first packet of the flow that is starting */
+    fw_map lone_of;               /* an index into `lone`, by path and size */
+    FW_VECTOR(fw_lone_times) lone;
+    fw_arena probe;
+} fw_flows;
+
+/* Gives a new flow its uses, its phits, its top rate and its times. */
+void fw_flow_route(fw_flows *all, uint32_t index, uint32_t destination, uint64_t bytes);
+/* What the flit engine makes of a message alone on `path`. */
+fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes);
+
+/* These two leave the rates to be settled. */
+void fw_flow_join(fw_flows *all, uint32_t index);
+void fw_flow_leave(fw_flows *all, fw_flow *flow);
+/* Makes the rates fair again, and lists the flows that it changed. */
+void fw_flow_settle(fw_flows *all);
+
+#endif

@@ -1,0 +1,104 @@
+/* A lone message's times come from the flit engine itself, on a line of the path's links, once for
+ * each kind of path and each size. A long message is a short one and some periods. */
+#include "model/fabric/flow.h"
+
+#include "model/base/units.h"
+
+#include <math.h>
+
+enum { FEWEST_PACKETS = 4, FEW_PACKETS = 64, MOST_FLITS = 1 << 18, EXACT_PHITS = 64 };
+
+static uint32_t straight_on(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
+    hops[0] =
+        (fw_hop){0, fw_first_channels(((const fw_path_link *)net->layout)[at.router + 1].channels)};
+    return 1;
+}
+
+static fw_lone_times simulate(fw_flows *all, bool to_itself, uint64_t bytes) {
+    static const fw_routing routing = {{"line"}, straight_on};
+    fw_arena *arena = &all->probe;
+    arena->out_of_memory = all->arena->out_of_memory;
+    uint32_t routers = (uint32_t)all->path.count - 1;
+    fw_net net = {.nodes = 2,
+                  routers,
+                  1,
+                  .group_routers = 1,
+                  .first_port = FW_NEW(arena, uint32_t, routers + 1),
+                  routers - 1,
+                  routers + 1,
+                  routers + 3,
+                  FW_NEW(arena, fw_link, routers + 3),
+                  .layout = all->path.items};
+    for (uint32_t i = 0; i <= routers; i++) {
+        FW_PUSH(arena, net.wires, all->config.net->wires.items[all->path.items[i].wire]);
+        net.first_port[i] = FW_MIN(i, routers - 1);
+        if (i + 1 < routers)
+            net.links[i] = (fw_link){i, i + 1, i + 1};
+    }
+    for (uint32_t node = 0; node < 2; node++) {
+        net.links[net.first_injection + node] = (fw_link){node, node * (routers - 1), 0};
+        net.links[net.first_ejection + node] = (fw_link){node * (routers - 1), node, routers};
+    }
+    fw_fabric_config config = all->config;
+    config.net = &net;
+    config.routing = &routing;
+    fw_fabric *fabric = fw_flit_engine.create(arena, &config);
+    fw_fabric_send(fabric, 0, !to_itself, bytes, 0, 0);
+    fw_lone_times times = {FW_END_OF_TIME, FW_END_OF_TIME};
+    for (fw_time now = 0; now < FW_END_OF_TIME; now = fw_fabric_next_time(fabric)) {
+        const fw_reports *reports = fw_fabric_advance(fabric, now);
+        for (size_t i = 0; i < reports->count; i++)
+            if (reports->items[i].kind != FW_ARRIVED)
+                *(reports->items[i].kind == FW_INJECTED ? &times.injected : &times.delivered) = now;
+        fw_fabric_arbitrate(fabric);
+    }
+    fw_arena_free(arena);
+    return times;
+}
+
+static fw_lone_times recall(fw_flows *all, uint64_t path_key, bool to_itself, uint64_t bytes) {
+    uint32_t *index = fw_map_entry(all->arena, &all->lone_of, fw_hash(path_key, bytes));
+    if (*index == FW_NONE) {
+        *index = (uint32_t)all->lone.count;
+        FW_PUSH(all->arena, all->lone, simulate(all, to_itself, bytes));
+    }
+    return all->lone.items[*index];
+}
+
+fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
+    const fw_fabric_config *config = &all->config;
+    uint64_t flits = fw_packet_flits(config, config->payload);
+    uint64_t key = to_itself;
+    uint64_t window = config->virtual_channels; /* packets after which the timing repeats */
+    double slowest = 0;
+    for (size_t i = 0; i < all->path.count; i++) {
+        fw_path_link link = all->path.items[i];
+        key = fw_hash(key, (uint64_t)link.wire << 32 | link.channels);
+        if (i + 1 < all->path.count && all->credit_costs[link.wire] > slowest * link.channels) {
+            slowest = all->credit_costs[link.wire] / link.channels;
+            window = (uint64_t)link.channels * config->net->wires.items[link.wire].buffer;
+            window = window > FEW_PACKETS ? (window - 1) / flits + 1 : window;
+        }
+    }
+    if (bytes <= FW_MIN(config->payload, (uint64_t)EXACT_PHITS * config->phit))
+        return recall(all, key, to_itself, bytes);
+    window *= (FEWEST_PACKETS - 1) / window + 1;
+    window = FW_MIN(window, FW_MAX(MOST_FLITS / flits, 1));
+    uint64_t period = window * config->payload;
+    uint64_t periods = bytes > 2 * period ? (bytes - 1) / period - 1 : 0;
+    uint64_t rest = bytes - periods * period;
+    /* Sizes that fill the same phits share a result. */
+    uint32_t last = (uint32_t)((rest - 1) % config->payload) + 1;
+    rest += FW_MIN(fw_packet_phits(config, last) * config->phit - config->header, config->payload) -
+            last;
+    fw_lone_times times = recall(all, key, to_itself, rest);
+    if (periods == 0)
+        return times;
+    fw_time measured = recall(all, key, to_itself, 2 * period).delivered -
+                       recall(all, key, to_itself, period).delivered;
+    double each = (double)measured;
+    if (window == FW_MAX(MOST_FLITS / flits, 1))
+        each = fmax(each, slowest * (double)window * all->packet_phits);
+    return (fw_lone_times){fw_round_time((double)times.injected + each * (double)periods),
+                           fw_round_time((double)times.delivered + each * (double)periods)};
+}

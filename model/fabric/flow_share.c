@@ -1,0 +1,131 @@
+/* Max-min fair rates, kept up by local repairs. A resource that is overloaded, or that holds flows
+ * back while it has time to spare, works out its level from the rates that its flows are held to
+ * elsewhere; the changes unsettle others. This is the consistent marking of Charny, Clark and Jain,
+ * "Congestion Control with Explicit Rate Indication". */
+#include "model/fabric/flow.h"
+
+#include <math.h>
+
+/* So much spare time is not worth a repair, which keeps small changes from spreading far. */
+#define SLACK 0.01
+#define ROUNDING 1e-9
+/* With more flows than this, half the slack is left free for those that join. */
+enum { CROWDED = 256 };
+
+static bool needs_repair(const fw_resource *resource) {
+    return resource->load > 1 + ROUNDING || (resource->level > 0 && resource->load < 1 - SLACK);
+}
+
+static inline void add_load(fw_flows *all, uint32_t index, double load) {
+    fw_resource *resource = &all->resources[index];
+    resource->load += load;
+    if (needs_repair(resource) && !resource->unsettled) {
+        resource->unsettled = true;
+        FW_PUSH(all->arena, all->unsettled, index);
+    }
+}
+
+static void set_rate(fw_flows *all, uint32_t index, double rate, uint32_t bottleneck) {
+    fw_flow *flow = &all->flows.items[index];
+    double change = rate - flow->rate;
+    flow->bottleneck = bottleneck;
+    if (change == 0)
+        return;
+    if (!flow->changed) {
+        flow->changed = true;
+        flow->left -= flow->rate * (double)(all->now - flow->since);
+        flow->since = all->now;
+        FW_PUSH(all->arena, all->changed, index);
+    }
+    flow->rate = rate;
+    for (const fw_use *use = &all->uses.items[flow->first_use]; use != all->uses.items;
+         use = &all->uses.items[use->next])
+        add_load(all, use->resource, use->cost * change);
+}
+
+/* Gives it the lowest of its resources' levels. */
+void fw_flow_join(fw_flows *all, uint32_t index) {
+    const fw_flow *flow = &all->flows.items[index];
+    double rate = flow->fastest;
+    uint32_t bottleneck = FW_NONE;
+    for (const fw_use *use = &all->uses.items[flow->first_use]; use != all->uses.items;
+         use = &all->uses.items[use->next]) {
+        double level = all->resources[use->resource].level;
+        if (level > 0 && level < rate) {
+            rate = level;
+            bottleneck = use->resource;
+        }
+    }
+    set_rate(all, index, rate, bottleneck);
+}
+
+void fw_flow_leave(fw_flows *all, fw_flow *flow) {
+    fw_use *uses = all->uses.items;
+    for (uint32_t i = flow->first_use; i; i = uses[i].next) {
+        fw_resource *resource = &all->resources[uses[i].resource];
+        *(uses[i].before ? &uses[uses[i].before].after : &resource->first_use) = uses[i].after;
+        uses[uses[i].after].before = uses[i].before;
+        FW_GIVE_BACK(all->arena, all->uses, i);
+        if (resource->first_use) {
+            resource->crowd -= uses[i].cost;
+            add_load(all, uses[i].resource, -uses[i].cost * flow->rate);
+        } else {
+            *resource = (fw_resource){.unsettled = resource->unsettled};
+        }
+    }
+}
+
+/* Raises the level until the claims, each cut down to it, fill the resource. Zero if they never do.
+ */
+static double fill(const fw_claim *claims, size_t count) {
+    double room = count > CROWDED ? 1 - SLACK / 2 : 1;
+    for (double level = 0;;) {
+        double taken = 0;
+        double rising = 0;
+        for (size_t i = 0; i < count; i++) {
+            bool is_below = claims[i].bound <= level;
+            taken += is_below ? claims[i].cost * claims[i].bound : 0;
+            rising += is_below ? 0 : claims[i].cost;
+        }
+        if (rising == 0)
+            return 0;
+        double higher = (room - taken) / rising;
+        if (higher <= level)
+            return level;
+        level = higher;
+    }
+}
+
+static void repair(fw_flows *all, uint32_t index) {
+    fw_resource *resource = &all->resources[index];
+    const fw_use *uses = all->uses.items;
+    all->claims.count = 0;
+    resource->load = 0;
+    for (uint32_t i = resource->first_use; i; i = uses[i].after) {
+        const fw_flow *flow = &all->flows.items[uses[i].flow];
+        resource->load += uses[i].cost * flow->rate;
+        FW_PUSH(all->arena, all->claims,
+                (fw_claim){uses[i].cost, flow->bottleneck == index ? flow->fastest : flow->rate});
+    }
+    double level = resource->level = fill(all->claims.items, all->claims.count);
+    for (uint32_t i = resource->first_use; i; i = uses[i].after) {
+        const fw_flow *flow = &all->flows.items[uses[i].flow];
+        if (level > 0 && flow->rate > level)
+            set_rate(all, uses[i].flow, level, index);
+        else if (flow->bottleneck == index)
+            fw_flow_join(all, uses[i].flow);
+    }
+    resource->unsettled = false;
+    add_load(all, index, 0);
+}
+
+void fw_flow_settle(fw_flows *all) {
+    for (size_t i = 0; i < all->unsettled.count; i++) {
+        uint32_t index = all->unsettled.items[i];
+        if (needs_repair(&all->resources[index]))
+            repair(all, index);
+        else
+            all->resources[index].unsettled = false;
+    }
+    all->unsettled.count = 0;
+}

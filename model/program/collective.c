@@ -1,0 +1,19 @@
+/* The names of collectives and their algorithms. */
+#include "model/program/collective.h"
+
+const char *const fw_collective_names[FW_COLLECTIVES + 1] = {
+    "barrier",   "broadcast",      "reduce",   "allreduce", "gather", "scatter",
+    "allgather", "reduce-scatter", "alltoall", "alltoallv", "scan",   "exscan"};
+
+const char *const fw_algorithm_names[FW_ALGORITHMS + 1] = {"auto",
+                                                           "linear",
+                                                           "binomial-tree",
+                                                           "dissemination",
+                                                           "recursive-doubling",
+                                                           "recursive-halving",
+                                                           "ring",
+                                                           "rabenseifner",
+                                                           "pairwise",
+                                                           "bruck",
+                                                           "dimension-by-dimension",
+                                                           "node-aware"};

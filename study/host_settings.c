@@ -1,0 +1,116 @@
+/* The parameter tables of a machine's hosts and their software. */
+#include "study/settings.h"
+
+#include "model/net/net.h"
+
+#include <math.h>
+
+static const fw_param regime_rows[] = {
+    {FW_KEY(fw_regime, min_size, SIZE, NULL), .min = 1, .max = FW_MOST_BYTES,
+     .help = "The shortest message of the regime."},
+    {FW_KEY(fw_regime, send_overhead, TIME, "auto"), .max = FW_LONGEST,
+     .help = "In place of the host's."},
+    {FW_KEY(fw_regime, receive_overhead, TIME, "auto"), .max = FW_LONGEST,
+     .help = "In place of the host's."},
+    {FW_KEY(fw_regime, copy_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
+     .help = "In place of the host's."},
+    {0},
+};
+
+static const fw_param memory_rows[] = {
+    {FW_KEY(fw_shared_memory, bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
+     .help =
+         "Of one rank's messages. Auto is no shared memory: they go through the node's router."},
+    {FW_KEY(fw_shared_memory, total_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "Of all the node's ranks together."},
+    {FW_KEY(fw_shared_memory, latency, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "Of each message, after its copy."},
+    {FW_KEY(fw_shared_memory, send_overhead, TIME, "auto"), .max = FW_LONGEST,
+     .help = "In place of the host's."},
+    {FW_KEY(fw_shared_memory, receive_overhead, TIME, "auto"), .max = FW_LONGEST,
+     .help = "In place of the host's."},
+    {0},
+};
+
+#define KERNEL(name, index)                                                                   \
+    {                                                                                         \
+        name, FW_PARAM_SPEED, (index) * sizeof(double), "auto", "In place of host.speed.", 1, \
+            INFINITY                                                                          \
+    }
+
+static const fw_param kernel_rows[] = {
+    KERNEL("ep", FW_EP), KERNEL("mg", FW_MG), KERNEL("cg", FW_CG),
+    KERNEL("ft", FW_FT), KERNEL("is", FW_IS), KERNEL("lu", FW_LU),
+    KERNEL("sp", FW_SP), KERNEL("bt", FW_BT), {0}};
+
+static const fw_param host_rows[] = {
+    {FW_KEY(fw_host_settings, processors, COUNT, "1"), .min = 1, .max = 1024,
+     .help = "On each node. They share its bus and its channels."},
+    {FW_KEY(fw_host_settings, channels, COUNT, "1"), .min = 1, .max = FW_MOST_HOST_CHANNELS,
+     .help = "Links each way between a node and its router. Each sends one message at a time."},
+    {FW_KEY(fw_host_settings, send_overhead, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "The processor's time for each message that it sends."},
+    {FW_KEY(fw_host_settings, receive_overhead, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "The processor's time for each message that it receives."},
+    {FW_KEY(fw_host_settings, copy_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "The processor copies each message at this rate, before sending it and again after "
+             "receiving it."},
+    {FW_KEY(fw_host_settings, bus_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "Shared by all that enters and leaves a node. The bus overlaps with the wire."},
+    {FW_KEY(fw_host_settings, message_limit, SIZE, "auto"), .max = FW_MOST_BYTES,
+     .help = "The largest message that the machine takes. Auto is 1 PiB."},
+    {FW_KEY(fw_host_settings, regimes, GROUP, "[]"), FW_GROUP_OF(regime_rows, fw_regime),
+     .most = 64, .help = "Other costs for longer messages, by rising size."},
+    {FW_KEY(fw_host_settings, eager_limit, SIZE, "auto"), .max = FW_MOST_BYTES,
+     .help = "A longer message waits for its receive, which takes a handshake. Auto is no limit."},
+    {FW_KEY(fw_host_settings, unexpected_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help =
+         "A message that arrives before its receive is posted is copied once more, at this rate."},
+    {FW_KEY(fw_host_settings, one_sided_overhead, TIME, "auto"), .max = FW_LONGEST,
+     .help = "The processor's time for a put or a get. Auto is that for a send."},
+    {FW_KEY(fw_host_settings, shared_memory, GROUP, "{}"),
+     FW_GROUP_OF(memory_rows, fw_shared_memory),
+     .help = "How the ranks of one node reach each other."},
+    {FW_KEY(fw_host_settings, speed, SPEED, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "What one processor sustains, such as 2 Gflop/s."},
+    {FW_KEY(fw_host_settings, nas_speeds, GROUP, "{}"),
+     FW_GROUP_OF(kernel_rows, double[FW_KERNELS]),
+     .help = "What one processor sustains on each NAS kernel, in the kernel's own operations."},
+    {FW_KEY(fw_host_settings, combine_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "In a reduction, the processor combines what it receives at this rate."},
+    {0},
+};
+
+const fw_params fw_host_params = {host_rows, sizeof(fw_host_settings)};
+
+static const fw_param rule_rows[] = {
+    {FW_KEY(fw_collective_rule, algorithm, CHOICE, NULL), .choices = fw_algorithm_names,
+     .help = "Of the calls that fit."},
+    {FW_KEY(fw_collective_rule, max_size, SIZE, "auto"), .max = FW_MOST_BYTES,
+     .help = "Of the vector, or of one block. Auto is any."},
+    {FW_KEY(fw_collective_rule, max_ranks, COUNT, "auto"), .min = 1, .max = UINT32_MAX,
+     .help = "In the call. Auto is any."},
+    {0},
+};
+
+static const fw_params rule = {rule_rows, sizeof(fw_collective_rule)};
+
+#define RULES(name, index)                                                                  \
+    {                                                                                       \
+        name, FW_PARAM_GROUP, (index) * sizeof(fw_list), "[]", "Its rules.", .most = 64,    \
+                                                                             .group = &rule \
+    }
+
+static const fw_param collective_rows[] = {RULES("barrier", FW_BARRIER),
+                                           RULES("broadcast", FW_BROADCAST),
+                                           RULES("reduce", FW_REDUCE),
+                                           RULES("allreduce", FW_ALLREDUCE),
+                                           RULES("gather", FW_GATHER),
+                                           RULES("scatter", FW_SCATTER),
+                                           RULES("allgather", FW_ALLGATHER),
+                                           RULES("reduce_scatter", FW_REDUCE_SCATTER),
+                                           RULES("alltoall", FW_ALLTOALL),
+                                           RULES("alltoallv", FW_ALLTOALLV),
+                                           {0}};
+
+const fw_params fw_collective_params = {collective_rows, sizeof(fw_collective_rules)};

@@ -1,0 +1,116 @@
+/* From settings to the hosts' costs, and to what workloads are told of the machine. */
+#include "study/machine.h"
+
+#include "workloads/collectives/algorithms.h"
+
+#include <string.h>
+
+static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t count,
+                          uint32_t *nodes) {
+    const fw_machine *machine = platform->owner;
+    bool all_work = platform->working_count == platform->nodes;
+    uint32_t length = all_work ? count : platform->nodes;
+    uint32_t *order = FW_NEW(arena, uint32_t, length);
+    for (uint32_t i = 0; i < length; i++)
+        order[i] = i;
+    bool closed = !machine->topology->ring ||
+                  (machine->topology->ring(arena, &machine->net, length, order) && all_work);
+    for (uint32_t i = 0, taken = 0; taken < count; i++)
+        if (!platform->failed[order[i]])
+            nodes[taken++] = order[i];
+    return closed;
+}
+
+static bool describe_platform(fw_context *context, const fw_host_settings *host,
+                              fw_machine *machine) {
+    const fw_net *net = &machine->net;
+    bool *failed = FW_NEW(&context->arena, bool, net->nodes);
+    uint32_t *working = FW_NEW(&context->arena, uint32_t, net->nodes);
+    uint32_t count = 0;
+    uint32_t group = 0;
+    for (uint32_t node = 0; node < net->nodes; node++) {
+        failed[node] = !fw_net_node_works(net, node);
+        if (!failed[node])
+            working[count++] = node;
+        group += fw_net_same_group(net, fw_net_router_of(net, 0), fw_net_router_of(net, node));
+    }
+    machine->platform = (fw_platform){
+        .nodes = net->nodes,
+        .processors = (uint32_t)host->processors,
+        .failed = failed,
+        .working = working,
+        .working_count = count,
+        .group_nodes = group,
+        .dimensions = net->dimensions,
+        .shape = net->shape,
+        .message_limit =
+            host->message_limit == FW_AUTO ? (int64_t)FW_MOST_BYTES : host->message_limit,
+        .seed = machine->fabric.seed,
+        .ring = ring_of_nodes,
+        .owner = machine,
+    };
+    return count || fw_refuse(context, "machine.faults", "no node is left; fail fewer routers");
+}
+
+static bool set_costs(fw_context *context, const fw_host_settings *host, fw_machine *machine) {
+    fw_regime *regimes = FW_NEW(&context->arena, fw_regime, host->regimes.count + 1);
+    regimes[0] = (fw_regime){0, host->send_overhead, host->receive_overhead, host->copy_bandwidth};
+    for (size_t i = 0; i < host->regimes.count; i++) {
+        fw_regime given = ((const fw_regime *)host->regimes.items)[i];
+        if (given.min_size <= regimes[i].min_size)
+            return fw_refuse(
+                context, fw_format(&context->arena, "machine.host.regimes.%zu", i),
+                "each regime must start above the one before; list them by rising min_size");
+        regimes[i + 1] = (fw_regime){
+            given.min_size,
+            given.send_overhead == FW_AUTO ? host->send_overhead : given.send_overhead,
+            given.receive_overhead == FW_AUTO ? host->receive_overhead : given.receive_overhead,
+            given.copy_bandwidth == FW_AUTO ? host->copy_bandwidth : given.copy_bandwidth};
+    }
+    if (host->shared_memory.bandwidth == FW_AUTO)
+        fw_no_effect(context, "machine.host.shared_memory", "it has no bandwidth");
+    machine->costs = (fw_host_costs){regimes,
+                                     host->regimes.count + 1,
+                                     (uint64_t)host->eager_limit,
+                                     (uint64_t)host->message_limit,
+                                     host->unexpected_bandwidth,
+                                     host->one_sided_overhead,
+                                     host->shared_memory};
+    return true;
+}
+
+static bool check_rules(fw_context *context, fw_collective collective, fw_list list) {
+    const fw_collective_rule *rules = list.items;
+    for (size_t i = 0; i < list.count; i++) {
+        const char *key = fw_format(&context->arena, "machine.collectives.%s.%zu",
+                                    fw_collective_params.rows[collective].key, i);
+        if (!fw_check_algorithm(context, key, collective, (fw_algorithm)rules[i].algorithm))
+            return false;
+        if (rules[i].max_size != FW_AUTO &&
+            (collective == FW_ALLTOALLV || collective == FW_BARRIER))
+            return fw_refuse(context, key, "%s has no one size to choose by; leave out max_size",
+                             fw_collective_names[collective]);
+        if (i && (uint64_t)rules[i].max_size <= (uint64_t)rules[i - 1].max_size &&
+            (uint64_t)rules[i].max_ranks <= (uint64_t)rules[i - 1].max_ranks)
+            return fw_refuse(context, key,
+                             "the rule before this one takes all its calls; put the narrower rule "
+                             "first, or, to try each algorithm, put the key under sweep");
+    }
+    return true;
+}
+
+bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settings,
+                          fw_machine *machine) {
+    const fw_host_settings *host = &settings->host;
+    fw_platform *platform = &machine->platform;
+    if (!describe_platform(context, host, machine) || !set_costs(context, host, machine))
+        return false;
+    platform->node_names = machine->net.node_names;
+    platform->rates = (fw_compute_rates){host->speed, .combine_bandwidth = host->combine_bandwidth};
+    memcpy(platform->rates.kernels, host->nas_speeds, sizeof host->nas_speeds);
+    platform->collectives = settings->collectives;
+    for (fw_collective i = 0; i < FW_COLLECTIVES; i++)
+        if (!check_rules(context, i, settings->collectives.of[i]))
+            return false;
+    return true;
+}

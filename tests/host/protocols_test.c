@@ -1,0 +1,139 @@
+/* Protocols, regimes, one-sided transfers and shared memory, at both fidelities. */
+#include "tests/support/machine.h"
+#include "tests/support/program.h"
+
+/* A message of n B takes n + 10 ns, and one without data 20. */
+#define CLUSTER                              \
+    "machine:\n"                             \
+    "  topology: {kind: switch, nodes: 4}\n" \
+    "  link: {bandwidth: 1 GB/s}\n"          \
+    "  packet: {flit: 10 B, payload: 100 B}\n"
+#define BOTH "sweep: {fidelity: [flit, flow]}\n"
+#define SCRIPT(...)          \
+    (const fw_operation[]) { \
+        __VA_ARGS__, {       \
+            SCRIPT_END       \
+        }                    \
+    }
+
+enum { NS = 1000 };
+
+static const uint32_t nodes[] = {3, 2, 1};
+
+static void assert_time(const char *study, const char *options, double ns) {
+    csv table = results_of(study, "-q %s", options);
+    for (size_t row = 0; row < 2; row++)
+        assert_exactly(number_in(table, row, "time_us"), ns / 1000);
+}
+
+TEST(a_message_over_the_eager_limit_takes_a_handshake) {
+    const char *study = CLUSTER "  host: {eager_limit: 500 B}\nworkload: ping-pong\n" BOTH;
+    assert_time(study, "--set workload.size=500", 510);
+    assert_time(study, "--set workload.size=510", 20 + 20 + 520);
+}
+
+TEST(only_a_rendezvous_send_waits_for_its_receive) {
+    const fw_machine *machine = machine_of(CLUSTER "  host: {eager_limit: 500 B}\n");
+    for (int i = 0; i < 3; i++) {
+        uint64_t bytes = i == 1 ? 600 : 500;
+        const fw_operation *scripts[] = {
+            SCRIPT({FW_OP_SEND, 1, .bytes = bytes, .blocking = true, .synchronous = i == 2}),
+            SCRIPT({FW_OP_COMPUTE, .time = 9000000}, {FW_OP_RECEIVE, 0, .blocking = true})};
+        assert_int_equal(run_scripts(machine, 2, nodes, scripts)[0].finish / NS,
+                         (i ? 9000 + 20 : 0) + bytes);
+    }
+}
+
+TEST(costs_follow_the_regime_of_the_size) {
+    const char *study = CLUSTER "  host:\n"
+                                "    send_overhead: 1 us\n"
+                                "    receive_overhead: 2 us\n"
+                                "    regimes: [{min_size: 100, send_overhead: 5 us}, {min_size: "
+                                "1000, copy_bandwidth: 100 MB/s}]\n"
+                                "workload: ping-pong\n" BOTH;
+    assert_time(study, "--set workload.size=90", 3000 + 100);
+    assert_time(study, "--set workload.size=100", 7000 + 110);
+    assert_time(study, "--set workload.size=1000", 3000 + 2 * 10000 + 1010);
+    assert_contains(run_study(study, "--set machine.host.regimes.1.min_size=100").err,
+                    "rising min_size");
+}
+
+TEST(an_unexpected_message_is_copied_once_more) {
+    const fw_machine *machine = machine_of(CLUSTER "  host: {unexpected_bandwidth: 100 MB/s}\n");
+    const fw_operation work = {FW_OP_COMPUTE, .time = 500000};
+    const fw_operation receive = {FW_OP_RECEIVE, 0};
+    const fw_operation *scripts[] = {
+        SCRIPT({FW_OP_SEND, 1, .bytes = 100}, {FW_OP_SEND, 2, .bytes = 100}), SCRIPT(work, receive),
+        SCRIPT(receive, work)};
+    const fw_rank_account *accounts = run_scripts(machine, 3, nodes, scripts);
+    assert_int_equal(accounts[1].finish / NS, 500 + 1000);
+    assert_int_equal(accounts[2].finish / NS, 500);
+}
+
+TEST(a_wait_is_for_its_own_request) {
+    const fw_operation *scripts[] = {
+        SCRIPT({FW_OP_RECEIVE, 1, .request = 1}, {FW_OP_RECEIVE, FW_ANY, 7, .request = 2},
+               {FW_OP_WAIT, .request = 2}, {FW_OP_SEND, 1}, {FW_OP_WAIT, .request = FW_ANY}),
+        SCRIPT({FW_OP_RECEIVE, 0, .blocking = true}, {FW_OP_SEND, 0}), SCRIPT({FW_OP_SEND, 0, 7})};
+    assert_int_equal(run_scripts(machine_of(CLUSTER), 3, nodes, scripts)[0].finish / NS, 3 * 20);
+}
+
+TEST(puts_and_gets_take_nothing_from_the_other_processor) {
+    const char *study = CLUSTER
+        "  host: {send_overhead: 1 us, receive_overhead: 50 us, one_sided_overhead: 300 ns}\n"
+        "workload: {kind: stream, window: 1, size: 1000}\n" BOTH;
+    assert_time(study, "--set workload.transfer=put", 300 + 1010 + 20);
+    assert_time(study, "--set workload.transfer=get", 300 + 20 + 1010);
+    assert_time(study, "--set workload.transfer=send", 1000 + 1010 + 50000);
+}
+
+TEST(the_ranks_of_a_node_share_its_memory) {
+    const char *study = CLUSTER "  host:\n"
+                                "    processors: 4\n"
+                                "    send_overhead: 1 us\n"
+                                "    shared_memory: {bandwidth: 10 GB/s, total_bandwidth: 20 GB/s, "
+                                "latency: 7 ns, send_overhead: 50 ns}\n"
+                                "workload: {kind: ping-pong, size: 1000}\n" BOTH;
+    assert_time(study, "--set 'workload.between=[1, 1]'", 50 + 100 + 7);
+    assert_time(study, "--set 'workload.between=[1, 2]'", 1000 + 1010);
+    assert_time(study, "--set workload.kind=shift --set workload.ranks=4", 50 + 4 * 50 + 7);
+}
+
+TEST(a_collective_sends_what_is_over_the_limit_in_pieces) {
+    assert_time(CLUSTER
+                "  host: {send_overhead: 1 us, message_limit: 400}\n"
+                "workload: {kind: collective, operation: broadcast, ranks: 2, size: 1000}\n" BOTH,
+                "", 3 * 1000 + 1010);
+}
+
+TEST(ranks_that_wait_for_ever_are_named_with_what_they_wait_for) {
+    const fw_operation *scripts[] = {SCRIPT({FW_OP_SEND, 1, 3, .synchronous = true}),
+                                     SCRIPT({FW_OP_RECEIVE, 0, 4}),
+                                     SCRIPT(fw_collective_call(FW_BROADCAST, 2, 0, 8, NULL))};
+    assert_null(run_scripts(machine_of(CLUSTER), 3, nodes, scripts));
+    assert_int_equal(scratch.status, FW_DEADLOCK);
+    assert_contains(scratch.failure.text,
+                    "rank 0 on node 3 waits for rank 1 to receive its message with tag 3");
+    assert_contains(scratch.failure.text,
+                    "rank 1 on node 2 waits for a message from rank 0 with tag 4");
+    assert_contains(scratch.failure.text,
+                    "rank 2 on node 1 waits for a message from rank 0 in broadcast");
+}
+
+TEST(a_message_that_nobody_receives_gets_a_notice) {
+    const fw_operation *scripts[] = {SCRIPT({FW_OP_SEND, 1, 3}), SCRIPT({FW_OP_COMPUTE})};
+    assert_non_null(run_scripts(machine_of(CLUSTER), 2, nodes, scripts));
+    assert_contains(scratch.notices.items[scratch.notices.count - 1].text,
+                    "1 message was never received");
+}
+
+RUN_TESTS(cmocka_unit_test(a_message_over_the_eager_limit_takes_a_handshake),
+          cmocka_unit_test(only_a_rendezvous_send_waits_for_its_receive),
+          cmocka_unit_test(costs_follow_the_regime_of_the_size),
+          cmocka_unit_test(an_unexpected_message_is_copied_once_more),
+          cmocka_unit_test(a_wait_is_for_its_own_request),
+          cmocka_unit_test(puts_and_gets_take_nothing_from_the_other_processor),
+          cmocka_unit_test(the_ranks_of_a_node_share_its_memory),
+          cmocka_unit_test(a_collective_sends_what_is_over_the_limit_in_pieces),
+          cmocka_unit_test(ranks_that_wait_for_ever_are_named_with_what_they_wait_for),
+          cmocka_unit_test(a_message_that_nobody_receives_gets_a_notice))

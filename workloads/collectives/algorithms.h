@@ -1,0 +1,35 @@
+/* The algorithms of the collectives, and the choice among them. */
+#ifndef FW_WORKLOADS_ALGORITHMS_H
+#define FW_WORKLOADS_ALGORITHMS_H
+
+#include "workloads/collectives/layout.h"
+#include "workloads/collectives/stage.h"
+
+/* Refuses `key` if the collective has no such algorithm. */
+bool fw_check_algorithm(fw_context *context, const char *key, fw_collective collective,
+                        fw_algorithm algorithm);
+
+/* One rank's part in a call. */
+typedef struct {
+    fw_collective collective;
+    fw_algorithm algorithm;
+    uint32_t size, me, root;
+    fw_payload data;
+    const fw_layout *layout; /* the caller sets it, if the algorithm needs it */
+} fw_part;
+
+fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
+                     uint32_t group_size);
+
+static inline bool fw_needs_layout(const fw_part *part) {
+    return part->algorithm == FW_BY_DIMENSION || part->algorithm == FW_NODE_AWARE;
+}
+
+/* False if there is no stage with this index. */
+bool fw_part_stage(const fw_part *part, uint32_t index, fw_stage *stage);
+
+/* Adds what the call of a whole program sends, roughly, `times` over. */
+void fw_estimate_collective(const fw_platform *platform, fw_operation call, uint32_t ranks,
+                            double times, fw_job *job);
+
+#endif

@@ -1,0 +1,95 @@
+/* Which bytes a parcel is. */
+#include "workloads/collectives/stage.h"
+
+#include <string.h>
+
+/* A vector is shared out as evenly as its elements allow. */
+static uint64_t offset_of(const fw_stage *stage, fw_payload data, uint64_t block) {
+    if (data.call->offsets)
+        return data.call->offsets[block];
+    uint64_t element = FW_MAX(data.call->element, 1);
+    uint64_t elements = data.bytes / element;
+    return (block * (elements / stage->blocks) + FW_MIN(block, elements % stage->blocks)) * element;
+}
+
+static uint64_t pieces_bytes(const fw_stage *stage, fw_payload data, uint64_t first, uint64_t end) {
+    return offset_of(stage, data, stage->first_block + end * stage->unit) -
+           offset_of(stage, data, stage->first_block + first * stage->unit);
+}
+
+uint64_t fw_parcel_bytes(const fw_stage *stage, fw_payload data, fw_parcel parcel) {
+    if (stage->whole)
+        return data.bytes;
+    uint32_t size = stage->team.size;
+    if (parcel.bit) {
+        uint32_t rest = size % (2 * parcel.bit);
+        return ((size - rest) / 2 + (rest > parcel.bit ? rest - parcel.bit : 0)) *
+               pieces_bytes(stage, data, 0, 1);
+    }
+    uint32_t end = parcel.first + parcel.count;
+    uint64_t bytes = pieces_bytes(stage, data, parcel.first, FW_MIN(end, size));
+    return (bytes + (end > size ? pieces_bytes(stage, data, 0, end - size) : 0)) * stage->repeats;
+}
+
+typedef struct {
+    char *start;
+    uint64_t bytes;
+} run;
+
+/* A parcel is count * repeats runs, of which some may be empty. */
+static run run_of(const fw_stage *stage, fw_payload data, fw_parcel parcel, uint64_t index,
+                  bool second_set) {
+    uint64_t distance = index / stage->repeats;
+    if (stage->whole || (parcel.bit && !(distance & parcel.bit)))
+        return (run){data.call->buffer, stage->whole && index == 0 ? data.bytes : 0};
+    uint64_t piece =
+        (parcel.first + distance) % stage->team.size + index % stage->repeats * stage->team.size;
+    uint64_t block = stage->first_block + piece * stage->unit + (second_set ? stage->blocks : 0);
+    uint64_t start = offset_of(stage, data, block);
+    return (run){data.call->buffer + start, offset_of(stage, data, block + stage->unit) - start};
+}
+
+static uint64_t run_count(const fw_stage *stage, fw_parcel parcel) {
+    return stage->whole ? 1 : (uint64_t)parcel.count * stage->repeats;
+}
+
+void fw_parcel_pack(const fw_stage *stage, fw_payload data, fw_parcel parcel, char *message) {
+    for (uint64_t i = 0; i < run_count(stage, parcel); i++) {
+        run r = run_of(stage, data, parcel, i, false);
+        memcpy(message, r.start, r.bytes);
+        message += r.bytes;
+    }
+}
+
+void fw_parcel_unpack(const fw_stage *stage, fw_payload data, fw_parcel parcel,
+                      const char *message) {
+    for (uint64_t i = 0; i < run_count(stage, parcel); i++) {
+        run r = run_of(stage, data, parcel, i, stage->pattern == FW_EXCHANGE);
+        if (stage->combines)
+            data.call->combine(r.start, message, r.bytes);
+        else
+            memcpy(r.start, message, r.bytes);
+        message += r.bytes;
+    }
+}
+
+static void move_piece(const fw_stage *stage, fw_payload data, uint32_t from, uint32_t to) {
+    for (uint32_t i = 0; i < stage->repeats; i++) {
+        run source = run_of(stage, data, (fw_parcel){.first = from}, i, false);
+        memcpy(run_of(stage, data, (fw_parcel){.first = to}, i, true).start, source.start,
+               source.bytes);
+    }
+}
+
+void fw_stage_finish(const fw_stage *stage, fw_payload data) {
+    uint32_t size = stage->team.size;
+    uint32_t me = stage->team.me;
+    for (uint32_t i = 0; stage->pattern == FW_BY_BITS && i < size; i++)
+        move_piece(stage, data, (me + i) % size, (me + size - i) % size);
+    if (stage->pattern != FW_EXCHANGE)
+        return;
+    move_piece(stage, data, me, me);
+    /* The next dimension starts from the first set again. */
+    if (size < stage->blocks)
+        memcpy(data.call->buffer, data.call->buffer + data.bytes, data.bytes);
+}

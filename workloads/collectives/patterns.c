@@ -1,0 +1,114 @@
+/* Who sends which pieces to whom, round by round. */
+#include "workloads/collectives/stage.h"
+
+static const fw_parcel nothing = {FW_NONE};
+
+static uint32_t log2_above(uint32_t size) {
+    return size > 1 ? 32 - (uint32_t)__builtin_clz(size - 1) : 0;
+}
+
+uint32_t fw_mirror(uint32_t member, uint32_t size) {
+    uint32_t mirrored = 0;
+    for (; size > 1; size /= 2, member /= 2)
+        mirrored = 2 * mirrored + member % 2;
+    return mirrored;
+}
+
+uint32_t fw_team_place(const fw_team *team, uint32_t member) {
+    uint32_t place =
+        team->first + (team->mirrored ? fw_mirror(member, team->size) : member) * team->stride;
+    place -= place >= team->modulus ? team->modulus : 0;
+    return team->places ? team->places[place] : place;
+}
+
+uint32_t fw_stage_rounds(const fw_stage *stage) {
+    switch (stage->pattern) {
+    case FW_STAR:
+        return stage->team.me == stage->root ? stage->team.size - 1 : 1;
+    case FW_CHAIN:
+    case FW_ALL_SHIFTS:
+    case FW_EXCHANGE:
+        return stage->team.size - 1;
+    case FW_NEXT:
+        return 1;
+    default:
+        return log2_above(stage->team.size);
+    }
+}
+
+/* Both take members or distances up to the team's size. */
+static uint32_t ahead(const fw_stage *stage, uint32_t member, uint32_t distance) {
+    return member + distance - (member + distance >= stage->team.size ? stage->team.size : 0);
+}
+
+static uint32_t behind(const fw_stage *stage, uint32_t member, uint32_t distance) {
+    return ahead(stage, member, stage->team.size - distance);
+}
+
+/* The furthest child comes first, as it has most left to do. */
+static fw_round tree(const fw_stage *stage, uint32_t round) {
+    uint32_t size = stage->team.size;
+    uint32_t me = stage->team.me;
+    uint32_t span = 1U << (log2_above(size) - 1 - round);
+    uint32_t depth = behind(stage, me, stage->root);
+    fw_round r = {nothing, nothing};
+    if (depth % (2 * span) == span) {
+        r.in = (fw_parcel){behind(stage, me, span), me, FW_MIN(span, size - depth)};
+    } else if (depth % (2 * span) == 0 && depth + span < size) {
+        uint32_t child = ahead(stage, me, span);
+        r.out = (fw_parcel){child, child, FW_MIN(span, size - depth - span)};
+    }
+    return r;
+}
+
+static fw_round doubling(const fw_stage *stage, uint32_t distance) {
+    uint32_t size = stage->team.size;
+    uint32_t me = stage->team.me;
+    uint32_t to = ahead(stage, me, distance);
+    uint32_t from = behind(stage, me, distance);
+    uint32_t count = FW_MIN(distance, size - distance);
+    switch (stage->pattern) {
+    case FW_BUTTERFLY:
+        return (fw_round){{me ^ distance, me & -distance, distance},
+                          {me ^ distance, (me ^ distance) & -distance, distance}};
+    case FW_DOUBLING_SHIFTS:
+        return (fw_round){{to, behind(stage, me, count - 1), count},
+                          {from, behind(stage, from, count - 1), count}};
+    case FW_BY_BITS:
+        return (fw_round){{to, me, size, distance}, {from, me, size, distance}};
+    default:
+        return (fw_round){{to > me ? to : FW_NONE}, {from < me ? from : FW_NONE}};
+    }
+}
+
+static fw_round forwards(const fw_stage *stage, uint32_t round) {
+    uint32_t size = stage->team.size;
+    uint32_t me = stage->team.me;
+    uint32_t to = ahead(stage, me, round + 1);
+    uint32_t from = behind(stage, me, round + 1);
+    switch (stage->pattern) {
+    case FW_TREE:
+        return tree(stage, round);
+    case FW_STAR:
+        return me == stage->root ? (fw_round){{to, to, 1}, nothing}
+                                 : (fw_round){nothing, {stage->root, me, 1}};
+    case FW_CHAIN:
+        return (fw_round){{ahead(stage, me, 1), behind(stage, me, round), 1},
+                          {behind(stage, me, 1), from, 1}};
+    case FW_ALL_SHIFTS:
+        return (fw_round){{to, me, 1}, {from, from, 1}};
+    case FW_EXCHANGE:
+        if (!(size & (size - 1)) && !stage->at_once)
+            to = from = me ^ (round + 1);
+        return (fw_round){{to, to, 1}, {from, from, 1}};
+    default:
+        return doubling(stage, 1U << round);
+    }
+}
+
+fw_round fw_stage_round(const fw_stage *stage, uint32_t round) {
+    if (!stage->backwards)
+        return forwards(stage, round);
+    fw_round r = forwards(stage, fw_stage_rounds(stage) - 1 - round);
+    return (fw_round){r.in, r.out};
+}

@@ -1,0 +1,76 @@
+/* Turning rounds into sends, receives and waits. */
+#include "workloads/collectives/progress.h"
+
+#include "model/base/units.h"
+
+static bool write_transfer(fw_arena *arena, fw_progress *p, uint32_t round, bool sends,
+                           fw_operation *out) {
+    fw_round r = fw_stage_round(&p->stage, round);
+    fw_parcel parcel = sends ? r.out : r.in;
+    if (parcel.peer == FW_NONE)
+        return false;
+    *out = (fw_operation){sends ? FW_OP_SEND : FW_OP_RECEIVE,
+                          fw_group_rank(p->group, fw_team_place(&p->stage.team, parcel.peer)),
+                          p->part.collective, FW_MOST_HANDLES + p->communicator,
+                          .request = FW_MOST_HANDLES + round};
+    p->open++;
+    if (!sends)
+        return true;
+    out->bytes = fw_parcel_bytes(&p->stage, p->part.data, parcel);
+    if (p->part.data.call->buffer) {
+        char *message = FW_NEW(arena, char, out->bytes);
+        fw_parcel_pack(&p->stage, p->part.data, parcel, message);
+        out->data = message;
+    }
+    return true;
+}
+
+static bool next_stage(fw_progress *p) {
+    if (p->next_stage && p->part.data.call->buffer)
+        fw_stage_finish(&p->stage, p->part.data);
+    if (!fw_part_stage(&p->part, p->next_stage++, &p->stage))
+        return false;
+    p->rounds = fw_stage_rounds(&p->stage);
+    p->round = 0;
+    return true;
+}
+
+bool fw_progress_next(fw_arena *arena, fw_progress *p, double combine_bandwidth,
+                      fw_operation *out) {
+    for (;;) {
+        while (p->round == p->rounds)
+            if (!next_stage(p))
+                return false;
+        uint32_t together = p->stage.at_once ? p->rounds : 1;
+        while (p->next_transfer < 2 * together) {
+            bool sends = p->next_transfer >= together;
+            if (write_transfer(arena, p, p->round + p->next_transfer++ - (sends ? together : 0),
+                               sends, out))
+                return true;
+        }
+        if (p->uncombined) {
+            *out = (fw_operation){
+                FW_OP_COMPUTE, .time = fw_transfer_time((double)p->uncombined, combine_bandwidth)};
+            p->uncombined = 0;
+            return true;
+        }
+        if (p->open) {
+            *out = (fw_operation){FW_OP_IDLE, .time = FW_NEVER};
+            return true;
+        }
+        p->round += together;
+        p->next_transfer = 0;
+    }
+}
+
+void fw_progress_completed(fw_arena *arena, fw_progress *p, const fw_completion *transfer) {
+    p->open--;
+    if (transfer->kind != FW_OP_RECEIVE)
+        return;
+    p->uncombined += p->stage.combines ? transfer->bytes : 0;
+    if (!transfer->data)
+        return;
+    fw_parcel parcel = fw_stage_round(&p->stage, transfer->request - FW_MOST_HANDLES).in;
+    fw_parcel_unpack(&p->stage, p->part.data, parcel, transfer->data);
+    fw_release(arena, transfer->data);
+}

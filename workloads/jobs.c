@@ -1,0 +1,153 @@
+/* Several programs side by side, each on nodes of its own. */
+#include "workloads/workloads.h"
+
+#include <string.h>
+
+enum { MOST_JOBS = 4096, MOST_WITH_COLUMNS = 4 };
+
+typedef struct {
+    fw_list jobs;
+} jobs_params;
+
+static const fw_param rows[] = {
+    {FW_KEY(jobs_params, jobs, PLUGIN, NULL), .fewest = 1, .most = MOST_JOBS,
+     .plugins = fw_workloads,
+     .help = "Workloads, which start together. Each is placed on the nodes that those before it "
+             "have left."},
+    {0},
+};
+
+typedef struct {
+    const fw_selection *jobs;
+    size_t count;
+    fw_program *parts;
+} mix;
+
+static const char *key_in_job(fw_arena *arena, const char *key, size_t index) {
+    static const char start[] = "workload";
+    if (!key || strncmp(key, start, strlen(start)) != 0)
+        return key;
+    return fw_format(arena, "workload.jobs.%zu%s", index, key + strlen(start));
+}
+
+static bool prepare_one(fw_context *context, const fw_selection *selection,
+                        const fw_platform *platform, fw_job *one, fw_program *again) {
+    const fw_workload *workload = (const fw_workload *)selection->plugin;
+    if (workload->needs_whole_machine)
+        return fw_refuse(
+            context, "workload.kind",
+            "%s needs the machine to itself, and cannot be one of several jobs; use another kind",
+            workload->about.name);
+    if (!workload->prepare(context, selection->params, platform, one))
+        return false;
+    size_t notices = context->notices.count;
+    fw_job twin = {0};
+    workload->prepare(context, selection->params, platform, &twin);
+    context->notices.count = notices;
+    *again = twin.program;
+    return true;
+}
+
+static void take_nodes(const fw_program *program, bool *taken, uint32_t *left,
+                       fw_platform *platform) {
+    for (uint32_t rank = 0; rank < program->ranks; rank++)
+        taken[program->nodes[rank]] = true;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < platform->working_count; i++)
+        if (!taken[platform->working[i]])
+            left[count++] = platform->working[i];
+    platform->taken = taken;
+    platform->working = left;
+    platform->working_count = count;
+}
+
+static const char *slowdown_column(fw_arena *arena, size_t index) {
+    return fw_format(arena, "job_%zu_slowdown", index);
+}
+
+static const char *const *name_columns(fw_arena *arena, size_t jobs) {
+    const char **columns = FW_NEW(arena, const char *, MOST_WITH_COLUMNS + 4);
+    size_t count = 0;
+    for (; fw_jobs.columns[count]; count++)
+        columns[count] = fw_jobs.columns[count];
+    for (size_t i = 0; jobs <= MOST_WITH_COLUMNS && i < jobs; i++)
+        columns[count++] = slowdown_column(arena, i);
+    return columns;
+}
+
+static bool prepare(fw_context *context, const void *params, const fw_platform *whole,
+                    fw_job *job) {
+    fw_arena *arena = &context->arena;
+    fw_list jobs = ((const jobs_params *)params)->jobs;
+    mix *m = FW_NEW(arena, mix, 1);
+    *m = (mix){jobs.items, jobs.count, FW_NEW(arena, fw_program, jobs.count)};
+    fw_program *alone = FW_NEW(arena, fw_program, jobs.count);
+    bool *taken = FW_NEW(arena, bool, whole->nodes);
+    uint32_t *left = FW_NEW(arena, uint32_t, whole->nodes);
+    fw_platform platform = *whole;
+    for (size_t i = 0; i < jobs.count; i++) {
+        fw_job one = {0};
+        size_t notice = context->notices.count;
+        if (!prepare_one(context, &m->jobs[i], &platform, &one, &alone[i])) {
+            context->failure.key = key_in_job(arena, context->failure.key, i);
+            return false;
+        }
+        for (; notice < context->notices.count; notice++)
+            context->notices.items[notice].key =
+                key_in_job(arena, context->notices.items[notice].key, i);
+        m->parts[i] = one.program;
+        job->bytes += 2 * one.bytes;
+        job->messages += 2 * one.messages;
+        take_nodes(&one.program, taken, left, &platform);
+    }
+    *job = (fw_job){{.state = m},
+                    .bytes = job->bytes,
+                    job->messages,
+                    jobs.count,
+                    m->parts,
+                    alone,
+                    name_columns(arena, jobs.count)};
+    return true;
+}
+
+static void report(fw_arena *arena, const void *state, fw_findings *findings) {
+    const mix *m = state;
+    fw_table table = {.name = "jobs"};
+    fw_time last = 0;
+    double sum = 0;
+    double worst = 0;
+    for (size_t i = 0; i < m->count; i++) {
+        const fw_tally *tally = &findings->tallies[i];
+        double slowdown =
+            tally->finish_alone ? (double)tally->finish / (double)tally->finish_alone : 1;
+        fw_table_add_row(arena, &table);
+        fw_table_set(arena, &table, "job", fw_cell_exact((double)i));
+        fw_table_set(arena, &table, "kind", fw_cell_text(m->jobs[i].plugin->name));
+        fw_table_set(arena, &table, "ranks", fw_cell_exact(m->parts[i].ranks));
+        fw_table_set(arena, &table, "time_us", fw_cell_us(tally->finish));
+        fw_table_set(arena, &table, "alone_us", fw_cell_us(tally->finish_alone));
+        fw_table_set(arena, &table, "slowdown", fw_cell_estimate(slowdown));
+        if (m->count <= MOST_WITH_COLUMNS)
+            fw_table_set(arena, &findings->summary, slowdown_column(arena, i),
+                         fw_cell_estimate(slowdown));
+        last = FW_MAX(last, tally->finish);
+        sum += slowdown;
+        worst = FW_MAX(worst, slowdown);
+    }
+    FW_PUSH(arena, findings->details, table);
+    fw_table_set(arena, &findings->summary, "time_us", fw_cell_us(last));
+    fw_table_set(arena, &findings->summary, "mean_slowdown",
+                 fw_cell_estimate(sum / (double)m->count));
+    fw_table_set(arena, &findings->summary, "max_slowdown", fw_cell_estimate(worst));
+}
+
+const fw_workload fw_jobs = {
+    {"jobs",
+     "Several workloads at once, with each one's slowdown against running alone on the same nodes.",
+     {rows, sizeof(jobs_params)}},
+    (const char *const[]){"time_us", "mean_slowdown", "max_slowdown", NULL},
+    (const char *const[]){"max_slowdown", NULL},
+    prepare,
+    report,
+    .needs_whole_machine = true,
+};

@@ -1,0 +1,102 @@
+/* Putting the free nodes in an order, and dealing the ranks out to them. */
+#include "workloads/placement.h"
+
+#include "model/base/random.h"
+
+#include <gsl/gsl_randist.h>
+#include <string.h>
+
+enum { PACKED, ROUND_ROBIN, RANDOM, GRAY_CODE, SUBCUBE, SUB_TORUS, FROM_FILE };
+
+const char *const fw_placement_names[] = {"packed",  "round-robin", "random", "gray-code",
+                                          "subcube", "sub-torus",   "file",   NULL};
+
+static int64_t policy_of(const fw_placement *keys) {
+    if (keys->placement != FW_AUTO)
+        return keys->placement == SUBCUBE ? SUB_TORUS : keys->placement;
+    return keys->placement_file.path ? FROM_FILE : keys->partition.count ? SUB_TORUS : PACKED;
+}
+
+static uint32_t most_on_a_node(const fw_platform *platform, const fw_placement *keys) {
+    return keys->ranks_per_node == FW_AUTO ? platform->processors : (uint32_t)keys->ranks_per_node;
+}
+
+uint32_t fw_ranks_wanted(const fw_platform *platform, const fw_placement *keys) {
+    if (keys->ranks != FW_AUTO)
+        return (uint32_t)keys->ranks;
+    if (policy_of(keys) == FROM_FILE && keys->placement_file.path)
+        return FW_MAX(fw_placement_lines(&keys->placement_file), 1);
+    double nodes =
+        keys->partition.count && policy_of(keys) == SUB_TORUS ? 1 : platform->working_count;
+    for (size_t d = 0; policy_of(keys) == SUB_TORUS && d < keys->partition.count; d++)
+        nodes *= (double)((const int64_t *)keys->partition.items)[d];
+    return (uint32_t)FW_MIN(FW_MAX(nodes * most_on_a_node(platform, keys), 1), FW_MOST_RANKS);
+}
+
+/* Each row runs back along the one before, so that every step is to a neighbour. */
+static void in_gray_order(const fw_platform *platform, uint32_t count, uint32_t *order) {
+    for (uint32_t i = 0, found = 0; found < count; i++) {
+        uint32_t node = 0;
+        for (uint32_t d = 0, stride = 1; d < platform->dimensions; stride *= platform->shape[d++]) {
+            uint32_t side = platform->shape[d];
+            uint32_t digit = i / stride % side;
+            node += stride * (i / stride / side % 2 ? side - 1 - digit : digit);
+        }
+        if (fw_node_is_free(platform, node))
+            order[found++] = node;
+    }
+}
+
+static bool check_room(fw_context *context, const fw_platform *platform, uint32_t ranks,
+                       uint32_t each) {
+    if (each > platform->processors)
+        return fw_refuse(context, "workload.ranks_per_node",
+                         "each rank needs a processor, and a node has %u; use fewer, or raise "
+                         "machine.host.processors",
+                         platform->processors);
+    uint64_t room = (uint64_t)each * platform->working_count;
+    if (room == 0)
+        return fw_refuse(context, "workload.ranks",
+                         "the earlier jobs have taken every node; give them fewer ranks");
+    return ranks <= room || fw_refuse(context, "workload.ranks",
+                                      "%u ranks do not fit on %u %snodes with %u on each; use at "
+                                      "most %u ranks, or a larger machine",
+                                      ranks, platform->working_count,
+                                      platform->taken ? "free " : "", each, (uint32_t)room);
+}
+
+const uint32_t *fw_place(fw_context *context, const fw_platform *platform, const fw_placement *keys,
+                         uint32_t ranks) {
+    int64_t policy = policy_of(keys);
+    uint32_t each = most_on_a_node(platform, keys);
+    if (!check_room(context, platform, ranks, each))
+        return NULL;
+    if (policy != SUB_TORUS)
+        fw_no_effect(context, "workload.partition", "the placement is not a subcube or sub-torus");
+    uint32_t *nodes = FW_NEW(&context->arena, uint32_t, ranks);
+    if (policy == FROM_FILE)
+        return fw_place_from_file(context, platform, &keys->placement_file, ranks, each, nodes)
+                   ? nodes
+                   : NULL;
+    fw_no_effect(context, "workload.placement_file", "the placement is not file");
+
+    uint32_t count = (ranks - 1) / each + 1;
+    if (policy == ROUND_ROBIN && keys->ranks_per_node == FW_AUTO)
+        count = platform->working_count;
+    uint32_t *order = FW_NEW(&context->arena, uint32_t, platform->working_count);
+    memcpy(order, platform->working, platform->working_count * sizeof *order);
+    if (policy == RANDOM) {
+        fw_stream stream =
+            fw_stream_for(platform->seed, FW_DRAW_PLACEMENT, platform->working_count);
+        gsl_rng rng = fw_stream_rng(&stream);
+        gsl_ran_shuffle(&rng, order, platform->working_count, sizeof *order);
+    } else if (policy == GRAY_CODE) {
+        in_gray_order(platform, count, order);
+    } else if (policy == SUB_TORUS &&
+               !fw_find_box(context, platform, keys->partition, count, order)) {
+        return NULL;
+    }
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        nodes[rank] = order[policy == ROUND_ROBIN ? rank % count : rank / each];
+    return nodes;
+}
