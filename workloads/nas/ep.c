@@ -1,0 +1,28 @@
+/* EP, embarrassingly parallel: batches of random numbers, and three sums. */
+#include "workloads/collectives/algorithms.h"
+#include "workloads/nas/kernel.h"
+
+enum { BATCH_NUMBERS = 1 << 17 };
+
+static void plan(fw_arena *arena, const fw_platform *platform, fw_nas_run *run, fw_job *job) {
+    (void)arena;
+    run->opening_operations = (double)run->problem->size[0] * BATCH_NUMBERS;
+    fw_estimate_collective(platform, fw_collective_call(FW_ALLREDUCE, 0, 0, 32, NULL), run->ranks,
+                           3, job);
+}
+
+static void generate_and_sum(const fw_nas_turn *t) {
+    double batches = fw_nas_share(t->run->problem->size[0], t->run->ranks, t->rank);
+    fw_nas_compute(t, batches * BATCH_NUMBERS);
+    fw_nas_collective(t, FW_ALLREDUCE, 8);
+    fw_nas_collective(t, FW_ALLREDUCE, 8);
+    fw_nas_collective(t, FW_ALLREDUCE, 80);
+}
+
+/* The size is the number of batches. */
+const fw_nas_kernel fw_nas_ep = {
+    {{0, 256, {256}}, {0, 512, {512}}, {0, 4096, {4096}}, {0, 16384, {16384}}, {0, 65536, {65536}}},
+    .counted = "random numbers",
+    .plan = plan,
+    .open = generate_and_sum,
+};

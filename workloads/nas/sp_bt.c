@@ -1,0 +1,177 @@
+/* SP and BT: line solves along each axis in turn, on a multi-partition. The cube is cut into q^3
+ * cells, and each of q^2 ranks holds one cell in every slab of every axis, so all are busy at every
+ * stage of a solve. */
+#include "workloads/nas/kernel.h"
+
+#include <math.h>
+
+enum { X, Y, Z, AXES };
+enum { FORWARD, BACKWARD };
+/* Each is the first of a tag for each axis and direction. */
+enum { FACE_TAGS = 0, SOLVE_TAGS = 2 * AXES };
+enum { FACE_POINT_BYTES = 80 };
+
+typedef struct {
+    double operations[4]; /* of an iteration: a cubic in the edge, the highest power first */
+    /* Shares of the time, by NPB's timers on one rank of class A. */
+    double right_side, solves[AXES], update;
+    /* For each point of a face, forward and backward. A solve's work is taken to split likewise. */
+    uint32_t point_bytes[2];
+    bool pads;      /* every message of a solve to the same size */
+    double overlap; /* the part of a cell's work that is done before waiting for its message */
+} solver;
+
+static const solver sp = {
+    {881.174, -4683.91, 11484.5, -19272.4}, 31, {21, 23, 24}, 1, {176, 80}, .overlap = 1 / 3.0};
+static const solver bt = {
+    {3478.8, -17655.7, 28023.7, 0}, 15, {29, 27, 30}, 0, {240, 40}, .pads = true};
+
+typedef struct {
+    const solver *solver;
+    uint32_t n, q;
+    double point_operations; /* for each inner point and each unit of the shares */
+} partition;
+
+/* Areas are across the axis that it was asked for by. */
+typedef struct {
+    uint32_t face, inner_face, inner_points;
+} cell;
+
+/* The rank's cell in one slab of an axis. */
+static cell cell_at(const fw_nas_turn *t, uint32_t axis, uint32_t slab) {
+    const partition *p = t->run->shared;
+    uint32_t q = p->q;
+    uint32_t i = t->rank % q;
+    uint32_t j = t->rank / q;
+    const uint32_t heights[] = {(slab + q - i) % q, (j + q - slab) % q, slab};
+    uint32_t z = heights[axis];
+    const uint32_t place[] = {(i + z) % q, (j + q - z) % q, z};
+    cell c = {1, 1};
+    for (uint32_t other = X; other < AXES; other++) {
+        c.face *= other == axis ? 1 : fw_nas_share(p->n, q, place[other]);
+        c.inner_face *= other == axis ? 1 : fw_nas_inner_share(p->n, q, place[other]);
+    }
+    c.inner_points = c.inner_face * fw_nas_inner_share(p->n, q, slab);
+    return c;
+}
+
+/* The rank that holds the next cell along an axis, going either way. */
+static uint32_t neighbour(const fw_nas_turn *t, uint32_t axis, uint32_t way) {
+    uint32_t q = ((const partition *)t->run->shared)->q;
+    uint32_t on = way == FORWARD ? 1 : q - 1;
+    const uint32_t moves[AXES][2] = {{on, 0}, {0, on}, {q - on, on}};
+    return (t->rank % q + moves[axis][0]) % q + (t->rank / q + moves[axis][1]) % q * q;
+}
+
+static void work_on_all_cells(const fw_nas_turn *t, double share) {
+    const partition *p = t->run->shared;
+    double points = 0;
+    for (uint32_t slab = 0; slab < p->q; slab++)
+        points += cell_at(t, Z, slab).inner_points;
+    fw_nas_compute(t, points * p->point_operations * share);
+}
+
+static void exchange_faces(const fw_nas_turn *t) {
+    const partition *p = t->run->shared;
+    for (uint32_t axis = X; axis < AXES; axis++)
+        for (uint32_t way = FORWARD; way <= BACKWARD; way++)
+            fw_nas_receive(t, neighbour(t, axis, way), FACE_TAGS + 2 * axis + BACKWARD - way,
+                           FW_NAS_FIRST);
+    for (uint32_t axis = X; axis < AXES; axis++) {
+        for (uint32_t way = FORWARD; way <= BACKWARD; way++) {
+            uint64_t points = 0;
+            for (uint32_t slab = 0; slab + 1 < p->q; slab++)
+                points += cell_at(t, axis, way == FORWARD ? slab : slab + 1).face;
+            fw_nas_send(t, neighbour(t, axis, way), FACE_TAGS + 2 * axis + way,
+                        FACE_POINT_BYTES * points, FW_NAS_SECOND);
+        }
+    }
+    fw_nas_wait(t, FW_ANY);
+}
+
+static void solve_cell(const fw_nas_turn *t, uint32_t axis, uint32_t way, uint32_t stage) {
+    const partition *p = t->run->shared;
+    const solver *s = p->solver;
+    cell c = cell_at(t, axis, way == FORWARD ? stage : p->q - 1 - stage);
+    uint32_t tag = SOLVE_TAGS + 2 * axis + way;
+    double operations = c.inner_points * p->point_operations * s->solves[axis] *
+                        s->point_bytes[way] / (s->point_bytes[FORWARD] + s->point_bytes[BACKWARD]);
+    if (stage > 0)
+        fw_nas_receive(t, neighbour(t, axis, BACKWARD - way), tag, FW_NAS_FIRST);
+    fw_nas_compute(t, operations * s->overlap);
+    /* For that and for the last cell's send. BT's two waits in a row come to the same. */
+    fw_nas_wait(t, FW_ANY);
+    fw_nas_compute(t, operations * (1 - s->overlap));
+    uint64_t padded_edge = p->n / p->q + 1;
+    uint64_t points = s->pads ? padded_edge * padded_edge : c.inner_face;
+    if (stage + 1 < p->q)
+        fw_nas_send(t, neighbour(t, axis, way), tag, s->point_bytes[way] * points, FW_NAS_SECOND);
+}
+
+static void step(const fw_nas_turn *t, uint32_t index) {
+    const partition *p = t->run->shared;
+    if (index == 0) {
+        exchange_faces(t);
+        work_on_all_cells(t, p->solver->right_side);
+    }
+    uint32_t sweep = index / p->q;
+    solve_cell(t, sweep / 2, sweep % 2, index % p->q);
+    if (index + 1 == t->run->steps)
+        work_on_all_cells(t, p->solver->update);
+}
+
+static void plan(fw_arena *arena, const solver *s, fw_nas_run *run, fw_job *job) {
+    double n = run->problem->size[0];
+    for (size_t i = 0; i < FW_COUNT_OF(s->operations); i++)
+        run->iteration_operations = run->iteration_operations * n + s->operations[i];
+    double shares = s->right_side + s->solves[X] + s->solves[Y] + s->solves[Z] + s->update;
+    partition *p = FW_NEW(arena, partition, 1);
+    *p = (partition){s, run->problem->size[0], (uint32_t)sqrt(run->ranks),
+                     run->iteration_operations / shares / ((n - 2) * (n - 2) * (n - 2))};
+    run->shared = p;
+    run->steps = 2 * AXES * p->q;
+    job->messages = (double)run->steps * run->ranks * run->iterations;
+    job->bytes = AXES * (p->q - 1) * n * n * run->iterations *
+                 (2 * FACE_POINT_BYTES + s->point_bytes[FORWARD] + s->point_bytes[BACKWARD]);
+}
+
+static void plan_sp(fw_arena *arena, const fw_platform *platform, fw_nas_run *run, fw_job *job) {
+    (void)platform;
+    plan(arena, &sp, run, job);
+}
+
+static void plan_bt(fw_arena *arena, const fw_platform *platform, fw_nas_run *run, fw_job *job) {
+    (void)platform;
+    plan(arena, &bt, run, job);
+}
+
+static bool is_square(const fw_nas_class *problem, uint32_t ranks) {
+    (void)problem;
+    uint32_t root = (uint32_t)sqrt(ranks);
+    return root * root == ranks;
+}
+
+/* The size is the cube's edge. A cell needs 3 points each way. */
+const fw_nas_kernel fw_nas_sp = {
+    {{100, 4 * 4, {12}},
+     {400, 12 * 12, {36}},
+     {400, 21 * 21, {64}},
+     {400, 34 * 34, {102}},
+     {400, 54 * 54, {162}}},
+    .rule = "a square",
+    .allows = is_square,
+    .plan = plan_sp,
+    .step = step,
+};
+
+const fw_nas_kernel fw_nas_bt = {
+    {{60, 4 * 4, {12}},
+     {200, 8 * 8, {24}},
+     {200, 21 * 21, {64}},
+     {200, 34 * 34, {102}},
+     {200, 54 * 54, {162}}},
+    .rule = "a square",
+    .allows = is_square,
+    .plan = plan_bt,
+    .step = step,
+};
