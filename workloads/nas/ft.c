@@ -24,7 +24,7 @@ typedef struct {
 } grid;
 
 static uint64_t block_bytes(const grid *g, const team *members) {
-    return (uint64_t)g->values * VALUE_BYTES / members->group.size;
+    return (uint64_t)(g->values * VALUE_BYTES / members->group.size);
 }
 
 static void transpose(const fw_nas_turn *t, bool in_row) {
