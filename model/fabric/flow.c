@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* A flow that is held back has its waits, and its route if that adapts, renewed up to so often. */
+enum { REVIEWS = 4 };
+
 static void free_probe(void *arena) {
     fw_arena_free(arena);
 }
@@ -26,7 +29,7 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
             all->credit_costs[i] = config->phit * FW_SECOND / fw_credit_limited_rate(config, wire);
     }
     FW_TAKE(arena, all->uses);
-    all->uses.items[0] = (fw_use){.flow = FW_NONE};
+    all->uses.items[0] = (fw_use){.resource = FW_NONE, FW_NONE};
     fw_close_with(arena, free_probe, &all->probe);
     return (fw_fabric *)all;
 }
@@ -52,16 +55,40 @@ static void start_messages(fw_flows *all, uint32_t source) {
         node->first = message.next;
         node->busy_channels++;
         uint32_t index = FW_TAKE(all->arena, all->flows);
-        all->flows.items[index] =
-            (fw_flow){.since = all->now, .due = FW_NEVER, .token = message.token, .source = source};
-        fw_flow_route(all, index, message.destination, message.bytes);
+        all->flows.items[index] = (fw_flow){.since = all->now,
+                                            .due = FW_NEVER,
+                                            .token = message.token,
+                                            message.bytes,
+                                            source,
+                                            message.destination,
+                                            node->serial};
+        fw_flow_route(all, index, true);
+        fw_flow *flow = &all->flows.items[index];
+        flow->step = FW_MAX(flow->left / REVIEWS, 2.0 * all->packet_phits);
+        flow->review = flow->left - flow->step;
+        FW_PUSH(all->arena, all->fresh, index);
+        flow->room = FW_MAX(flow->room - node->buffered, 0);
         fw_flow_join(all, index);
     }
 }
 
 static fw_time end_of_phase(const fw_flow *flow) {
-    double phits = flow->left - (flow->phase == FW_LEAVING ? flow->buffered : 0);
-    return flow->since + fw_round_time(FW_MAX(phits, 0) / flow->rate);
+    if (flow->phase == FW_DRAINING)
+        return flow->since + fw_round_time(FW_MAX(flow->left, 0) / flow->rate);
+    fw_time end = flow->since + fw_round_time(FW_MAX(flow->left - flow->room, 0) / flow->rate);
+    return FW_MAX(end, flow->phase == FW_LEAVING ? flow->injected : flow->released);
+}
+
+static fw_time next_review(const fw_flow *flow) {
+    return flow->rate == flow->fastest || flow->review < flow->step / 2
+               ? FW_NEVER
+               : flow->since + fw_round_time(FW_MAX(flow->left - flow->review, 0) / flow->rate);
+}
+
+static fw_time next_event(const fw_flow *flow) {
+    fw_time end = end_of_phase(flow);
+    fw_time review = next_review(flow);
+    return FW_MIN(end, review);
 }
 
 static void post(fw_flows *all, uint32_t index, fw_time time) {
@@ -78,9 +105,13 @@ static void arbitrate(fw_fabric *fabric) {
     for (size_t i = 0; i < all->starters.count; i++)
         start_messages(all, all->starters.items[i]);
     fw_flow_settle(all);
+    for (size_t i = 0; i < all->fresh.count; i++)
+        fw_flow_add_waits(all, &all->flows.items[all->fresh.items[i]]);
+    all->fresh.count = 0;
+    fw_flow_settle(all);
     for (size_t i = 0; i < all->changed.count; i++) {
         fw_flow *flow = &all->flows.items[all->changed.items[i]];
-        fw_time end = end_of_phase(flow);
+        fw_time end = next_event(flow);
         flow->changed = false;
         if (end < flow->due)
             post(all, all->changed.items[i], end);
@@ -91,11 +122,11 @@ static void arbitrate(fw_fabric *fabric) {
         fw_entry first = all->events.items[0];
         const fw_flow *flow = &all->flows.items[first.order];
         bool current = is_current(all, first);
-        if (current && (flow->phase == FW_ARRIVING || end_of_phase(flow) <= first.time))
+        if (current && (flow->phase == FW_ARRIVING || next_event(flow) <= first.time))
             break;
         fw_heap_pop(&all->events);
         if (current)
-            post(all, (uint32_t)first.order, end_of_phase(flow));
+            post(all, (uint32_t)first.order, next_event(flow));
     }
 }
 
@@ -113,21 +144,36 @@ static void move_on(fw_flows *all, uint32_t index) {
         all->busy_until = all->now;
         return;
     }
-    fw_time end = end_of_phase(flow);
-    if (flow->phase == FW_LEAVING && end <= all->now) {
-        report(all, FW_INJECTED, flow);
-        flow->phase = FW_DRAINING;
-        end = flow->buffered > 0 ? end_of_phase(flow) : end;
+    fw_flow_node *node = &all->nodes[flow->source];
+    while (flow->phase < FW_ARRIVING && end_of_phase(flow) <= all->now) {
+        if (flow->phase == FW_LEAVING) {
+            report(all, FW_INJECTED, flow);
+        } else if (flow->phase == FW_HOLDING) {
+            flow->room = FW_MAX(fw_flow_left(flow, all->now), 0);
+            node->buffered += flow->room;
+            node->busy_channels--;
+            if (node->first)
+                FW_PUSH(all->arena, all->starters, flow->source);
+        } else {
+            node->buffered -= flow->room;
+        }
+        flow->phase++;
     }
-    if (end <= all->now) {
+    if (flow->phase == FW_ARRIVING) {
         fw_flow_leave(all, flow);
-        flow->phase = FW_ARRIVING;
-        end = all->now + flow->tail;
-        all->nodes[flow->source].busy_channels--;
-        if (all->nodes[flow->source].first)
-            FW_PUSH(all->arena, all->starters, flow->source);
+        post(all, index, all->now + flow->tail);
+        return;
     }
-    post(all, index, end);
+    if (next_review(flow) <= all->now) {
+        flow->review = fw_flow_left(flow, all->now) - flow->step;
+        FW_PUSH(all->arena, all->fresh, index);
+        if (all->config.routing->adaptive) {
+            fw_flow_leave(all, flow);
+            fw_flow_route(all, index, false);
+            fw_flow_join(all, index);
+        }
+    }
+    post(all, index, FW_MAX(next_event(flow), all->now + 1));
 }
 
 static fw_reports *advance(fw_fabric *fabric, fw_time now) {

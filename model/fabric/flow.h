@@ -17,26 +17,34 @@ typedef struct {
     bool unsettled;
 } fw_resource;
 
-/* Use 0 stands for none. */
+/* The packets of a flow that come to a resource by one way. Use 0 stands for none. */
 typedef struct {
-    double cost; /* the resource's picoseconds for each phit of the flow */
+    double cost;   /* the resource's picoseconds for each phit of the flow: */
+    double moving; /* these, and those for which it waits for the next link */
+    double waiting;
     uint32_t resource, flow;
     uint32_t before, after; /* at the resource */
     uint32_t next;          /* of the flow */
+    uint32_t from;          /* its use of the link before */
+    uint32_t channels;      /* virtual ones that it may take */
     float share;            /* of the flow's packets */
 } fw_use;
 
-typedef enum { FW_LEAVING, FW_DRAINING, FW_ARRIVING } fw_flow_phase;
+typedef enum { FW_LEAVING, FW_HOLDING, FW_DRAINING, FW_ARRIVING } fw_flow_phase;
 
 typedef struct {
     double rate, fastest;
-    double left;     /* phits, at `since` */
-    double buffered; /* so many are still left when the message has left its node */
+    double left;                /* phits, at `since` */
+    double room;                /* phits that the buffers before its bottleneck hold */
+    fw_time injected, released; /* the soonest that it leaves its node, and frees its channel */
     fw_time since;
-    fw_time due;  /* of its entry in the heap, which may be too soon */
-    fw_time tail; /* from its end to its delivery */
-    uint64_t token;
-    uint32_t source, hops;
+    fw_time due;    /* of its entry in the heap, which may be too soon */
+    fw_time tail;   /* from its end to its delivery */
+    double counted; /* what was left when its links were last credited */
+    double review,
+        step; /* it is looked at again when so much is left, which then falls by so much */
+    uint64_t token, bytes;
+    uint32_t source, destination, serial, hops;
     uint32_t first_use, bottleneck;
     fw_flow_phase phase;
     bool changed;
@@ -50,6 +58,7 @@ typedef struct {
 typedef struct {
     uint32_t first, last; /* waiting, plus one */
     uint32_t busy_channels, serial;
+    double buffered; /* phits of its flows that have left it */
 } fw_flow_node;
 
 /* A link of a path, with how many of its virtual channels a packet may take. */
@@ -83,22 +92,28 @@ typedef struct {
     fw_reports reports;
 
     FW_VECTOR(uint32_t) starters;  /* nodes that may be able to start a message */
+    FW_VECTOR(uint32_t) fresh;     /* flows that start or are reviewed in this round */
     FW_VECTOR(uint32_t) unsettled; /* resources */
     FW_VECTOR(uint32_t) changed;   /* flows whose rates have, in this round */
     FW_VECTOR(fw_claim) claims;
 
-    FW_VECTOR(fw_path_link) path; /* of the first packet of the flow that is starting */
+    FW_VECTOR(fw_path_link) path; /* one of the flow that is starting */
     fw_map lone_of;               /* an index into `lone`, by path and size */
     FW_VECTOR(fw_lone_times) lone;
     fw_arena probe;
 } fw_flows;
 
-/* Gives a new flow its uses, its phits, its top rate and its times. */
-void fw_flow_route(fw_flows *all, uint32_t index, uint32_t destination, uint64_t bytes);
+static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
+    return flow->left - flow->rate * (double)(now - flow->since);
+}
+
+/* Gives a flow its uses and its top rate; and a new one its phits and its times. */
+void fw_flow_route(fw_flows *all, uint32_t index, bool is_new);
 /* What the flit engine makes of a message alone on `path`. */
 fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes);
 
-/* These two leave the rates to be settled. */
+/* These three leave the rates to be settled. */
+void fw_flow_add_waits(fw_flows *all, const fw_flow *flow);
 void fw_flow_join(fw_flows *all, uint32_t index);
 void fw_flow_leave(fw_flows *all, fw_flow *flow);
 /* Makes the rates fair again, and lists the flows that it changed. */

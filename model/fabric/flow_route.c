@@ -4,6 +4,7 @@
 #include "model/base/units.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A flow is followed along no more paths than this, nor than it has packets. */
 enum { MOST_PATHS = 64, MOST_WAYPOINTS = 32 };
@@ -12,7 +13,7 @@ typedef struct {
     fw_flows *all;
     const fw_net *net;
     fw_flow *flow;
-    uint32_t index, serial, target;
+    uint32_t index, target;
     double phits, flits;
     double gap; /* the routing delay of all its packets, for each phit */
     bool has_path;
@@ -25,6 +26,7 @@ typedef struct {
     fw_position at;
     double share;
     uint32_t paths, hops;
+    uint32_t last_use;
 } branch;
 
 /* A packet's head holds its buffer for the routing delay too, unless others use the link meanwhile.
@@ -36,21 +38,29 @@ static double cost_of(const spreading *s, uint32_t link, uint32_t channels) {
                : phit_time;
 }
 
-static void use(spreading *s, uint32_t index, double cost, double share) {
+static uint32_t use(spreading *s, fw_use wanted) {
     fw_flows *all = s->all;
-    fw_resource *resource = &all->resources[index];
-    if (cost == 0)
-        return;
-    resource->crowd += cost * share;
-    if (all->uses.items[resource->first_use].flow != s->index) {
-        uint32_t new = FW_TAKE(all->arena, all->uses);
-        all->uses.items[new] =
-            (fw_use){0, index, s->index, 0, resource->first_use, s->flow->first_use};
-        all->uses.items[resource->first_use].before = new;
-        resource->first_use = s->flow->first_use = new;
+    fw_resource *resource = &all->resources[wanted.resource];
+    if (wanted.moving == 0)
+        return 0;
+    wanted.moving *= wanted.share;
+    resource->crowd += wanted.moving;
+    for (uint32_t i = resource->first_use; all->uses.items[i].flow == s->index;
+         i = all->uses.items[i].after) {
+        fw_use *same = &all->uses.items[i];
+        if (same->from == wanted.from) {
+            same->moving += wanted.moving;
+            same->share += wanted.share;
+            return i;
+        }
     }
-    all->uses.items[resource->first_use].cost += cost * share;
-    all->uses.items[resource->first_use].share += (float)share;
+    uint32_t index = FW_TAKE(all->arena, all->uses);
+    wanted.flow = s->index;
+    wanted.after = resource->first_use;
+    wanted.next = s->flow->first_use;
+    all->uses.items[index] = wanted;
+    all->uses.items[wanted.after].before = index;
+    return resource->first_use = s->flow->first_use = index;
 }
 
 static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double cost) {
@@ -64,14 +74,17 @@ static void cross(spreading *s, branch *b, fw_hop hop) {
                             ? (uint32_t)__builtin_popcount(hop.virtual_channels)
                             : 1;
     double cost = cost_of(s, link, channels);
-    use(s, link, cost, b->share);
-    s->all->phits[link] += b->share * s->phits;
+    double bare = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
+    b->last_use = use(
+        s,
+        (fw_use){.moving = cost, .resource = link, .from = b->last_use, channels, (float)b->share});
     if (!s->has_path) {
         add_to_path(s, link, channels, cost);
         /* The first router's input forwards one flit at a time, whichever way it goes. */
         if (b->hops == 0)
             s->slowest_unshared =
-                FW_MAX(s->slowest_unshared, cost_of(s, link, s->all->config.virtual_channels));
+                FW_MAX(s->slowest_unshared,
+                       bare + (cost - bare) * (s->all->config.routing->adaptive ? 0 : b->share));
     }
     b->at.router = s->net->links[link].to;
     b->at.state = hop.state;
@@ -95,7 +108,8 @@ static uint32_t candidates(const spreading *s, branch *b, fw_hop hops[FW_MOST_HO
 }
 
 static uint32_t draw(const spreading *s, uint32_t hops, uint32_t count) {
-    return fw_route_draw(s->all->config.seed, s->flow->source, s->serial, s->paths, hops, count);
+    return fw_route_draw(s->all->config.seed, s->flow->source, s->flow->serial, s->paths, hops,
+                         count);
 }
 
 static double crowd_at(const spreading *s, const branch *b, fw_hop hop) {
@@ -157,6 +171,12 @@ static void follow(spreading *s, branch b) {
         if (count > 1)
             pick(s, &b, hops, count, 1);
     }
+    uint32_t in = fw_net_ejection(s->net, b.at.destination);
+    use(s, (fw_use){.moving = cost_of(s, in, 1) / s->net->channels,
+                    .resource = in,
+                    .from = b.last_use,
+                    1,
+                    (float)b.share});
     s->has_path = true;
     s->paths++;
 }
@@ -173,90 +193,145 @@ static double worst_crowd(const spreading *s, branch b) {
     return worst;
 }
 
-/* The direct way must be overloaded by enough for a queue to pass the threshold. */
+/* The direct way must be overloaded by enough for a queue to pass the threshold, and twice as
+ * crowded. */
 static bool detour_is_better(const spreading *s, const branch *direct, const branch *away) {
     double own = fmax(s->slowest_unshared, (double)s->net->wires.items[FW_LINK_LOCAL].phit_time);
     double crowd = worst_crowd(s, *direct);
     return (crowd / own + direct->share - 1) * s->flits >
                s->all->config.detour_threshold[FW_LINK_LOCAL] &&
-           crowd > worst_crowd(s, *away);
+           crowd > 2 * worst_crowd(s, *away);
 }
 
+static double head_time(const spreading *s, size_t first, size_t end) {
+    double time = 0;
+    for (size_t i = first; i < end; i++) {
+        const fw_wire *wire = &s->net->wires.items[s->all->path.items[i].wire];
+        time += (double)(wire->phit_time + wire->latency + s->all->config.delay +
+                         s->all->config.routing_delay);
+    }
+    return time;
+}
+
+/* The path has the host link, the longest way so far, and from `first` another. */
+static void keep_longer_way(spreading *s, size_t first) {
+    fw_flows *all = s->all;
+    if (head_time(s, first, all->path.count) <= head_time(s, 1, first)) {
+        all->path.count = first;
+        return;
+    }
+    memmove(all->path.items + 1, all->path.items + first,
+            (all->path.count - first) * sizeof(fw_path_link));
+    all->path.count -= first - 1;
+}
+
+/* A few packets have the waypoints that they would draw. Those of many are spread evenly, by
+ * multiples of the golden ratio, which fall in step with no topology. */
 static void follow_with_detours(spreading *s, branch direct) {
+    uint32_t nodes = s->net->nodes;
     uint32_t ways = FW_MIN(direct.paths, MOST_WAYPOINTS);
-    uint32_t first = draw(s, FW_NONE, s->net->nodes);
+    uint32_t first = draw(s, FW_NONE, nodes);
     direct.share /= ways;
     direct.paths = 1;
     for (uint64_t i = 0; i < ways; i++) {
-        /* Multiples of the golden ratio spread evenly, and fall in step with no topology. */
-        uint32_t node =
-            (uint32_t)((first + ((i * FW_GOLDEN >> 32) * s->net->nodes >> 32)) % s->net->nodes);
+        uint32_t node = ways < MOST_WAYPOINTS
+                            ? draw(s, FW_NONE, nodes)
+                            : (uint32_t)((first + ((i * FW_GOLDEN >> 32) * nodes >> 32)) % nodes);
         branch away = direct;
         away.at.target = fw_net_router_of(s->net, node);
         away.at.detouring = true;
         bool detours = fw_net_node_works(s->net, node) &&
                        (s->all->config.routing->detour == FW_ALWAYS_DETOUR ||
                         detour_is_better(s, &direct, &away));
+        size_t length = s->all->path.count;
+        s->has_path = false;
         follow(s, detours ? away : direct);
+        keep_longer_way(s, length);
     }
 }
 
-/* A flow lasts as long as it fills its slowest link. Spread over several, it is so much the faster.
- */
-static void set_times(spreading *s, fw_lone_times alone) {
+/* How much faster the flow is for being spread over several paths. */
+static double speed_up(const spreading *s) {
+    const fw_use *uses = s->all->uses.items;
+    double slowest = s->slowest_unshared;
+    for (uint32_t i = s->flow->first_use; s->paths > 1 && i; i = uses[i].next) {
+        double cost = 0;
+        bool is_first = s->all->resources[uses[i].resource].first_use == i;
+        for (uint32_t k = i; is_first && uses[k].flow == s->index; k = uses[k].after)
+            cost += uses[k].moving;
+        slowest = FW_MAX(slowest, cost);
+    }
+    return s->paths > 1 ? s->slowest_of_path / slowest : 1;
+}
+
+/* Half of what the path's buffers hold, as those beyond the bottleneck stay empty. */
+static double room_of(const spreading *s) {
+    const fw_path_link *path = s->all->path.items;
+    double flits = 0;
+    for (size_t i = 0; i + 1 < s->all->path.count; i++)
+        flits += (double)path[i].channels * s->net->wires.items[path[i].wire].buffer;
+    return flits / 2 * s->phits / s->flits;
+}
+
+/* A flow lasts as long as it fills its slowest link. */
+static void set_times(spreading *s, bool is_new) {
     fw_flows *all = s->all;
     fw_flow *flow = s->flow;
-    double slowest = s->slowest_unshared;
-    for (uint32_t i = flow->first_use; i; i = all->uses.items[i].next)
-        slowest = FW_MAX(slowest, all->uses.items[i].cost);
+    fw_lone_times alone = fw_flow_alone(all, flow->source == flow->destination, flow->bytes);
     double span =
         fmin(fmax((double)alone.injected, s->phits * s->slowest_of_path), (double)alone.delivered);
+    double faster = speed_up(s);
     flow->tail = alone.delivered - fw_round_time(span);
-    flow->left = s->phits;
-    flow->buffered = span > 0 ? s->phits * (1 - (double)alone.injected / span) : 0;
-    span *= s->paths > 1 ? slowest / s->slowest_of_path : 1;
-    flow->fastest = s->phits / fmax(span, 1e-3);
-    /* Credits limit what all flows get over a link, but the flow's own time has them already. */
-    for (uint32_t i = flow->first_use; i; i = all->uses.items[i].next) {
+    flow->fastest = s->phits / fmax(span / faster, 1e-3);
+    if (!is_new)
+        return;
+    flow->counted = flow->left = s->phits;
+    flow->injected = all->now + fw_round_time((double)alone.injected / faster);
+    flow->released = all->now + fw_round_time(span / faster);
+    flow->room = room_of(s);
+}
+
+/* Credits limit what all flows get over a link, but the flow's own time has them already. */
+static void set_costs(const spreading *s) {
+    fw_flows *all = s->all;
+    for (uint32_t i = s->flow->first_use; i; i = all->uses.items[i].next) {
         fw_use *u = &all->uses.items[i];
-        double limited = u->resource < s->net->first_injection
-                             ? all->credit_costs[s->net->links[u->resource].wire] * u->share /
-                                   all->config.virtual_channels
-                             : 0;
-        double cost = FW_MIN(FW_MAX(u->cost, limited), 1 / flow->fastest);
-        all->resources[u->resource].crowd += cost - u->cost;
-        u->cost = cost;
+        double limited =
+            u->resource < s->net->first_injection
+                ? all->credit_costs[s->net->links[u->resource].wire] / all->config.virtual_channels
+                : 0;
+        u->cost = FW_MAX(u->moving, FW_MIN(limited, 1 / s->flow->fastest) * u->share);
+        all->resources[u->resource].crowd += u->cost - u->moving;
+        u->moving = u->cost;
     }
 }
 
-void fw_flow_route(fw_flows *all, uint32_t index, uint32_t destination, uint64_t bytes) {
+void fw_flow_route(fw_flows *all, uint32_t index, bool is_new) {
     const fw_fabric_config *config = &all->config;
     const fw_net *net = config->net;
     fw_flow *flow = &all->flows.items[index];
-    uint32_t source = flow->source;
-    uint64_t full = bytes ? (bytes - 1) / config->payload : 0;
+    uint64_t full = flow->bytes ? (flow->bytes - 1) / config->payload : 0;
     double phits = (double)full * all->packet_phits +
-                   fw_packet_phits(config, (uint32_t)(bytes - full * config->payload));
+                   fw_packet_phits(config, (uint32_t)(flow->bytes - full * config->payload));
     spreading s = {all,
                    net,
                    flow,
                    index,
-                   all->nodes[source].serial,
-                   fw_net_router_of(net, destination),
+                   fw_net_router_of(net, flow->destination),
                    phits,
                    phits * config->phit / config->flit,
                    (double)config->routing_delay * (double)(full + 1) / phits};
-    uint32_t out = fw_net_injection(net, source);
-    uint32_t in = fw_net_ejection(net, destination);
-    double bus = (double)bytes * FW_SECOND / config->bus_bandwidth / phits;
+    uint32_t out = fw_net_injection(net, flow->source);
+    uint32_t in = fw_net_ejection(net, flow->destination);
+    double bus = (double)flow->bytes * FW_SECOND / config->bus_bandwidth / phits;
     all->path.count = 0;
-    all->phits[out] += phits;
-    all->phits[in] += phits;
-    s.slowest_of_path = source == destination ? 2 * bus : bus;
+    all->phits[out] += is_new ? phits : 0;
+    all->phits[in] += is_new ? phits : 0;
+    s.slowest_of_path = flow->source == flow->destination ? 2 * bus : bus;
     add_to_path(&s, out, config->virtual_channels, cost_of(&s, out, config->virtual_channels));
     s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, cost_of(&s, in, 1));
 
-    branch b = {{net->links[out].to, s.target, 0, config->virtual_channels, destination},
+    branch b = {{net->links[out].to, s.target, 0, config->virtual_channels, flow->destination},
                 1,
                 (uint32_t)FW_MIN(full + 1, MOST_PATHS)};
     if (config->routing->detour && !fw_net_same_group(net, b.at.router, s.target))
@@ -265,8 +340,8 @@ void fw_flow_route(fw_flows *all, uint32_t index, uint32_t destination, uint64_t
         follow(&s, b);
     flow->hops = (uint32_t)all->path.count - 1;
     add_to_path(&s, in, config->virtual_channels, 0);
-    use(&s, in, cost_of(&s, in, 1) / net->channels, 1);
-    use(&s, net->link_count + source, bus, 1);
-    use(&s, net->link_count + destination, bus, 1);
-    set_times(&s, fw_flow_alone(all, source == destination, bytes));
+    use(&s, (fw_use){.moving = bus, .resource = net->link_count + flow->source, .share = 1});
+    use(&s, (fw_use){.moving = bus, .resource = net->link_count + flow->destination, .share = 1});
+    set_times(&s, is_new);
+    set_costs(&s);
 }

@@ -61,17 +61,56 @@ void fw_flow_join(fw_flows *all, uint32_t index) {
 
 void fw_flow_leave(fw_flows *all, fw_flow *flow) {
     fw_use *uses = all->uses.items;
+    double left = flow->phase == FW_ARRIVING ? 0 : fw_flow_left(flow, all->now);
     for (uint32_t i = flow->first_use; i; i = uses[i].next) {
         fw_resource *resource = &all->resources[uses[i].resource];
+        if (uses[i].resource < all->config.net->first_injection)
+            all->phits[uses[i].resource] += uses[i].share * (flow->counted - left);
         *(uses[i].before ? &uses[uses[i].before].after : &resource->first_use) = uses[i].after;
         uses[uses[i].after].before = uses[i].before;
         FW_GIVE_BACK(all->arena, all->uses, i);
         if (resource->first_use) {
-            resource->crowd -= uses[i].cost;
+            resource->crowd -= uses[i].moving;
             add_load(all, uses[i].resource, -uses[i].cost * flow->rate);
         } else {
             *resource = (fw_resource){.unsettled = resource->unsettled};
         }
+    }
+    flow->counted = flow->left = left;
+    flow->since = all->now;
+    flow->rate = 0;
+    flow->first_use = 0;
+}
+
+/* What other inputs put on the use's resource. Of many uses, the latest are taken as a sample. */
+static double rivals_load(const fw_flows *all, const fw_use *use) {
+    const fw_use *uses = all->uses.items;
+    const fw_resource *resource = &all->resources[use->resource];
+    double seen = 0;
+    double rivals = 0;
+    for (uint32_t i = resource->first_use, count = 0; i && count < CROWDED;
+         i = uses[i].after, count++) {
+        double load = uses[i].cost * all->flows.items[uses[i].flow].rate;
+        seen += load;
+        rivals += uses[uses[i].from].resource == uses[use->from].resource ? 0 : load;
+    }
+    return rivals / seen * FW_MIN(resource->load, 1);
+}
+
+/* A packet at the front of its buffer waits while other inputs have the link that it wants, and
+ * keeps those behind it waiting too, unless they are on other virtual channels. Uses come before
+ * those that they are from. */
+void fw_flow_add_waits(fw_flows *all, const fw_flow *flow) {
+    fw_use *uses = all->uses.items;
+    for (fw_use *use = &uses[flow->first_use]; use != uses; use = &uses[use->next]) {
+        double cost = use->moving + use->waiting;
+        if (cost != use->cost)
+            add_load(all, use->resource, (cost - use->cost) * flow->rate);
+        use->cost = cost;
+        use->waiting = 0;
+        if (use->from && use->before + use->after)
+            uses[use->from].waiting +=
+                use->moving * rivals_load(all, use) / uses[use->from].channels;
     }
 }
 
