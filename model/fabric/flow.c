@@ -7,6 +7,7 @@
 
 /* A flow that is held back has its waits, and its route if that adapts, renewed up to so often. */
 enum { REVIEWS = 4 };
+enum { ALLOWANCE_A_FLOW = 24, MOST_ALLOWANCE = 1 << 21 };
 
 static void free_probe(void *arena) {
     fw_arena_free(arena);
@@ -18,7 +19,8 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     *all = (fw_flows){&fw_flow_engine,
                       arena,
                       *config,
-                      .packet_phits = fw_packet_phits(config, config->payload),
+                      .allowance = MOST_ALLOWANCE,
+                      fw_packet_phits(config, config->payload),
                       FW_NEW(arena, fw_resource, net->link_count + net->nodes),
                       FW_NEW(arena, double, net->link_count),
                       FW_NEW(arena, double, net->wires.count),
@@ -54,6 +56,8 @@ static void start_messages(fw_flows *all, uint32_t source) {
         FW_GIVE_BACK(all->arena, all->waiting, node->first - 1);
         node->first = message.next;
         node->busy_channels++;
+        all->allowance =
+            FW_MIN(FW_MAX(all->allowance, -MOST_ALLOWANCE / 16) + ALLOWANCE_A_FLOW, MOST_ALLOWANCE);
         uint32_t index = FW_TAKE(all->arena, all->flows);
         all->flows.items[index] = (fw_flow){.since = all->now,
                                             .due = FW_NEVER,
@@ -64,7 +68,7 @@ static void start_messages(fw_flows *all, uint32_t source) {
                                             node->serial};
         fw_flow_route(all, index, true);
         fw_flow *flow = &all->flows.items[index];
-        flow->step = FW_MAX(flow->left / REVIEWS, 2.0 * all->packet_phits);
+        flow->step = FW_MAX(flow->left / REVIEWS, 4.0 * all->packet_phits);
         flow->review = flow->left - flow->step;
         FW_PUSH(all->arena, all->fresh, index);
         flow->room = FW_MAX(flow->room - node->buffered, 0);

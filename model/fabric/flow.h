@@ -79,6 +79,7 @@ typedef struct {
     fw_arena *arena;
     fw_fabric_config config;
     fw_time now, busy_until;
+    int64_t allowance; /* claims that repairs may look at; each new flow adds some */
     uint32_t packet_phits;
 
     fw_resource *resources;

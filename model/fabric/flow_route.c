@@ -264,12 +264,17 @@ static double speed_up(const spreading *s) {
     return s->paths > 1 ? s->slowest_of_path / slowest : 1;
 }
 
-/* Half of what the path's buffers hold, as those beyond the bottleneck stay empty. */
+/* Half of its share of the buffers on its way, as those beyond the bottleneck stay empty. */
 static double room_of(const spreading *s) {
-    const fw_path_link *path = s->all->path.items;
-    double flits = 0;
-    for (size_t i = 0; i + 1 < s->all->path.count; i++)
-        flits += (double)path[i].channels * s->net->wires.items[path[i].wire].buffer;
+    const fw_flows *all = s->all;
+    const fw_wire *wires = s->net->wires.items;
+    double flits = (double)all->config.virtual_channels * wires[all->path.items[0].wire].buffer;
+    for (const fw_use *u = &all->uses.items[s->flow->first_use]; u != all->uses.items;
+         u = &all->uses.items[u->next])
+        if (u->resource < s->net->first_injection)
+            flits += (double)u->share * u->channels *
+                     wires[s->net->links[u->resource].wire].buffer * u->moving /
+                     all->resources[u->resource].crowd;
     return flits / 2 * s->phits / s->flits;
 }
 

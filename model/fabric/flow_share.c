@@ -6,20 +6,24 @@
 
 #include <math.h>
 
-/* So much spare time is not worth a repair, which keeps small changes from spreading far. */
+/* So much spare time is not worth a repair, which keeps small changes from spreading far. While
+ * repairs cost more than the allowance, a load may be off by the second figure either way. */
 #define SLACK 0.01
+#define ROUGH_SLACK 0.2
 #define ROUNDING 1e-9
 /* With more flows than this, half the slack is left free for those that join. */
-enum { CROWDED = 256 };
+enum { CROWDED = 256, SAMPLE = 8 };
 
-static bool needs_repair(const fw_resource *resource) {
-    return resource->load > 1 + ROUNDING || (resource->level > 0 && resource->load < 1 - SLACK);
+static bool needs_repair(const fw_flows *all, const fw_resource *resource) {
+    bool rough = all->allowance < 0;
+    return resource->load > 1 + (rough ? ROUGH_SLACK : ROUNDING) ||
+           (resource->level > 0 && resource->load < 1 - (rough ? ROUGH_SLACK : SLACK));
 }
 
 static inline void add_load(fw_flows *all, uint32_t index, double load) {
     fw_resource *resource = &all->resources[index];
     resource->load += load;
-    if (needs_repair(resource) && !resource->unsettled) {
+    if (needs_repair(all, resource) && !resource->unsettled) {
         resource->unsettled = true;
         FW_PUSH(all->arena, all->unsettled, index);
     }
@@ -88,7 +92,7 @@ static double rivals_load(const fw_flows *all, const fw_use *use) {
     const fw_resource *resource = &all->resources[use->resource];
     double seen = 0;
     double rivals = 0;
-    for (uint32_t i = resource->first_use, count = 0; i && count < CROWDED;
+    for (uint32_t i = resource->first_use, count = 0; i && count < SAMPLE;
          i = uses[i].after, count++) {
         double load = uses[i].cost * all->flows.items[uses[i].flow].rate;
         seen += load;
@@ -98,19 +102,20 @@ static double rivals_load(const fw_flows *all, const fw_use *use) {
 }
 
 /* A packet at the front of its buffer waits while other inputs have the link that it wants, and
- * keeps those behind it waiting too, unless they are on other virtual channels. Uses come before
- * those that they are from. */
+ * keeps any behind it waiting too, unless they are on other virtual channels. The wait spreads
+ * backwards, unless packets can go round it. Uses come before those that they are from. */
 void fw_flow_add_waits(fw_flows *all, const fw_flow *flow) {
     fw_use *uses = all->uses.items;
     for (fw_use *use = &uses[flow->first_use]; use != uses; use = &uses[use->next]) {
         double cost = use->moving + use->waiting;
-        if (cost != use->cost)
-            add_load(all, use->resource, (cost - use->cost) * flow->rate);
-        use->cost = cost;
+        double own = use->before + use->after ? cost : use->moving;
+        if (own != use->cost)
+            add_load(all, use->resource, (own - use->cost) * flow->rate);
+        use->cost = own;
         use->waiting = 0;
         if (use->from && use->before + use->after)
-            uses[use->from].waiting +=
-                use->moving * rivals_load(all, use) / uses[use->from].channels;
+            uses[use->from].waiting += (all->config.routing->adaptive ? use->moving : cost) *
+                                       rivals_load(all, use) / uses[use->from].channels;
     }
 }
 
@@ -146,6 +151,7 @@ static void repair(fw_flows *all, uint32_t index) {
         FW_PUSH(all->arena, all->claims,
                 (fw_claim){uses[i].cost, flow->bottleneck == index ? flow->fastest : flow->rate});
     }
+    all->allowance -= (int64_t)all->claims.count;
     double level = resource->level = fill(all->claims.items, all->claims.count);
     for (uint32_t i = resource->first_use; i; i = uses[i].after) {
         const fw_flow *flow = &all->flows.items[uses[i].flow];
@@ -161,7 +167,7 @@ static void repair(fw_flows *all, uint32_t index) {
 void fw_flow_settle(fw_flows *all) {
     for (size_t i = 0; i < all->unsettled.count; i++) {
         uint32_t index = all->unsettled.items[i];
-        if (needs_repair(&all->resources[index]))
+        if (needs_repair(all, &all->resources[index]))
             repair(all, index);
         else
             all->resources[index].unsettled = false;
