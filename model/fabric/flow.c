@@ -7,7 +7,7 @@
 
 /* A flow that is held back has its waits, and its route if that adapts, renewed up to so often. */
 enum { REVIEWS = 4 };
-enum { ALLOWANCE_A_FLOW = 24, MOST_ALLOWANCE = 1 << 21 };
+enum { ALLOWANCE_A_FLOW = 8, MOST_ALLOWANCE = 1 << 21 };
 
 static void free_probe(void *arena) {
     fw_arena_free(arena);

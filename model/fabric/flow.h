@@ -19,14 +19,14 @@ typedef struct {
 
 /* The packets of a flow that come to a resource by one way. Use 0 stands for none. */
 typedef struct {
-    double cost;   /* the resource's picoseconds for each phit of the flow: */
-    double moving; /* these, and those for which it waits for the next link */
-    double waiting;
+    float cost;   /* the resource's picoseconds for each phit of the flow: */
+    float moving; /* these, and those for which it waits for the next link */
+    float load;   /* the cost times the flow's rate, roughly */
     uint32_t resource, flow;
     uint32_t before, after; /* at the resource */
     uint32_t next;          /* of the flow */
-    uint32_t from;          /* its use of the link before */
-    uint32_t channels;      /* virtual ones that it may take */
+    uint32_t from, input;   /* its use of the link before, and that link */
+    float channels;         /* virtual ones that it may take */
     float share;            /* of the flow's packets */
 } fw_use;
 

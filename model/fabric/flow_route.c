@@ -56,6 +56,7 @@ static uint32_t use(spreading *s, fw_use wanted) {
     }
     uint32_t index = FW_TAKE(all->arena, all->uses);
     wanted.flow = s->index;
+    wanted.input = all->uses.items[wanted.from].resource;
     wanted.after = resource->first_use;
     wanted.next = s->flow->first_use;
     all->uses.items[index] = wanted;
@@ -75,9 +76,11 @@ static void cross(spreading *s, branch *b, fw_hop hop) {
                             : 1;
     double cost = cost_of(s, link, channels);
     double bare = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
-    b->last_use = use(
-        s,
-        (fw_use){.moving = cost, .resource = link, .from = b->last_use, channels, (float)b->share});
+    b->last_use = use(s, (fw_use){.moving = (float)cost,
+                                  .resource = link,
+                                  .from = b->last_use,
+                                  .channels = (float)channels,
+                                  (float)b->share});
     if (!s->has_path) {
         add_to_path(s, link, channels, cost);
         /* The first router's input forwards one flit at a time, whichever way it goes. */
@@ -172,10 +175,10 @@ static void follow(spreading *s, branch b) {
             pick(s, &b, hops, count, 1);
     }
     uint32_t in = fw_net_ejection(s->net, b.at.destination);
-    use(s, (fw_use){.moving = cost_of(s, in, 1) / s->net->channels,
+    use(s, (fw_use){.moving = (float)(cost_of(s, in, 1) / s->net->channels),
                     .resource = in,
                     .from = b.last_use,
-                    1,
+                    .channels = 1,
                     (float)b.share});
     s->has_path = true;
     s->paths++;
@@ -305,7 +308,7 @@ static void set_costs(const spreading *s) {
             u->resource < s->net->first_injection
                 ? all->credit_costs[s->net->links[u->resource].wire] / all->config.virtual_channels
                 : 0;
-        u->cost = FW_MAX(u->moving, FW_MIN(limited, 1 / s->flow->fastest) * u->share);
+        u->cost = (float)FW_MAX(u->moving, FW_MIN(limited, 1 / s->flow->fastest) * u->share);
         all->resources[u->resource].crowd += u->cost - u->moving;
         u->moving = u->cost;
     }
@@ -345,8 +348,9 @@ void fw_flow_route(fw_flows *all, uint32_t index, bool is_new) {
         follow(&s, b);
     flow->hops = (uint32_t)all->path.count - 1;
     add_to_path(&s, in, config->virtual_channels, 0);
-    use(&s, (fw_use){.moving = bus, .resource = net->link_count + flow->source, .share = 1});
-    use(&s, (fw_use){.moving = bus, .resource = net->link_count + flow->destination, .share = 1});
+    use(&s, (fw_use){.moving = (float)bus, .resource = net->link_count + flow->source, .share = 1});
+    use(&s, (fw_use){
+                .moving = (float)bus, .resource = net->link_count + flow->destination, .share = 1});
     set_times(&s, is_new);
     set_costs(&s);
 }

@@ -10,7 +10,7 @@
  * repairs cost more than the allowance, a load may be off by the second figure either way. */
 #define SLACK 0.01
 #define ROUGH_SLACK 0.2
-#define ROUNDING 1e-9
+#define ROUNDING 1e-6
 /* With more flows than this, half the slack is left free for those that join. */
 enum { CROWDED = 256, SAMPLE = 8 };
 
@@ -42,9 +42,11 @@ static void set_rate(fw_flows *all, uint32_t index, double rate, uint32_t bottle
         FW_PUSH(all->arena, all->changed, index);
     }
     flow->rate = rate;
-    for (const fw_use *use = &all->uses.items[flow->first_use]; use != all->uses.items;
-         use = &all->uses.items[use->next])
+    for (fw_use *use = &all->uses.items[flow->first_use]; use != all->uses.items;
+         use = &all->uses.items[use->next]) {
+        use->load = use->cost * (float)rate;
         add_load(all, use->resource, use->cost * change);
+    }
 }
 
 /* Gives it the lowest of its resources' levels. */
@@ -94,11 +96,10 @@ static double rivals_load(const fw_flows *all, const fw_use *use) {
     double rivals = 0;
     for (uint32_t i = resource->first_use, count = 0; i && count < SAMPLE;
          i = uses[i].after, count++) {
-        double load = uses[i].cost * all->flows.items[uses[i].flow].rate;
-        seen += load;
-        rivals += uses[uses[i].from].resource == uses[use->from].resource ? 0 : load;
+        seen += uses[i].load;
+        rivals += uses[i].input == use->input ? 0 : uses[i].load;
     }
-    return rivals / seen * FW_MIN(resource->load, 1);
+    return rivals / seen * FW_MIN(resource->load + use->load, 1);
 }
 
 /* A packet at the front of its buffer waits while other inputs have the link that it wants, and
@@ -107,15 +108,17 @@ static double rivals_load(const fw_flows *all, const fw_use *use) {
 void fw_flow_add_waits(fw_flows *all, const fw_flow *flow) {
     fw_use *uses = all->uses.items;
     for (fw_use *use = &uses[flow->first_use]; use != uses; use = &uses[use->next]) {
-        double cost = use->moving + use->waiting;
-        double own = use->before + use->after ? cost : use->moving;
-        if (own != use->cost)
-            add_load(all, use->resource, (own - use->cost) * flow->rate);
-        use->cost = own;
-        use->waiting = 0;
+        all->resources[use->resource].load -= use->cost * flow->rate;
+        use->cost = use->moving;
+    }
+    for (fw_use *use = &uses[flow->first_use]; use != uses; use = &uses[use->next]) {
+        float cost = use->cost;
         if (use->from && use->before + use->after)
-            uses[use->from].waiting += (all->config.routing->adaptive ? use->moving : cost) *
-                                       rivals_load(all, use) / uses[use->from].channels;
+            uses[use->from].cost += (all->config.routing->adaptive ? use->moving : cost) *
+                                    (float)rivals_load(all, use) / uses[use->from].channels;
+        use->cost = use->before + use->after ? cost : use->moving;
+        use->load = use->cost * (float)flow->rate;
+        add_load(all, use->resource, use->cost * flow->rate);
     }
 }
 
