@@ -129,7 +129,8 @@ static bool is_set(fw_arena *arena, const fw_point *point, const char *key) {
     for (size_t i = 0; i < point->study->sweep.count; i++)
         if (strncmp(point->study->sweep.items[i].key->text, key, strlen(key)) == 0)
             return true;
-    return fw_was_set(arena, fw_tree_follow(arena, point->resolved, key, NULL));
+    const fw_tree *node = fw_tree_follow(arena, point->resolved, key, NULL);
+    return node && fw_was_set(arena, node);
 }
 
 void fw_point_place_notices(fw_context *context, const fw_point *point) {

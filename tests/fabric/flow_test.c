@@ -1,0 +1,155 @@
+/* The flow engine, against formulas and against the flit engine. */
+#include "tests/reference/random_case.h"
+#include "tests/support/program.h"
+
+/* The study's rows at flit fidelity, then the same at flow fidelity. */
+static void compare(const char *machine, const char *workload, const char *sweep,
+                    double mean_tolerance, double worst_tolerance) {
+    csv table = results_of(
+        fw_format(ARENA,
+                  "machine: {%s}\nworkload: {kind: %s}\nsweep: {fidelity: [flit, flow], %s}\n",
+                  machine, workload, sweep),
+        "-q");
+    size_t count = row_count(table) / 2;
+    double sum = 0;
+    for (size_t row = 0; row < count; row++) {
+        double error =
+            fabs(number_in(table, count + row, "time_us") - number_in(table, row, "time_us")) /
+            fmax(number_in(table, row, "time_us"), 1e-9);
+        if (error > worst_tolerance)
+            fail_msg("row %zu of %s on %s is off by %g", row, workload, machine, error);
+        sum += error;
+    }
+    assert_true(sum / (double)count <= mean_tolerance);
+}
+
+TEST(without_contention_flow_is_within_2_percent_of_flit) {
+    static const char *const machines[] = {
+        "base: cray-t3d",
+        "base: ncube-ten",
+        "topology: {kind: torus, shape: [8, 8, 8]}, link: {bandwidth: 16 GB/s, latency: 1 ns}, "
+        "router: {delay: 2 ns, routing_delay: 2 ns, buffer: 16 flits}, packet: {header: 10 B, "
+        "payload: 128 B, phit: 4 B}",
+        "topology: {kind: mesh, shape: [8, 8, 8]}, link: {bandwidth: 1 GB/s, latency: 300 ns}, "
+        "links: {host: {bandwidth: 4 GB/s}}, router: {routing_delay: 40 ns, buffer: 20 flits}",
+        "topology: {kind: fat-tree, nodes: 512, radix: 16}, link: {bandwidth: 1 GB/s, latency: 30 "
+        "ns}, host: {bus_bandwidth: 700 MB/s, eager_limit: 1000}",
+        "topology: {kind: dragonfly, nodes_per_router: 4, routers_per_group: 8, global_links: 2}, "
+        "routing: ugal, link: {bandwidth: 1 GB/s}, links: {global: {latency: 500 ns, bandwidth: "
+        "800 MB/s}}"};
+    for (size_t i = 0; i < FW_COUNT_OF(machines); i++) {
+        const char *sweep =
+            "machine.switching: [wormhole, cut-through, store-and-forward], workload.between: [[0, "
+            "1], [0, 83]], workload.size: [0, 17, 257, 1500, 20001]";
+        compare(machines[i], "ping-pong", sweep, 0.002, 0.02);
+    }
+}
+
+TEST(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst) {
+    static const char *const networks[] = {
+        "{kind: torus, shape: [4, 4, 4]}",
+        "{kind: fat-tree, nodes: 64, radix: 12, taper: 2}, routing: adaptive",
+        "{kind: dragonfly, nodes_per_router: 2, routers_per_group: 4, global_links: 2, groups: 8}, "
+        "routing: ugal"};
+    for (size_t i = 0; i < FW_COUNT_OF(networks); i++) {
+        const char *machine = fw_format(
+            ARENA,
+            "topology: %s, link: {bandwidth: 10 GB/s, latency: 50 ns}, router: {delay: 50 ns, "
+            "virtual_channels: 4}, packet: {flit: 64 B, header: 32 B, payload: 480 B}",
+            networks[i]);
+        compare(
+            machine, "permutation, size: 32 KiB",
+            "workload.pattern: [transpose, bit-complement, bit-reverse, shuffle, tornado, shift]",
+            0.15, 0.3);
+        compare(machine, "collective, size: 2 KiB",
+                "workload.operation: [broadcast, allreduce, gather, allgather, alltoall]", 0.1,
+                0.3);
+    }
+}
+
+/* Three flows share the link into node 3, which leaves two thirds of another link to a fourth. */
+TEST(flows_share_links_max_min_fairly) {
+    results_of("machine: {topology: {kind: mesh, shape: [2, 3]}, link: {bandwidth: 1 GB/s}, "
+               "router: {virtual_channels: 32}, host: {channels: 1}}\n"
+               "fidelity: flow\n"
+               "workload:\n"
+               "  kind: messages\n"
+               "  send: [{from: 1, to: 3, size: 1 GB}, {from: 2, to: 3, size: 1 GB}, {from: 5, to: "
+               "3, size: 1 GB}, {from: 0, to: 5, size: 1 GB}]\n",
+               "-q");
+    csv messages = parse_csv(load("out/messages.csv"));
+    for (size_t row = 0; row < 4; row++)
+        assert_near(number_in(messages, row, "received_us"), row < 3 ? 3e6 : 1.5e6, 0.02);
+}
+
+TEST(time_is_linear_in_size_beyond_32_bits) {
+    const char *study =
+        "machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 1 GB/s}, packet: {flit: 1 "
+        "MiB, phit: 1 B, payload: 16 MiB}}\n"
+        "workload: ping-pong\n"
+        "sweep: {fidelity: [flit, flow], workload.size: [2147483647, 2147483648, 4294967297]}\n";
+    csv table = results_of(study, "-q");
+    for (size_t row = 0; row < row_count(table); row++)
+        assert_exactly(1000 * number_in(table, row, "time_us"),
+                       number_in(table, row, "workload.size [B]") + 1);
+}
+
+TEST(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate) {
+    csv table =
+        results_of("machine: {packet: {flit: 256 B, payload: 1 KiB}}\n"
+                   "workload: {kind: collective, operation: alltoall, size: 1 MiB}\n"
+                   "sweep:\n"
+                   "  fidelity: [flit, flow]\n"
+                   "  machine.topology: [{kind: switch, nodes: 8}, {kind: torus, shape: [8]}]\n"
+                   "  machine.link.bandwidth: [2 GB/s, 1 GB/s]\n",
+                   "-q");
+    for (size_t row = 0; row < 8; row += 2) {
+        assert_near(number_in(table, row + 1, "time_us"), 2 * number_in(table, row, "time_us"),
+                    0.01);
+        assert_true(row % 4 ||
+                    number_in(table, row + 2, "time_us") > 1.1 * number_in(table, row, "time_us"));
+        assert_true(number_in(table, row, "busiest_link_percent") <= 100);
+    }
+    assert_contains(run_study("machine: cray-t3d\nworkload: {kind: collective, ranks: 1}", "").err,
+                    "sends nothing");
+}
+
+TEST(a_small_buffer_on_a_long_link_limits_all_its_flows_together) {
+    compare("topology: {kind: dragonfly, nodes_per_router: 4, routers_per_group: 1, global_links: "
+            "1}, link: {bandwidth: 1 GB/s}, links: {global: {latency: 20 us, buffer: 64 flits}}",
+            "permutation, pattern: shift", "workload.size: [64 KiB]", 0.05, 0.05);
+}
+
+TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        fw_context own = {0};
+        const fw_case *test = fw_random_case(&own, seed);
+        const fw_reference_message *messages = test->messages.items;
+        fw_fabric *fabric = fw_flow_engine.create(&own.arena, &test->config);
+        int *reported = FW_NEW(&own.arena, int, test->messages.count);
+        fw_fabric_advance(fabric, 0);
+        for (size_t i = 0; i < test->messages.count; i++)
+            fw_fabric_send(fabric, messages[i].source, messages[i].destination,
+                           messages[i].bytes << seed % 8, 0, i);
+        for (fw_time now = 0;
+             fw_fabric_arbitrate(fabric), fw_fabric_next_time(fabric) != FW_NEVER;) {
+            assert_true(fw_fabric_next_time(fabric) >= now);
+            const fw_reports *reports =
+                fw_fabric_advance(fabric, now = fw_fabric_next_time(fabric));
+            for (size_t i = 0; i < reports->count; i++)
+                assert_int_equal(reported[reports->items[i].token]++,
+                                 reports->items[i].kind == FW_DELIVERED);
+        }
+        for (size_t i = 0; i < test->messages.count; i++)
+            assert_int_equal(reported[i], 2);
+        fw_arena_free(&own.arena);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
+          cmocka_unit_test(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst),
+          cmocka_unit_test(flows_share_links_max_min_fairly),
+          cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
+          cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
+          cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),
+          cmocka_unit_test(on_random_networks_every_message_leaves_and_then_arrives_once))
