@@ -172,9 +172,12 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
                    .delay = settings->router.delay,
                    .routing_delay = settings->router.routing_delay,
                    .credit_delay = settings->router.credit_delay,
+                   .release_delay = settings->router.release_delay,
                    .bus_bandwidth = host->bus_bandwidth,
                    .seed = seed,
-                   .oldest_first = settings->router.arbitration == FW_OLDEST_FIRST,
+                   .arbitration = (fw_arbitration)settings->router.arbitration,
+                   .instant_source_credits = settings->router.instant_source_credits,
+                   .sink_credits = settings->router.sink_credits,
                    .wait_for_tail_credit = settings->router.wait_for_tail_credit},
         .costs = {host->send_overhead, host->receive_overhead, host->copy_bandwidth},
     };

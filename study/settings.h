@@ -6,8 +6,6 @@
 
 enum { FW_MOST_BUFFER_FLITS = 1 << 30 };
 
-enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST };
-
 /* Each field may be FW_AUTO, which leaves it to the next more general setting. */
 typedef struct {
     double bandwidth;
@@ -30,9 +28,9 @@ typedef struct {
 
 typedef struct {
     double clock;
-    fw_time delay, routing_delay, credit_delay;
+    fw_time delay, routing_delay, credit_delay, release_delay;
     int64_t virtual_channels, buffer, arbitration, detour_threshold;
-    bool wait_for_tail_credit;
+    bool wait_for_tail_credit, instant_source_credits, sink_credits;
 } fw_router_settings;
 
 typedef struct {

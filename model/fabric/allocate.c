@@ -32,16 +32,9 @@ static uint32_t choose_channel(const fw_fabric *fabric, uint32_t output, uint32_
 uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw_packet *packet,
                               uint32_t allowed, uint32_t optional) {
     uint32_t free = fabric->links[output].free_channels & (allowed | optional);
-    if (!fabric->awaits_credits || output >= fabric->net.first_ejection)
-        return free;
-    int32_t needed = buffer_of(fabric, output);
-    uint32_t checked = free;
-    if (!fabric->config.wait_for_tail_credit) {
-        needed = FW_MIN(needed, (int32_t)packet->flits);
-        checked &= ~allowed;
-    }
-    for (; checked; checked &= checked - 1)
-        if (fabric->lanes[lane_of(fabric, output, lowest_bit(checked))].credits < needed)
+    for (uint32_t checked = free & ~allowed; checked; checked &= checked - 1)
+        if (fabric->lanes[lane_of(fabric, output, lowest_bit(checked))].credits <
+            FW_MIN(buffer_of(fabric, output), (int32_t)packet->flits))
             free &= ~(1U << lowest_bit(checked));
     return free;
 }
@@ -49,9 +42,8 @@ uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw
 void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, uint32_t channels) {
     fw_lane *lane = &fabric->lanes[lane_index];
     const fw_packet *packet = &fabric->packets.items[lane->front];
-    bool buffered = output < fabric->net.first_ejection;
-    int32_t reserve =
-        buffered && fabric->config.switching != FW_WORMHOLE ? (int32_t)packet->flits - 1 : 0;
+    bool whole = fabric->config.switching != FW_WORMHOLE && output < fabric->first_uncredited;
+    int32_t reserve = whole ? (int32_t)packet->flits - 1 : 0;
     uint32_t channel = choose_channel(fabric, output, channels, lane->out, reserve);
     fabric->links[output].free_channels &= ~(1U << channel);
     lane->out = lane_of(fabric, output, channel);
@@ -60,7 +52,7 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
     fw_lane *out = &fabric->lanes[lane->out];
     out->owner = lane_index;
     out->credits -= reserve;
-    if (buffered) {
+    if (output < fabric->net.first_ejection) {
         *(out->front == FW_NONE ? &out->front : &fabric->packets.items[out->back].next) =
             lane->front;
         out->back = lane->front;
@@ -70,7 +62,7 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
 
 static void add_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {
     uint32_t before = queue->last_waiter == FW_NONE ? lane : queue->last_waiter;
-    if (fabric->config.oldest_first && created_at(fabric, lane) < created_at(fabric, before)) {
+    if (by_age(fabric) && created_at(fabric, lane) < created_at(fabric, before)) {
         while (created_at(fabric, fabric->lanes[before].next_waiter) <= created_at(fabric, lane))
             before = fabric->lanes[before].next_waiter;
     } else {
@@ -89,7 +81,7 @@ static int by_rank(const void *a, const void *b) {
 
 static void add_ranked(fw_fabric *fabric, uint32_t lane) {
     FW_PUSH(fabric->arena, fabric->ranked,
-            (fw_ranked){fabric->config.oldest_first ? created_at(fabric, lane) : 0, lane});
+            (fw_ranked){by_age(fabric) ? created_at(fabric, lane) : 0, lane});
 }
 
 /* Into the order of rule 6. */

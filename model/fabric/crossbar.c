@@ -5,6 +5,13 @@
 
 #include <stdlib.h>
 
+/* Of an input's lanes, the one with the least goes first. Round-robin breaks ties. */
+static fw_time rank_at_input(const fw_fabric *fabric, uint32_t lane) {
+    if (by_age(fabric))
+        return created_at(fabric, lane);
+    return link_of(fabric, fabric->lanes[lane].out) - fabric->next_output[link_of(fabric, lane)];
+}
+
 /* The lane that the input picks, or FW_NONE. */
 static inline uint32_t pick_lane(fw_fabric *fabric, uint32_t input) {
     const fw_link_state *in = &fabric->links[input];
@@ -12,27 +19,26 @@ static inline uint32_t pick_lane(fw_fabric *fabric, uint32_t input) {
         return in->movable >> in->last_channel & 1 ? lane_of(fabric, input, in->last_channel)
                                                    : FW_NONE;
     fw_time soonest = FW_NEVER;
-    uint32_t oldest = FW_NONE;
+    uint32_t best = FW_NONE;
     for (uint32_t untried = in->movable; untried;) {
         uint32_t channel = next_bit(untried, in->last_channel);
         uint32_t lane = lane_of(fabric, input, channel);
         fw_time free_at = fabric->links[link_of(fabric, fabric->lanes[lane].out)].free_at;
         if (free_at > fabric->now)
             soonest = FW_MIN(soonest, free_at);
-        else if (!fabric->config.oldest_first)
+        else if (fabric->config.arbitration == FW_ROUND_ROBIN)
             return lane;
-        else if (oldest == FW_NONE || created_at(fabric, lane) < created_at(fabric, oldest))
-            oldest = lane;
+        else if (best == FW_NONE || rank_at_input(fabric, lane) < rank_at_input(fabric, best))
+            best = lane;
         untried &= ~(1U << channel);
     }
-    if (oldest == FW_NONE && soonest != FW_NEVER)
+    if (best == FW_NONE && soonest != FW_NEVER)
         fw_calendar_post(&fabric->calendar, soonest, EVENT_WAKE, input);
-    return oldest;
+    return best;
 }
 
 static inline bool beats_best(const fw_fabric *fabric, uint32_t lane, const fw_link_state *out) {
-    if (fabric->config.oldest_first &&
-        created_at(fabric, lane) != created_at(fabric, out->best_lane))
+    if (by_age(fabric) && created_at(fabric, lane) != created_at(fabric, out->best_lane))
         return created_at(fabric, lane) < created_at(fabric, out->best_lane);
     /* Unsigned differences wrap, which makes this round-robin. */
     uint32_t first = out->last_input + 1;
@@ -56,6 +62,12 @@ static uint32_t gather_picks(fw_fabric *fabric) {
     }
     fabric->awake_count = 0;
     return count;
+}
+
+static void advance_output_turns(fw_fabric *fabric, uint32_t count) {
+    for (const fw_pick *pick = fabric->picks; pick < fabric->picks + count; pick++)
+        if (fabric->links[pick->output].best_lane == pick->lane)
+            fabric->next_output[link_of(fabric, pick->lane)] = pick->output + 1;
 }
 
 static inline void post_flit(fw_fabric *fabric, uint32_t link, const fw_timing *timing,
@@ -87,9 +99,17 @@ static inline void send_on(fw_fabric *fabric, const fw_lane *lane, const fw_timi
     }
 }
 
+/* Spends a credit on a flit that has left for a node at `end`, and has the node return it. */
+static void borrow_from_sink(fw_fabric *fabric, uint32_t lane, const fw_timing *timing,
+                             fw_time end) {
+    fw_time turnaround = timing->phit_time + fabric->config.delay + fabric->config.credit_delay;
+    fabric->lanes[lane].credits--;
+    fw_calendar_post(&fabric->calendar, end + 2 * timing->latency + turnaround, EVENT_CREDIT, lane);
+}
+
 /* Under cut-through and store-and-forward, a packet keeps its input and its output. */
 static void keep_path(fw_fabric *fabric, const fw_lane *lane, fw_link_state *in, uint32_t output) {
-    if (!in->kept && output < fabric->net.first_ejection)
+    if (!in->kept && output < fabric->first_uncredited)
         fabric->lanes[lane->out].credits += (int32_t)lane->left;
     in->kept = lane->left > 0;
     if (in->kept)
@@ -136,10 +156,14 @@ static inline __attribute__((always_inline)) void start_flit(fw_fabric *fabric, 
         keep_path(fabric, lane, in, pick.output);
     if (pick.output < fabric->net.first_ejection)
         send_on(fabric, lane, timing, phits > 1 ? start + timing->phit_time : end, end);
-    if (input < fabric->net.link_count) {
+    else if (fabric->config.sink_credits)
+        borrow_from_sink(fabric, lane->out, timing, end);
+    if (input < fabric->first_instant) {
         const fw_timing *back = &fabric->timings[in->wire];
         post_flit(fabric, input, back, end + back->latency + fabric->config.credit_delay,
                   EVENT_CREDIT, pick.lane);
+    } else if (input < fabric->net.link_count) {
+        fw_calendar_post(&fabric->calendar, end, EVENT_CREDIT, pick.lane);
     }
     if (lane->left == 0)
         finish_packet(fabric, pick, end, timing->latency);
@@ -183,6 +207,8 @@ static void start_through_buses(fw_fabric *fabric) {
 
 void fw_move_flits(fw_fabric *fabric) {
     uint32_t count = gather_picks(fabric);
+    if (fabric->next_output)
+        advance_output_turns(fabric, count);
     uint32_t losers = 0;
     uint32_t first_on_bus = fabric->has_bus ? fabric->net.first_injection : FW_NONE;
     for (uint32_t i = 0; i < count; i++) {

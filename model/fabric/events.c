@@ -33,19 +33,43 @@ static inline void flit_ready(fw_fabric *fabric, uint32_t lane, fw_time lag) {
 /* Inputs that found the output kept by a packet have no alarm. */
 static void rouse_holders(fw_fabric *fabric, uint32_t output) {
     uint32_t held = fabric->all_channels & ~fabric->links[output].free_channels;
-    for (; held; held &= held - 1)
-        offer(fabric, fabric->lanes[lane_of(fabric, output, lowest_bit(held))].owner);
+    for (; held; held &= held - 1) {
+        uint32_t owner = fabric->lanes[lane_of(fabric, output, lowest_bit(held))].owner;
+        if (owner != FW_NONE)
+            offer(fabric, owner);
+    }
 }
 
-static void release(fw_fabric *fabric, uint32_t lane) {
+static inline void set_free(fw_fabric *fabric, uint32_t lane) {
     uint32_t output = link_of(fabric, lane);
     uint32_t queue = queue_of(fabric, output);
-    fabric->lanes[lane].owner = FW_NONE;
     fabric->links[output].free_channels |= 1U << channel_of(fabric, lane);
     if (fabric->links[queue].last_waiter != FW_NONE)
         FW_PUSH(fabric->arena, fabric->queues, queue);
+}
+
+/* For a lane that has lost its owner, and again for each credit that it then has to wait for. */
+static void free_when_due(fw_fabric *fabric, uint32_t lane) {
+    uint32_t output = link_of(fabric, lane);
+    if (fabric->config.wait_for_tail_credit && output < fabric->first_uncredited &&
+        fabric->lanes[lane].credits < buffer_of(fabric, output))
+        return;
+    bool from_node = output >= fabric->net.first_injection && output < fabric->net.first_ejection;
+    if (fabric->config.release_delay && !from_node)
+        fw_calendar_post(&fabric->calendar, fabric->now + fabric->config.release_delay, EVENT_FREE,
+                         lane);
+    else
+        set_free(fabric, lane);
+}
+
+static void release(fw_fabric *fabric, uint32_t lane) {
+    fabric->lanes[lane].owner = FW_NONE;
+    if (fabric->frees_late)
+        free_when_due(fabric, lane);
+    else
+        set_free(fabric, lane);
     if (fabric->config.switching != FW_WORMHOLE)
-        rouse_holders(fabric, output);
+        rouse_holders(fabric, link_of(fabric, lane));
 }
 
 static void tail_left(fw_fabric *fabric, uint32_t lane) {
@@ -63,8 +87,11 @@ static inline void credit_home(fw_fabric *fabric, uint32_t lane) {
     uint32_t owner = fabric->lanes[lane].owner;
     if (++fabric->lanes[lane].credits == 1 && owner != FW_NONE)
         offer(fabric, owner);
-    if (fabric->awaits_credits && owner == FW_NONE &&
-        fabric->links[link_of(fabric, lane)].last_waiter != FW_NONE)
+    if (!fabric->awaits_credits || owner != FW_NONE)
+        return;
+    if (fabric->config.wait_for_tail_credit)
+        free_when_due(fabric, lane);
+    else if (fabric->links[link_of(fabric, lane)].last_waiter != FW_NONE)
         FW_PUSH(fabric->arena, fabric->queues, link_of(fabric, lane));
 }
 
@@ -115,6 +142,10 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
     case EVENT_PIPE:
         for (; word < end; word++)
             pipe_due(fabric, *word);
+        break;
+    case EVENT_FREE:
+        for (; word < end; word++)
+            set_free(fabric, (uint32_t)*word);
         break;
     }
 }

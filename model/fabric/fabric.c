@@ -55,11 +55,11 @@ static void set_link(fw_fabric *fabric, uint32_t link) {
                                           .wire = ends.wire,
                                           .router = ends.to,
                                           .last_channel = FW_MOST_VIRTUAL_CHANNELS - 1};
-    /* A node accepts whatever reaches it, so its links have one credit that is never spent. */
+    /* A link that needs no credits has one that is never spent. */
     int32_t credits = 1;
-    if (link < fabric->net.first_ejection && ends.wire != FW_NONE) {
+    if (link < fabric->first_uncredited && ends.wire != FW_NONE) {
         credits = (int32_t)fabric->net.wires.items[ends.wire].buffer;
-        if (fabric->timings[ends.wire].is_long)
+        if (fabric->timings[ends.wire].is_long && link < fabric->net.first_ejection)
             add_pipes(fabric, link);
     }
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++)
@@ -77,12 +77,17 @@ fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_config *config) {
     fabric->shift = lane_shift(config);
     fabric->flit_phits = config->flit / config->phit;
     fabric->all_channels = fw_first_channels(config->virtual_channels);
+    fabric->first_uncredited = config->sink_credits ? net->link_count : net->first_ejection;
+    fabric->first_instant = config->instant_source_credits ? net->first_injection : net->link_count;
+    fabric->frees_late = config->wait_for_tail_credit || config->release_delay;
     fabric->awaits_credits = config->wait_for_tail_credit || config->routing->has_optional;
     fabric->has_bus = isfinite(config->bus_bandwidth);
     fabric->links = fw_alloc_lines(arena, inputs, sizeof(fw_link_state));
     fabric->lanes = fw_alloc_lines(arena, (size_t)inputs << fabric->shift, sizeof(fw_lane));
     fabric->whole_at = FW_NEW(arena, fw_time, net->first_ejection);
     fabric->pipes_of = FW_NEW(arena, uint32_t, net->first_ejection);
+    if (config->arbitration == FW_ROUND_ROBIN_BY_OUTPUT)
+        fabric->next_output = FW_NEW(arena, uint32_t, inputs);
     fabric->nodes = FW_NEW(arena, fw_node, net->nodes);
     fabric->channels = FW_NEW(arena, fw_channel, inputs - net->link_count);
     fabric->awake = FW_NEW(arena, uint32_t, inputs);

@@ -14,6 +14,7 @@
 #include "model/net/topology.h"
 
 typedef enum { FW_WORMHOLE, FW_CUT_THROUGH, FW_STORE_AND_FORWARD } fw_switching;
+typedef enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST, FW_ROUND_ROBIN_BY_OUTPUT } fw_arbitration;
 
 /* Links, plus one for each host channel, times virtual channels rounded up to a power of two. */
 #define FW_MOST_LANES (1 << 28)
@@ -25,12 +26,13 @@ typedef struct {
     const fw_routing *routing;
     fw_switching switching;
     uint32_t virtual_channels;
-    fw_time delay, routing_delay, credit_delay;
+    fw_time delay, routing_delay, credit_delay, release_delay;
     uint32_t flit, phit, header, payload; /* bytes; a flit is whole phits */
     double bus_bandwidth;                 /* of each node, in bytes a second; may be infinite */
     uint64_t seed;
-    bool oldest_first;         /* arbitration, in place of round-robin */
+    fw_arbitration arbitration;
     bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
+    bool instant_source_credits, sink_credits;
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
 } fw_fabric_config;
 

@@ -34,10 +34,12 @@ static double mean_flit_time(const fw_fabric_config *config, const fw_wire *wire
     return packet_time(config, wire) / fw_packet_flits(config, config->payload);
 }
 
-/* From when a flit's place is claimed until its credit is back, if only the delay holds it up. */
+/* From when a flit's place is claimed until its credit is back, if only the delay holds it up. Of a
+ * host link's two directions, this is the longer. */
 static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
-    double loop =
-        (double)(wire->phit_time + 2 * wire->latency + config->delay + config->credit_delay);
+    double loop = (double)(wire->phit_time + wire->latency + config->delay);
+    if (wire->link_class != FW_LINK_HOST || !config->instant_source_credits || config->sink_credits)
+        loop += (double)(wire->latency + config->credit_delay);
     if (config->switching == FW_WORMHOLE)
         return loop + flit_time(config, wire);
     if (config->switching == FW_STORE_AND_FORWARD)
@@ -67,9 +69,10 @@ fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link) {
     bool into_router = link < net->first_ejection;
     fw_passage passage = {(double)(wire->phit_time + wire->latency),
                           (double)wire->phit_time * (fw_packet_phits(config, config->payload) - 1)};
-    if (into_router) {
-        uint32_t refills = (fw_packet_flits(config, config->payload) - 1) / wire->buffer;
+    if (into_router)
         passage.head += (double)(config->delay + config->routing_delay);
+    if (into_router || config->sink_credits) {
+        uint32_t refills = (fw_packet_flits(config, config->payload) - 1) / wire->buffer;
         passage.tail +=
             refills * fmax(credit_loop(config, wire) - wire->buffer * flit_time(config, wire), 0);
     }

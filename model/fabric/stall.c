@@ -86,7 +86,7 @@ static bool is_at_rest(const fw_fabric *fabric, uint32_t link) {
 bool fw_fabric_check_drained(fw_context *context, const fw_fabric *fabric) {
     if (FW_IN_USE(fabric->messages))
         return explain(context, fabric);
-    for (uint32_t link = 0; link < fabric->net.first_ejection; link++)
+    for (uint32_t link = 0; link < fabric->first_uncredited; link++)
         if (fabric->links[link].wire != FW_NONE && !is_at_rest(fabric, link))
             return fw_fail(context, FW_ERROR,
                            "link %u lost or gained a flit or a credit; this is a bug in Flitwise",

@@ -21,6 +21,7 @@ typedef enum {
     EVENT_WAKE,    /* an input may be able to move a flit */
     EVENT_DELIVER, /* a packet has reached its node */
     EVENT_PIPE,    /* a pipe's first event is due */
+    EVENT_FREE,    /* a lane can be taken again */
 } event_kind;
 
 enum { LANE_BITS = 28 };
@@ -126,8 +127,11 @@ struct fw_fabric {
     uint64_t flit_hops;
     uint32_t shift; /* a lane is link << shift | virtual channel */
     uint32_t flit_phits, all_channels;
+    uint32_t first_uncredited; /* the links from here on need no credits */
+    uint32_t first_instant;    /* and the credits of those from here on take no time */
     bool has_bus;
-    bool awaits_credits; /* a credit can make a free virtual channel fit to take */
+    bool frees_late;     /* a virtual channel may not be free as soon as its tail has left */
+    bool awaits_credits; /* a credit can make a virtual channel free, or fit to take */
 
     fw_link_state *links;
     fw_lane *lanes;
@@ -135,6 +139,7 @@ struct fw_fabric {
     fw_time *whole_at;  /* by link: when the last phit of its `unfinished` flit arrives */
     uint32_t *pipes_of; /* by link, for long ones: an index into `pipes` */
     FW_VECTOR(fw_pipes) pipes;
+    uint32_t *next_output; /* by input, under round-robin by output: the link after its last */
     fw_node *nodes;
     fw_channel *channels;
     FW_POOL(fw_packet) packets;
@@ -181,6 +186,10 @@ static inline uint32_t channel_of(const fw_fabric *fabric, uint32_t lane) {
 
 static inline uint32_t lane_of(const fw_fabric *fabric, uint32_t link, uint32_t channel) {
     return link << fabric->shift | channel;
+}
+
+static inline bool by_age(const fw_fabric *fabric) {
+    return fabric->config.arbitration == FW_OLDEST_FIRST;
 }
 
 /* Of the first packet in a lane. */

@@ -13,7 +13,7 @@ TEST(every_event_comes_out_once_at_its_time_and_with_its_kind) {
     enum { EVENTS = 50000, TIMES = 700 };
     fw_calendar *calendar = new_calendar();
     for (uint64_t i = 0; i < EVENTS; i++)
-        fw_calendar_post(calendar, (fw_time)(fw_mix(i) % TIMES), i % FW_EVENT_KINDS, i);
+        fw_calendar_post(calendar, (fw_time)(fw_mix(i) % TIMES), (uint32_t)(i % FW_EVENT_KINDS), i);
     bool *seen = FW_NEW(ARENA, bool, EVENTS);
     size_t count = 0;
     for (fw_time now = 0; now < TIMES; now++) {

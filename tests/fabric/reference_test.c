@@ -206,7 +206,19 @@ static void the_engine_agrees_with_the_reference_on_random_cases(void **state) {
 /* What the first cases cover. Their number is fixed, so that a short comparison still passes. */
 
 /* What a case may add to the plain router and routing. A set of them is a mask. */
-enum { ADAPTIVE, OPTIONAL_HOPS, ALWAYS_DETOUR, UGAL, OLDEST_FIRST, WAIT_FOR_TAIL_CREDIT, OPTIONS };
+enum {
+    ADAPTIVE,
+    OPTIONAL_HOPS,
+    ALWAYS_DETOUR,
+    UGAL,
+    OLDEST_FIRST,
+    BY_OUTPUT,
+    WAIT_FOR_TAIL_CREDIT,
+    RELEASE_DELAY,
+    INSTANT_SOURCE_CREDITS,
+    SINK_CREDITS,
+    OPTIONS
+};
 enum { OPTION_SETS = 1 << OPTIONS, SWITCHINGS = FW_STORE_AND_FORWARD + 1 };
 
 static uint32_t options_of(const fw_fabric_config *config) {
@@ -215,17 +227,23 @@ static uint32_t options_of(const fw_fabric_config *config) {
                                [OPTIONAL_HOPS] = routing->has_optional,
                                [ALWAYS_DETOUR] = routing->detour == FW_ALWAYS_DETOUR,
                                [UGAL] = routing->detour == FW_DETOUR_IF_BUSY,
-                               [OLDEST_FIRST] = config->oldest_first,
-                               [WAIT_FOR_TAIL_CREDIT] = config->wait_for_tail_credit};
+                               [OLDEST_FIRST] = config->arbitration == FW_OLDEST_FIRST,
+                               [BY_OUTPUT] = config->arbitration == FW_ROUND_ROBIN_BY_OUTPUT,
+                               [WAIT_FOR_TAIL_CREDIT] = config->wait_for_tail_credit,
+                               [RELEASE_DELAY] = config->release_delay > 0,
+                               [INSTANT_SOURCE_CREDITS] = config->instant_source_credits,
+                               [SINK_CREDITS] = config->sink_credits};
     uint32_t set = 0;
     for (uint32_t option = 0; option < OPTIONS; option++)
         set |= (uint32_t)has[option] << option;
     return set;
 }
 
-/* A routing has at most one of optional hops and the two kinds of detour. */
+/* A routing has at most one of optional hops and the two kinds of detour, and a router one
+ * arbitration. */
 static bool can_combine(uint32_t set) {
-    return (set >> OPTIONAL_HOPS & 1) + (set >> ALWAYS_DETOUR & 1) + (set >> UGAL & 1) <= 1;
+    return (set >> OPTIONAL_HOPS & 1) + (set >> ALWAYS_DETOUR & 1) + (set >> UGAL & 1) <= 1 &&
+           (set >> OLDEST_FIRST & 1) + (set >> BY_OUTPUT & 1) <= 1;
 }
 
 /* Without `has_optional` the hops stay optional; all that goes is the first serving of the queues.
@@ -240,10 +258,16 @@ static fw_outcome run_without(fw_arena *arena, const fw_case *test, uint32_t opt
         routing.has_optional = false;
     else if (option == ALWAYS_DETOUR || option == UGAL)
         routing.detour = FW_NO_DETOUR;
-    else if (option == OLDEST_FIRST)
-        config.oldest_first = false;
-    else
+    else if (option == OLDEST_FIRST || option == BY_OUTPUT)
+        config.arbitration = FW_ROUND_ROBIN;
+    else if (option == WAIT_FOR_TAIL_CREDIT)
         config.wait_for_tail_credit = false;
+    else if (option == RELEASE_DELAY)
+        config.release_delay = 0;
+    else if (option == INSTANT_SOURCE_CREDITS)
+        config.instant_source_credits = false;
+    else
+        config.sink_credits = false;
     return fw_reference_run(arena, &config, test->messages.items, test->messages.count);
 }
 
@@ -279,10 +303,23 @@ static bool survey_case(fw_context *context, void *argument) {
     return true;
 }
 
+/* Whether a case drained that has just `set` of the options in `among`. */
+static bool is_covered(const survey *s, size_t switching, uint32_t set, uint32_t among) {
+    for (uint32_t whole = 0; whole < OPTION_SETS; whole++)
+        if ((whole & among) == set && s->drained_with_just[switching][whole])
+            return true;
+    return false;
+}
+
+/* Every mix of the options up to WAIT_FOR_TAIL_CREDIT, and every mix of those from it on. */
 static void assert_options_are_covered(const survey *s, size_t switching) {
-    for (uint32_t set = 0; set < OPTION_SETS; set++)
-        if (can_combine(set) && s->drained_with_just[switching][set] == 0)
-            fail_msg("no case with switching %zu and options %#x drains", switching, set);
+    const uint32_t groups[] = {(2U << WAIT_FOR_TAIL_CREDIT) - 1,
+                               OPTION_SETS - (1U << WAIT_FOR_TAIL_CREDIT)};
+    for (size_t g = 0; g < FW_COUNT_OF(groups); g++)
+        for (uint32_t set = 0; set < OPTION_SETS; set++)
+            if (can_combine(set) && !is_covered(s, switching, set & groups[g], groups[g]))
+                fail_msg("no case with switching %zu and options %#x drains", switching,
+                         set & groups[g]);
     for (uint32_t option = 0; option < OPTIONS; option++)
         if (s->changed_by[switching][option] < TELLING_CASES)
             fail_msg("option %u changes only %u cases with switching %zu", option,

@@ -153,7 +153,68 @@ TEST(a_buffer_of_one_stored_packet_halves_the_rate_and_gets_a_notice) {
     assert_contains(run.err, "limited to about 498");
 }
 
+/* Ten packets of 1024 ns on one virtual channel. Without waiting for credits, the routing delay of
+ * 2 ns passes at the same time. */
+TEST(a_release_delay_parts_the_packets_on_a_virtual_channel) {
+    csv table =
+        results_of(LINE "workload: {kind: messages, send: [{from: 0, to: 4, size: 10 KiB}]}\n"
+                        "sweep:\n"
+                        "  machine.switching: [store-and-forward, cut-through, wormhole]\n"
+                        "  machine.router.wait_for_tail_credit: [false, true]\n"
+                        "  machine.router.release_delay: [0 ns, 50 ns]\n",
+                   "-q");
+    assert_int_equal(row_count(table), 3 * 2 * 2);
+    for (size_t row = 0; row < row_count(table); row += 2) {
+        double gap = row % 4 ? 50 : 50 - 2;
+        assert_near(number_in(table, row + 1, "time_us") - number_in(table, row, "time_us"),
+                    9 * gap / 1000, 1e-6);
+    }
+}
+
+/* An input holds two packets for one output and a third for another, of 256 ns each. */
+TEST(an_input_shares_its_time_among_virtual_channels_or_among_outputs) {
+    const char *const arbitrations[] = {"round-robin", "round-robin-by-output"};
+    for (int i = 0; i < 2; i++) {
+        results_of("machine:\n"
+                   "  topology: {kind: mesh, shape: [3]}\n"
+                   "  link: {bandwidth: 1 GB/s}\n"
+                   "  links: {host: {bandwidth: unlimited}}\n"
+                   "  router: {virtual_channels: 3}\n"
+                   "workload:\n"
+                   "  kind: messages\n"
+                   "  send: [{from: 1, to: 0, size: 512}, {from: 1, to: 2, size: 256}]\n",
+                   "--set machine.router.arbitration=%s", arbitrations[i]);
+        assert_exactly(number_in(parse_csv(load("out/messages.csv")), 1, "received_us"),
+                       (3 - i) * 0.256);
+    }
+}
+
+/* A packet of 64 flits goes to its own node through buffers of one flit. */
+static double host_credit_loop_ns(const char *keys) {
+    csv table = results_of(
+        "machine:\n"
+        "  topology: {kind: switch, nodes: 2}\n"
+        "  link: {bandwidth: 1 GB/s, latency: 2 ns}\n"
+        "  packet: {flit: 4 B}\n"
+        "workload: {kind: messages, send: [{from: 0, to: 0, size: 256}]}\n",
+        "--set 'machine.router={delay: 1 ns, credit_delay: 5 ns, buffer: 1 flit, %s}'", keys);
+    return (1000 * number_in(table, 0, "time_us") - (2 * (4 + 2) + 1)) / 63;
+}
+
+TEST(a_source_can_have_its_credits_at_once_and_a_sink_can_return_them_like_a_router) {
+    double there = (4 + 2) + 1 + 4;
+    double back = 2 + 5;
+    assert_near(host_credit_loop_ns("instant_source_credits: false"), there + back, 1e-6);
+    assert_near(host_credit_loop_ns("instant_source_credits: true"), there, 1e-6);
+    assert_near(host_credit_loop_ns("instant_source_credits: true, sink_credits: true"),
+                there + back, 1e-6);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_release_delay_parts_the_packets_on_a_virtual_channel),
+    cmocka_unit_test(an_input_shares_its_time_among_virtual_channels_or_among_outputs),
+    cmocka_unit_test(
+        a_source_can_have_its_credits_at_once_and_a_sink_can_return_them_like_a_router),
     cmocka_unit_test(a_buffer_of_one_stored_packet_halves_the_rate_and_gets_a_notice),
     cmocka_unit_test(the_default_buffer_never_slows_a_message_on_an_idle_path),
     cmocka_unit_test(a_lone_packet_takes_the_time_of_the_closed_forms),

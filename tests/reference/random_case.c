@@ -40,8 +40,11 @@ static void draw_routers(builder *b, fw_fabric_config *config) {
         config->routing_delay = draw_delay(b);
         config->credit_delay = draw_delay(b);
     }
-    config->oldest_first = one_in(b, 2);
+    config->release_delay = one_in(b, 2) ? 0 : draw_delay(b);
+    config->arbitration = (fw_arbitration)between(b, FW_ROUND_ROBIN, FW_ROUND_ROBIN_BY_OUTPUT);
     config->wait_for_tail_credit = one_in(b, 3);
+    config->instant_source_credits = one_in(b, 3);
+    config->sink_credits = one_in(b, 3);
     note(b, FW_CASE_WORMHOLE, config->switching == FW_WORMHOLE);
     note(b, FW_CASE_CUT_THROUGH, config->switching == FW_CUT_THROUGH);
     note(b, FW_CASE_STORE_AND_FORWARD, config->switching == FW_STORE_AND_FORWARD);
@@ -221,7 +224,7 @@ static void draw_ages(builder *b) {
         if (kind == MOSTLY_TIED)
             latest = FW_MIN(latest, 2);
         message->created = kind == AS_SENT ? message->at : b->unit * between(b, 0, latest);
-        if (!test->config.oldest_first || m == 0)
+        if (test->config.arbitration != FW_OLDEST_FIRST || m == 0)
             continue;
         const fw_reference_message *before = message - 1;
         note(b, FW_CASE_OLDER_SENT_LATER, message->created < before->created);
@@ -258,14 +261,18 @@ static void describe_link(fw_arena *arena, fw_text *text, const fw_net *net, uin
 
 static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_config *config) {
     static const char *const detours[] = {"no detours", "always detours", "UGAL"};
+    static const char *const arbitrations[] = {"round-robin", "oldest-first",
+                                               "round-robin-by-output"};
     const fw_routing *routing = config->routing;
     fw_append(arena, text, "%s picks%s%s, %s, groups of %u, detour_threshold %u and %u\n",
               routing->adaptive ? "adaptive" : "random", routing->by_node ? ", by node" : "",
               routing->has_optional ? ", optional hops" : "", detours[routing->detour],
               config->net->group_routers, config->detour_threshold[FW_LINK_LOCAL],
               config->detour_threshold[FW_LINK_GLOBAL]);
-    fw_append(arena, text, "%s%s\n", config->oldest_first ? "oldest-first" : "round-robin",
-              config->wait_for_tail_credit ? ", wait_for_tail_credit" : "");
+    fw_append(arena, text, "%s%s%s%s\n", arbitrations[config->arbitration],
+              config->wait_for_tail_credit ? ", wait_for_tail_credit" : "",
+              config->instant_source_credits ? ", instant_source_credits" : "",
+              config->sink_credits ? ", sink_credits" : "");
 }
 
 const char *fw_case_text(fw_arena *arena, const fw_case *test) {
@@ -280,8 +287,8 @@ const char *fw_case_text(fw_arena *arena, const fw_case *test) {
               config->flit, config->header, config->payload);
     fw_append(arena, &text,
               "picoseconds: delay %" PRId64 ", routing_delay %" PRId64 ", credit_delay %" PRId64
-              "\n",
-              config->delay, config->routing_delay, config->credit_delay);
+              ", release_delay %" PRId64 "\n",
+              config->delay, config->routing_delay, config->credit_delay, config->release_delay);
     for (uint32_t link = 0; link < test->net.link_count; link++)
         if (test->net.links[link].wire != FW_NONE)
             describe_link(arena, &text, &test->net, link);

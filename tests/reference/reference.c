@@ -27,7 +27,7 @@ static void build(ref_world *world) {
     uint32_t virtual_channels = world->config->virtual_channels;
     world->nodes = FW_NEW(world->arena, ref_node, net->nodes);
     world->outputs = FW_NEW(world->arena, ref_output, net->link_count);
-    for (uint32_t link = 0; link < net->first_ejection; link++)
+    for (uint32_t link = 0; link < net->link_count; link++)
         if (net->links[link].wire != FW_NONE)
             for (uint32_t v = 0; v < virtual_channels; v++)
                 world->outputs[link].credits[v] = ref_wire(world, link)->buffer;
@@ -48,11 +48,19 @@ static void build(ref_world *world) {
 
 /* Step 1: what is due. Flits need nothing done to arrive or become ready: they carry the times. */
 
+/* `release_delay` counts from the last of the calls that a packet causes. */
+static void start_rest(ref_world *world, uint32_t link, uint32_t virtual_channel) {
+    if (!ref_leaves_node(world, link))
+        world->outputs[link].rests_until[virtual_channel] =
+            world->now + world->config->release_delay;
+}
+
 static void finish_flit(ref_world *world, ref_output *output) {
     ref_buffer *buffer = output->from;
     ref_input *input = &world->inputs[buffer->input];
     if (output->flit->tail) {
         output->holder[buffer->out_channel] = NULL;
+        start_rest(world, buffer->out_link, buffer->out_channel);
         output->kept_by = input->kept_by = NULL;
         buffer->stage = UNROUTED;
         buffer->tail_left = world->now;
@@ -62,6 +70,8 @@ static void finish_flit(ref_world *world, ref_output *output) {
 
     if (!ref_is_channel(world, buffer->input)) { /* rule 11 */
         fw_time way_back = ref_wire(world, buffer->input)->latency + world->config->credit_delay;
+        if (world->config->instant_source_credits && ref_leaves_node(world, buffer->input))
+            way_back = 0;
         FW_PUSH(world->arena, world->credits,
                 (ref_credit){buffer->input, buffer->virtual_channel, world->now + way_back});
     } else if (!buffer->first) { /* rule 4 */
@@ -80,10 +90,13 @@ static void receive_credits(ref_world *world) {
     size_t kept = 0;
     for (size_t c = 0; c < world->credits.count; c++) {
         ref_credit credit = world->credits.items[c];
-        if (credit.arrival <= world->now)
-            world->outputs[credit.link].credits[credit.virtual_channel]++;
-        else
+        if (credit.arrival > world->now) {
             world->credits.items[kept++] = credit;
+            continue;
+        }
+        world->outputs[credit.link].credits[credit.virtual_channel]++;
+        if (world->config->wait_for_tail_credit)
+            start_rest(world, credit.link, credit.virtual_channel);
     }
     world->credits.count = kept;
 }
@@ -179,8 +192,11 @@ static fw_time sooner(const ref_world *world, fw_time best, fw_time time) {
 
 static fw_time next_instant(const ref_world *world) {
     fw_time next = next_message_time(world);
-    for (uint32_t link = 0; link < world->net->link_count; link++)
+    for (uint32_t link = 0; link < world->net->link_count; link++) {
         next = sooner(world, next, world->outputs[link].left);
+        for (uint32_t v = 0; v < world->config->virtual_channels; v++)
+            next = sooner(world, next, world->outputs[link].rests_until[v]);
+    }
     for (size_t c = 0; c < world->credits.count; c++)
         next = sooner(world, next, world->credits.items[c].arrival);
     for (uint32_t i = 0; i < world->input_count; i++) {

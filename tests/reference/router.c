@@ -37,7 +37,7 @@ bool fw_reference_is_ready(const ref_world *world, const ref_buffer *buffer) {
 
 bool fw_reference_has_room(const ref_world *world, const ref_flit *flit, uint32_t link,
                            uint32_t virtual_channel) {
-    if (ref_enters_node(world, link))
+    if (!ref_has_credits(world, link))
         return true;
     bool whole_packet = flit->head && world->config->switching != FW_WORMHOLE;
     uint32_t needed = whole_packet ? flit->packet->flits : 1;
@@ -46,17 +46,26 @@ bool fw_reference_has_room(const ref_world *world, const ref_flit *flit, uint32_
 
 /* Step 4: ready heads are routed and given virtual channels. */
 
-/* Rule 17, and `wait_for_tail_credit`. */
+static bool is_empty(const ref_world *world, uint32_t link, uint32_t virtual_channel) {
+    return world->outputs[link].credits[virtual_channel] == ref_wire(world, link)->buffer;
+}
+
+/* Rule 7, `release_delay` and `wait_for_tail_credit`. */
+static bool is_free(const ref_world *world, uint32_t link, uint32_t virtual_channel) {
+    const ref_output *output = &world->outputs[link];
+    return !output->holder[virtual_channel] && output->rests_until[virtual_channel] <= world->now &&
+           (!world->config->wait_for_tail_credit || is_empty(world, link, virtual_channel));
+}
+
+/* Rule 17. */
 uint32_t fw_reference_open_channels(const ref_world *world, const ref_packet *packet, uint32_t link,
                                     uint32_t allowed, uint32_t optional) {
     const ref_output *output = &world->outputs[link];
     uint32_t open = 0;
     for (uint32_t v = 0; v < world->config->virtual_channels; v++) {
-        bool empty =
-            ref_enters_node(world, link) || output->credits[v] == ref_wire(world, link)->buffer;
-        if (output->holder[v] || (world->config->wait_for_tail_credit && !empty))
+        if (!is_free(world, link, v))
             continue;
-        bool fits = empty || output->credits[v] >= packet->flits;
+        bool fits = is_empty(world, link, v) || output->credits[v] >= packet->flits;
         if ((allowed >> v & 1) || ((optional >> v & 1) && fits))
             open |= 1U << v;
     }
@@ -66,7 +75,7 @@ uint32_t fw_reference_open_channels(const ref_world *world, const ref_packet *pa
 static uint32_t count_free(const ref_world *world, uint32_t link) {
     uint32_t count = 0;
     for (uint32_t v = 0; v < world->config->virtual_channels; v++)
-        if (!world->outputs[link].holder[v])
+        if (is_free(world, link, v))
             count++;
     return count;
 }
@@ -171,17 +180,28 @@ static bool can_move(const ref_world *world, const ref_buffer *buffer) {
            fw_reference_has_room(world, buffer->first, buffer->out_link, buffer->out_channel);
 }
 
-/* Rule 9. */
-static ref_buffer *input_pick(const ref_world *world, const ref_input *input) {
-    if (input->busy || input->sits_out_until > world->now)
-        return NULL;
+/* Rule 9, among the buffers bound for `link`; or among all, if that is FW_NONE. */
+static ref_buffer *pick_buffer(const ref_world *world, const ref_input *input, uint32_t link) {
     ref_buffer *best = NULL;
     for (uint32_t turn = 0; turn < input->buffer_count; turn++) {
         ref_buffer *buffer = &input->buffers[(input->next_turn + turn) % input->buffer_count];
-        if (can_move(world, buffer) && (!best || ref_outranks(world, buffer, best)))
+        if ((link == FW_NONE || buffer->out_link == link) && can_move(world, buffer) &&
+            (!best || ref_outranks(world, buffer, best)))
             best = buffer;
     }
     return best;
+}
+
+static ref_buffer *input_pick(const ref_world *world, const ref_input *input) {
+    if (input->busy || input->sits_out_until > world->now)
+        return NULL;
+    ref_buffer *pick = pick_buffer(world, input, FW_NONE);
+    if (!pick || world->config->arbitration != FW_ROUND_ROBIN_BY_OUTPUT)
+        return pick;
+    pick = NULL;
+    for (uint32_t turn = 0; !pick; turn++)
+        pick = pick_buffer(world, input, (input->next_link + turn) % world->net->link_count);
+    return pick;
 }
 
 /* Rule 9. */
@@ -222,6 +242,15 @@ static fw_time send_phits(ref_world *world, ref_flit *flit, uint32_t link) {
     return time;
 }
 
+/* `sink_credits`. */
+static void return_credit_from_node(ref_world *world, const ref_flit *flit, uint32_t link,
+                                    uint32_t virtual_channel) {
+    const fw_wire *wire = ref_wire(world, link);
+    fw_time start = flit->arrival[flit->phits - 1] + world->config->delay + wire->phit_time;
+    fw_time way_back = wire->latency + world->config->credit_delay;
+    FW_PUSH(world->arena, world->credits, (ref_credit){link, virtual_channel, start + way_back});
+}
+
 /* Counts a flit that has started across a link, and puts it at the far end. */
 static void cross_link(ref_world *world, ref_flit *flit, uint32_t link, uint32_t virtual_channel) {
     ref_packet *packet = flit->packet;
@@ -231,12 +260,16 @@ static void cross_link(ref_world *world, ref_flit *flit, uint32_t link, uint32_t
         if (flit->head)
             packet->hops++;
     }
-    if (!ref_enters_node(world, link)) {
+    if (ref_has_credits(world, link))
         world->outputs[link].credits[virtual_channel]--;
+    if (!ref_enters_node(world, link)) {
         ref_append(&world->inputs[link].buffers[virtual_channel], flit);
-    } else if (flit->tail) {
-        *packet->outcome = (fw_packet_outcome){flit->arrival[flit->phits - 1], packet->hops};
+        return;
     }
+    if (world->config->sink_credits)
+        return_credit_from_node(world, flit, link, virtual_channel);
+    if (flit->tail)
+        *packet->outcome = (fw_packet_outcome){flit->arrival[flit->phits - 1], packet->hops};
 }
 
 static void start_flit(ref_world *world, ref_buffer *buffer) {
@@ -247,6 +280,7 @@ static void start_flit(ref_world *world, ref_buffer *buffer) {
     buffer->unsent--;
     input->busy = true;
     input->next_turn = buffer->virtual_channel + 1;
+    input->next_link = buffer->out_link + 1;
     output->flit = flit;
     output->from = buffer;
     output->next_turn = buffer->input + 1;

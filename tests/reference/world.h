@@ -46,6 +46,7 @@ typedef struct {
     ref_buffer *buffers;
     uint32_t buffer_count;
     uint32_t next_turn;        /* the virtual channel after its last grant */
+    uint32_t next_link;        /* the link after that of its last grant */
     bool busy;                 /* with a flit */
     const ref_buffer *kept_by; /* the buffer whose packet keeps it between flits */
     fw_time sits_out_until;
@@ -55,7 +56,8 @@ typedef struct {
 
 /* The near end of a link. */
 typedef struct {
-    const ref_buffer *holder[FW_MOST_VIRTUAL_CHANNELS]; /* NULL if it is free */
+    const ref_buffer *holder[FW_MOST_VIRTUAL_CHANNELS]; /* NULL if no packet holds it */
+    fw_time rests_until[FW_MOST_VIRTUAL_CHANNELS];      /* by `release_delay` */
     uint32_t credits[FW_MOST_VIRTUAL_CHANNELS];
     uint32_t next_turn;        /* the input after its last grant */
     const ref_buffer *kept_by; /* the buffer whose packet keeps it between flits */
@@ -108,10 +110,19 @@ static inline bool ref_enters_node(const ref_world *world, uint32_t link) {
     return link >= world->net->first_ejection;
 }
 
+static inline bool ref_leaves_node(const ref_world *world, uint32_t link) {
+    return link >= world->net->first_injection && !ref_enters_node(world, link);
+}
+
+static inline bool ref_has_credits(const ref_world *world, uint32_t link) {
+    return !ref_enters_node(world, link) || world->config->sink_credits;
+}
+
 /* Whether age puts the packet at the front of `a` before that of `b`, whatever rules 6 and 9 say.
  */
 static inline bool ref_outranks(const ref_world *world, const ref_buffer *a, const ref_buffer *b) {
-    return world->config->oldest_first && a->first->packet->created < b->first->packet->created;
+    return world->config->arbitration == FW_OLDEST_FIRST &&
+           a->first->packet->created < b->first->packet->created;
 }
 
 static inline void ref_append(ref_buffer *buffer, ref_flit *flit) {
