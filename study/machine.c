@@ -176,6 +176,7 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
                    .bus_bandwidth = host->bus_bandwidth,
                    .seed = seed,
                    .arbitration = (fw_arbitration)settings->router.arbitration,
+                   .blind_allocation = settings->router.blind_allocation,
                    .instant_source_credits = settings->router.instant_source_credits,
                    .sink_credits = settings->router.sink_credits,
                    .wait_for_tail_credit = settings->router.wait_for_tail_credit},

@@ -47,6 +47,8 @@ static const fw_param router_rows[] = {
      .help = "Which packet gets a link or a virtual channel that several want."},
     {FW_KEY(fw_router_settings, wait_for_tail_credit, FLAG, "false"),
      .help = "A virtual channel is given to a packet only once its buffer is empty."},
+    {FW_KEY(fw_router_settings, blind_allocation, FLAG, "false"),
+     .help = "A head takes the next free virtual channel, even if it is full and another is not."},
     {FW_KEY(fw_router_settings, instant_source_credits, FLAG, "false"),
      .help = "A credit takes no time to get back to a node."},
     {FW_KEY(fw_router_settings, sink_credits, FLAG, "false"),

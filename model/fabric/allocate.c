@@ -19,7 +19,8 @@ static uint32_t choose_channel(const fw_fabric *fabric, uint32_t output, uint32_
                                                         : FW_MOST_VIRTUAL_CHANNELS - 1;
     for (uint32_t untried = free; untried;) {
         uint32_t channel = next_bit(untried, last);
-        if (fabric->lanes[lane_of(fabric, output, channel)].credits > reserve)
+        if (fabric->lanes[lane_of(fabric, output, channel)].credits > reserve ||
+            (fabric->config.blind_allocation && !leaves_node(fabric, output)))
             return channel;
         untried &= ~(1U << channel);
     }

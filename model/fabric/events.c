@@ -54,8 +54,7 @@ static void free_when_due(fw_fabric *fabric, uint32_t lane) {
     if (fabric->config.wait_for_tail_credit && output < fabric->first_uncredited &&
         fabric->lanes[lane].credits < buffer_of(fabric, output))
         return;
-    bool from_node = output >= fabric->net.first_injection && output < fabric->net.first_ejection;
-    if (fabric->config.release_delay && !from_node)
+    if (fabric->config.release_delay && !leaves_node(fabric, output))
         fw_calendar_post(&fabric->calendar, fabric->now + fabric->config.release_delay, EVENT_FREE,
                          lane);
     else

@@ -32,7 +32,7 @@ typedef struct {
     uint64_t seed;
     fw_arbitration arbitration;
     bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
-    bool instant_source_credits, sink_credits;
+    bool instant_source_credits, sink_credits, blind_allocation;
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
 } fw_fabric_config;
 

@@ -211,6 +211,10 @@ static inline uint32_t next_bit(uint32_t mask, uint32_t last) {
     return lowest_bit(later ? later : mask);
 }
 
+static inline bool leaves_node(const fw_fabric *fabric, uint32_t link) {
+    return link >= fabric->net.first_injection && link < fabric->net.first_ejection;
+}
+
 /* The link at which heads queue for `link`. The links into a node share their first one's queue. */
 static inline uint32_t queue_of(const fw_fabric *fabric, uint32_t link) {
     if (link < fabric->net.first_ejection || fabric->net.channels == 1)

@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 2000, TELLING_CASES = 10 };
+enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 4000, TELLING_CASES = 10 };
 
 static void run_protected(bool (*work)(fw_context *, void *), void *argument) {
     fw_context context = {0};
@@ -217,6 +217,7 @@ enum {
     RELEASE_DELAY,
     INSTANT_SOURCE_CREDITS,
     SINK_CREDITS,
+    BLIND_ALLOCATION,
     OPTIONS
 };
 enum { OPTION_SETS = 1 << OPTIONS, SWITCHINGS = FW_STORE_AND_FORWARD + 1 };
@@ -232,7 +233,8 @@ static uint32_t options_of(const fw_fabric_config *config) {
                                [WAIT_FOR_TAIL_CREDIT] = config->wait_for_tail_credit,
                                [RELEASE_DELAY] = config->release_delay > 0,
                                [INSTANT_SOURCE_CREDITS] = config->instant_source_credits,
-                               [SINK_CREDITS] = config->sink_credits};
+                               [SINK_CREDITS] = config->sink_credits,
+                               [BLIND_ALLOCATION] = config->blind_allocation};
     uint32_t set = 0;
     for (uint32_t option = 0; option < OPTIONS; option++)
         set |= (uint32_t)has[option] << option;
@@ -266,8 +268,10 @@ static fw_outcome run_without(fw_arena *arena, const fw_case *test, uint32_t opt
         config.release_delay = 0;
     else if (option == INSTANT_SOURCE_CREDITS)
         config.instant_source_credits = false;
-    else
+    else if (option == SINK_CREDITS)
         config.sink_credits = false;
+    else
+        config.blind_allocation = false;
     return fw_reference_run(arena, &config, test->messages.items, test->messages.count);
 }
 

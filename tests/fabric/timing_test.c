@@ -210,7 +210,25 @@ TEST(a_source_can_have_its_credits_at_once_and_a_sink_can_return_them_like_a_rou
                 there + back, 1e-6);
 }
 
+/* Two flits of 16 ns, from different buffers, cross a link of 100 ns whose buffers hold one. */
+TEST(a_blind_head_waits_for_a_full_virtual_channel_beside_an_empty_one) {
+    csv table = results_of("machine:\n"
+                           "  topology: {kind: mesh, shape: [2]}\n"
+                           "  link: {bandwidth: 1 GB/s}\n"
+                           "  links: {local: {latency: 100 ns}}\n"
+                           "  router: {virtual_channels: 2, buffer: 1 flit}\n"
+                           "  packet: {payload: 16 B}\n"
+                           "workload: {kind: messages, send: [{from: 0, to: 1, size: 32}]}\n"
+                           "sweep: {machine.router.blind_allocation: [false, true]}\n",
+                           "-q");
+    double first = 3 * 16 + 100;
+    double credit_loop = 2 * (16 + 100);
+    assert_exactly(number_in(table, 0, "time_us"), (first + 16) / 1000);
+    assert_exactly(number_in(table, 1, "time_us"), (first + credit_loop) / 1000);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_blind_head_waits_for_a_full_virtual_channel_beside_an_empty_one),
     cmocka_unit_test(a_release_delay_parts_the_packets_on_a_virtual_channel),
     cmocka_unit_test(an_input_shares_its_time_among_virtual_channels_or_among_outputs),
     cmocka_unit_test(

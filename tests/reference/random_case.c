@@ -40,11 +40,14 @@ static void draw_routers(builder *b, fw_fabric_config *config) {
         config->routing_delay = draw_delay(b);
         config->credit_delay = draw_delay(b);
     }
-    config->release_delay = one_in(b, 2) ? 0 : draw_delay(b);
     config->arbitration = (fw_arbitration)between(b, FW_ROUND_ROBIN, FW_ROUND_ROBIN_BY_OUTPUT);
     config->wait_for_tail_credit = one_in(b, 3);
-    config->instant_source_credits = one_in(b, 3);
-    config->sink_credits = one_in(b, 3);
+    if (!one_in(b, 3)) { /* the rest keep the defaults, which most users run */
+        config->release_delay = draw_delay(b);
+        config->instant_source_credits = one_in(b, 2);
+        config->sink_credits = one_in(b, 2);
+        config->blind_allocation = one_in(b, 2);
+    }
     note(b, FW_CASE_WORMHOLE, config->switching == FW_WORMHOLE);
     note(b, FW_CASE_CUT_THROUGH, config->switching == FW_CUT_THROUGH);
     note(b, FW_CASE_STORE_AND_FORWARD, config->switching == FW_STORE_AND_FORWARD);
@@ -269,10 +272,11 @@ static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_confi
               routing->has_optional ? ", optional hops" : "", detours[routing->detour],
               config->net->group_routers, config->detour_threshold[FW_LINK_LOCAL],
               config->detour_threshold[FW_LINK_GLOBAL]);
-    fw_append(arena, text, "%s%s%s%s\n", arbitrations[config->arbitration],
+    fw_append(arena, text, "%s%s%s%s%s\n", arbitrations[config->arbitration],
               config->wait_for_tail_credit ? ", wait_for_tail_credit" : "",
               config->instant_source_credits ? ", instant_source_credits" : "",
-              config->sink_credits ? ", sink_credits" : "");
+              config->sink_credits ? ", sink_credits" : "",
+              config->blind_allocation ? ", blind_allocation" : "");
 }
 
 const char *fw_case_text(fw_arena *arena, const fw_case *test) {

@@ -97,12 +97,13 @@ static uint32_t choose_virtual_channel(const ref_world *world, const ref_buffer 
     uint32_t start = buffer->out_link == link ? buffer->out_channel + 1 : 0;
     uint32_t open = fw_reference_open_channels(world, buffer->first->packet, link, buffer->allowed,
                                                buffer->optional);
+    bool blind = world->config->blind_allocation && !ref_is_channel(world, buffer->input);
     uint32_t without_room = FW_NONE;
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t v = (start + turn) % count;
         if (!(open >> v & 1))
             continue;
-        if (fw_reference_has_room(world, buffer->first, link, v))
+        if (blind || fw_reference_has_room(world, buffer->first, link, v))
             return v;
         if (without_room == FW_NONE)
             without_room = v;
