@@ -67,15 +67,21 @@ static void write_router(fw_arena *arena, fw_text *study, const fw_booksim_netwo
               "    delay: %s  # switch traversal\n"
               "    routing_delay: %s  # routing and virtual-channel allocation\n"
               "    credit_delay: %s\n"
+              "    release_delay: %s  # virtual-channel allocation\n"
               "    virtual_channels: %d\n"
-              "    buffer: %s\n",
+              "    buffer: %s\n"
+              "    arbitration: %s\n"
+              "    instant_source_credits: true\n"
+              "    sink_credits: true\n",
               amount(arena, router->delay, "cycle"), amount(arena, router->routing_delay, "cycle"),
-              amount(arena, router->credit_delay, "cycle"), network->virtual_channels,
-              amount(arena, router->buffer, "flit"));
+              amount(arena, router->credit_delay, "cycle"),
+              amount(arena, router->release_delay, "cycle"), network->virtual_channels,
+              amount(arena, router->buffer, "flit"),
+              router->oldest_first ? "oldest-first" : "round-robin-by-output");
+    if (router->blind_allocation)
+        fw_append(arena, study, "    blind_allocation: true\n");
     if (router->wait_for_tail_credit)
         fw_append(arena, study, "    wait_for_tail_credit: true\n");
-    if (router->oldest_first)
-        fw_append(arena, study, "    arbitration: oldest-first\n");
     if (network->detours_if_busy)
         fw_append(arena, study, "    detour_threshold: %d flits\n", DETOUR_THRESHOLD_FLITS);
 }

@@ -25,9 +25,9 @@ typedef struct {
 } fw_booksim_traffic;
 
 typedef struct {
-    int delay, routing_delay, credit_delay;
+    int delay, routing_delay, credit_delay, release_delay;
     int buffer;
-    bool oldest_first, wait_for_tail_credit;
+    bool oldest_first, wait_for_tail_credit, blind_allocation;
 } fw_booksim_router;
 
 /* Each needs those before it. */

@@ -44,9 +44,11 @@ static bool read_pipeline(const fw_booksim *source, int packet, fw_booksim_route
     note_long_stage(source, "vc_alloc_delay", channel);
     note_long_stage(source, "sw_alloc_delay", crossbar);
     note_long_stage(source, prepare ? "st_prepare_delay" : "st_final_delay", prepare + traverse);
+    int allocation = speculative ? FW_MAX(channel, crossbar) : channel + crossbar;
     /* The last cycle of switch allocation stands for the flit's time on the link. */
-    router->routing_delay =
-        routing + (speculative ? FW_MAX(channel, crossbar) : channel + crossbar) - 1;
+    router->routing_delay = routing + allocation - 1;
+    /* A waiting head asks for a virtual channel only once it is free. */
+    router->release_delay = allocation - crossbar;
     /* BookSim's switch takes a cycle even if both its delays are zero. */
     router->delay = FW_MAX(prepare + traverse, 1);
     return true;
@@ -68,16 +70,6 @@ static bool read_buffer(const fw_booksim *source, fw_booksim_router *router) {
            fw_booksim_refuse(source, "buf_size",
                              "that is less than a flit for each virtual channel; use at least %d",
                              channels);
-}
-
-/* The loop is a flit time and a link's latency each way, and the two delays. */
-static void note_source_credits(const fw_booksim *source, const fw_booksim_router *router) {
-    int loop = 4 + router->delay + router->credit_delay;
-    if (router->credit_delay > 0 && router->buffer < loop)
-        fw_booksim_notify(source, "credit_delay",
-                          "this also delays a source's credits, which BookSim does not; with "
-                          "buffers of under %d flits, the network may saturate sooner",
-                          loop);
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -124,12 +116,12 @@ static void note_allocators(const fw_booksim *source) {
 bool fw_booksim_read_router(const fw_booksim *source, const fw_booksim_traffic *traffic,
                             fw_booksim_router *router) {
     *router = (fw_booksim_router){0};
+    router->blind_allocation = fw_booksim_is(source, "vc_busy_when_full", "0") &&
+                               fw_booksim_is(source, "vc_prioritize_empty", "0");
     note_allocators(source);
     if (traffic->packet > 1 && !fw_booksim_is(source, "hold_switch_for_packet", "0"))
         fw_booksim_notify(source, "hold_switch_for_packet",
                           "not carried over; packets share a link flit by flit");
-    if (!read_pipeline(source, traffic->packet, router) || !read_buffer(source, router))
-        return false;
-    note_source_credits(source, router);
-    return read_priority(source, router);
+    return read_pipeline(source, traffic->packet, router) && read_buffer(source, router) &&
+           read_priority(source, router);
 }

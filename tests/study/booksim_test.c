@@ -113,13 +113,17 @@ TEST(latency_and_the_knee_are_booksims) {
     }
 }
 
-/* B flits a round trip of 5 cycles, and L flits in L + 2 cycles. */
+/* B flits a round trip of 5 cycles, and L flits in L + 2 cycles. Those with one-flit packets are
+ * measured too. */
 TEST(one_virtual_channel_carries_what_booksims_does) {
     static const struct {
         const char *statements;
         double accepted;
     } cases[] = {
         {"packet_size = 1;", 1.0 / 3},
+        {"packet_size = 1; routing_delay = 0;", 1.0 / 2},
+        {"packet_size = 1; routing_delay = 0; speculative = 1;", 1},
+        {"packet_size = 1; wait_for_tail_credit = 1;", 1.0 / 8},
         {"packet_size = 8;", 0.8},
         {"packet_size = 200; vc_buf_size = 2;", 0.4},
         {"packet_size = 200; vc_buf_size = 2; credit_delay = 3;", 0.25},
@@ -128,6 +132,23 @@ TEST(one_virtual_channel_carries_what_booksims_does) {
         const char *pair = fw_format(ARENA, "k = 2; n = 1; traffic = neighbor; num_vcs = 1; %s",
                                      cases[i].statements);
         assert_near(number_in(results_at(pair, 1), 0, "accepted_load"), cases[i].accepted, 0.04);
+    }
+}
+
+/* Each case needs one of the keys that set BookSim's router apart. */
+TEST(latency_is_booksims_where_allocation_and_credits_matter) {
+    static const struct {
+        const char *statements;
+        double load, latency;
+    } cases[] = {
+        {"traffic = bitcomp;", 0.41, 72.87},
+        {"credit_delay = 2; vc_buf_size = 4;", 0.45, 54.8},
+        {"traffic = transpose; packet_size = 1; num_vcs = 2; vc_buf_size = 1;", 0.06, 22.54},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        const char *study = study_of(
+            fw_format(ARENA, "k = 4; %s injection_rate = %g;", cases[i].statements, cases[i].load));
+        assert_near(number_in(results_of(study, "-q"), 0, "latency_ns"), cases[i].latency, 0.05);
     }
 }
 
@@ -169,7 +190,6 @@ TEST(what_is_not_carried_over_is_named_in_a_notice_and_in_the_study) {
         {"hold_switch_for_packet = 1;", "hold_switch_for_packet = 1: not carried over"},
         {"num_vc = 2;", "num_vc = 2: not carried over"},
         {"st_final_delay = 2;", "st_final_delay = 2: this stage"},
-        {"credit_delay = 4;", "credit_delay = 4: this also delays"},
         {"seed = time;", "seed = time: "},
         {"traffic = randperm;", "the permutation is not BookSim's"},
         {"injection_rate = 1.5;", "injection_rate = 1.5: "},
@@ -265,6 +285,7 @@ RUN_TESTS(cmocka_unit_test(booksims_defaults_apply),
           cmocka_unit_test(zero_load_latency_follows_booksims_pipeline),
           cmocka_unit_test(latency_and_the_knee_are_booksims),
           cmocka_unit_test(one_virtual_channel_carries_what_booksims_does),
+          cmocka_unit_test(latency_is_booksims_where_allocation_and_credits_matter),
           cmocka_unit_test(every_routing_and_pattern_gives_a_study_that_passes_its_check),
           cmocka_unit_test(a_hot_node_is_listed_once_for_each_share),
           cmocka_unit_test(a_network_file_is_found_beside_its_configuration),
