@@ -1,0 +1,87 @@
+/* A trace's text, a line at a time, cut into words.
+ *
+ * The first refusal stands. After it there are no more lines, and what is taken from the current
+ * one is harmless, so a reader need look at `failed` only before it acts on a line. */
+#ifndef FW_TRACES_LINES_H
+#define FW_TRACES_LINES_H
+
+#include "model/base/context.h"
+#include "model/base/types.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+enum { FW_LONGEST_LINE = 16 << 20 };
+
+#define FW_NOT_WHOLE INT64_MIN
+
+/* Blanks part words, `#` ends them, and each of `:{}=` is one. */
+typedef struct {
+    const char *text; /* not terminated */
+    int length;
+    int64_t number; /* or FW_NOT_WHOLE */
+} fw_word;
+
+/* For "%.*s". */
+#define FW_SHOWN(word) FW_MIN((word)->length, 40), (word)->text
+
+typedef struct {
+    fw_context *context;
+    const char *path;
+    FILE *file;
+    char *buffer;
+    size_t capacity, start, end; /* from start to end is unread */
+    bool failed;
+
+    char *line; /* without its newline */
+    size_t number;
+    FW_VECTOR(fw_word) words; /* the last is empty */
+    const fw_word *word;      /* the next to be taken */
+} fw_lines;
+
+/* Goes to the start of a file, which stays the caller's. `context` must be set. */
+void fw_lines_start(fw_lines *lines, FILE *file, const char *path);
+bool fw_next_line(fw_lines *lines);
+/* Says whether the line has any words. */
+bool fw_split_line(fw_lines *lines);
+/* Both of those, until it has. */
+bool fw_next_words(fw_lines *lines);
+
+/* NULL for a word is the start of the line. */
+size_t fw_column(const fw_lines *lines, const fw_word *word);
+const char *fw_place_of(const fw_lines *lines, const fw_word *word);
+void fw_lines_fail(fw_lines *lines, const fw_word *word, const char *format, ...) FW_PRINTF(3, 4);
+#define fw_refuse_word(...) (fw_lines_fail(__VA_ARGS__), fw_failed())
+/* Refuses the next word, or the lack of one. */
+void fw_expected(fw_lines *lines, const char *what);
+
+static inline size_t fw_words_left(const fw_lines *lines) {
+    return (size_t)(lines->words.items + lines->words.count - 1 - lines->word);
+}
+
+static inline const fw_word *fw_take(fw_lines *lines) {
+    return lines->word->length ? lines->word++ : lines->word;
+}
+
+/* In any letter case. */
+static inline bool fw_word_is(const fw_word *word, const char *name) {
+    return word->length && (word->text[0] | ' ') == (name[0] | ' ') &&
+           strncasecmp(word->text, name, (size_t)word->length) == 0 && !name[word->length];
+}
+
+static inline bool fw_take_if(fw_lines *lines, const char *name) {
+    return fw_word_is(lines->word, name) && fw_take(lines);
+}
+
+/* The index of the word in a list that ends with NULL, or FW_NONE. */
+uint32_t fw_word_among(const fw_word *word, const char *const *names);
+/* As fw_text_key, in any letter case. */
+uint64_t fw_word_key(const fw_word *word);
+
+/* `what` names the number in a refusal. Either may be written like 1.5e+06. */
+uint64_t fw_take_whole(fw_lines *lines, const char *what, uint64_t most);
+double fw_take_real(fw_lines *lines, const char *what);
+/* Refuses any word that is left, and says whether all is well. */
+bool fw_end_line(fw_lines *lines);
+
+#endif

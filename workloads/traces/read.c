@@ -1,0 +1,54 @@
+/* Telling a trace's format, and what the readers share. */
+#include "workloads/traces/trace.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool fw_take_rank_count(fw_trace_reader *reader) {
+    fw_lines *lines = &reader->lines;
+    if (lines->word->number < 1 || lines->word->number > reader->most_ranks)
+        fw_expected(lines, fw_format(&lines->context->arena, "a number of ranks from 1 to %u",
+                                     reader->most_ranks));
+    else
+        reader->trace->ranks = (uint32_t)fw_take(lines)->number;
+    return fw_end_line(lines);
+}
+
+void fw_refuse_length(fw_trace_reader *reader, const fw_word *word) {
+    fw_lines_fail(&reader->lines, word,
+                  "this takes the trace past its limit of %" PRIu64
+                  " actions, counted over all ranks and repeats; make it shorter",
+                  reader->most_actions);
+}
+
+void fw_trace_notify(fw_trace_reader *reader, const fw_word *word, const char *text) {
+    if (!reader->trace->notice.text)
+        reader->trace->notice =
+            (fw_remark){"workload.file", text,
+                        fw_format(reader->lasting, "%s", fw_place_of(&reader->lines, word))};
+}
+
+typedef void format_reader(fw_trace_reader *reader);
+
+/* From the first words of the file. */
+static format_reader *format_of(const fw_word *first) {
+    const fw_word *second = first + 1;
+    if (first->number != FW_NOT_WHOLE && second->length &&
+        strcspn(second->text, "./") >= (size_t)second->length)
+        return fw_read_simgrid;
+    return fw_read_simgrid_index;
+}
+
+const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *path) {
+    fw_lines *lines = &reader->lines;
+    reader->trace = FW_NEW(reader->lasting, fw_trace, 1);
+    fw_lines_start(lines, file, path);
+    if (!fw_next_words(lines)) {
+        fw_lines_fail(lines, NULL, "this file has no actions; a trace starts with 'ranks 8'");
+        return NULL;
+    }
+    format_reader *read = format_of(lines->word);
+    fw_lines_start(lines, file, path);
+    read(reader);
+    return lines->failed ? NULL : reader->trace;
+}

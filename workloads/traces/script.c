@@ -1,0 +1,164 @@
+/* Writing and reading actions, and checking that the ranks' collectives match. */
+#include "workloads/traces/script.h"
+
+#include "model/base/random.h"
+
+#include <inttypes.h>
+
+fw_script *fw_script_create(fw_trace_reader *reader) {
+    fw_trace *trace = reader->trace;
+    fw_script *script = FW_NEW(reader->lasting, fw_script, 1);
+    *script = (fw_script){trace, {reader->lasting}, FW_NEW(reader->lasting, fw_tape, trace->ranks)};
+    fw_script_add_communicator(script, (fw_group){trace->ranks, 0, 1});
+    trace->script = script;
+    return script;
+}
+
+void fw_script_add_communicator(fw_script *script, fw_group group) {
+    fw_arena *arena = script->spill.arena;
+    FW_PUSH(arena, script->communicators,
+            (fw_communicator){group, FW_NEW(arena, uint64_t, group.size)});
+}
+
+static bool has_root(uint64_t collective) {
+    return collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_GATHER ||
+           collective == FW_SCATTER;
+}
+
+/* Of what all callers must agree on. `sizes` is a hash of the list. */
+static uint64_t signature(const fw_action *call, uint64_t sizes) {
+    bool own_sizes =
+        call->collective == FW_ALLTOALLV || (call->flags & FW_UNEVEN && has_root(call->collective));
+    uint64_t hash = fw_hash(fw_hash(call->collective, call->peer), call->algorithm);
+    return fw_hash(hash, own_sizes ? 0 : fw_hash(call->amount, sizes));
+}
+
+static void add_call(fw_script *script, uint32_t rank, const fw_action *call,
+                     const uint64_t *sizes) {
+    const fw_communicator *communicator = &script->communicators.items[call->communicator];
+    fw_call_totals *totals = &script->trace->collectives[call->collective];
+    totals->calls++;
+    totals->members += communicator->group.size;
+    totals->bytes += (double)call->amount;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < call->size_count; i++) {
+        fw_tape_write(&script->spill, &script->tapes[rank], &sizes[i], 1);
+        hash = fw_hash(hash, sizes[i]);
+        totals->bytes += (double)sizes[i] / (double)call->size_count;
+    }
+    uint64_t *history = &communicator->histories[call->tag];
+    *history = fw_hash(*history, signature(call, hash));
+}
+
+/* An action is a mask of the fields that are not zero, and then those. */
+void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
+                   const uint64_t *sizes) {
+    uint64_t numbers[1 + FW_ACTION_FIELDS];
+    uint64_t mask = 0;
+    size_t count = 1;
+    size_t fields = action->kind == FW_DO_COLLECTIVE
+                        ? FW_ACTION_FIELDS
+                        : offsetof(fw_action, collective) / sizeof mask;
+    for (size_t i = 0; i < fields; i++) {
+        numbers[count] = action->fields[i];
+        count += action->fields[i] != 0;
+        mask |= (uint64_t)(action->fields[i] != 0) << i;
+    }
+    numbers[0] = mask;
+    fw_tape_write(&script->spill, &script->tapes[rank], numbers, count);
+    fw_trace *trace = script->trace;
+    trace->has_flops |= action->kind == FW_DO_FLOPS && action->amount;
+    trace->has_timed_work |= action->kind == FW_DO_COMPUTE && action->amount;
+    if (action->kind == FW_DO_COLLECTIVE)
+        add_call(script, rank, action, sizes);
+    else if (action->kind <= FW_DO_GET && action->kind != FW_DO_RECEIVE)
+        fw_count_message(trace, action->amount);
+}
+
+bool fw_script_read(fw_tape_reader *tape, fw_action *action) {
+    static const fw_action nothing;
+    *action = nothing;
+    for (uint64_t mask = fw_tape_read(tape); mask; mask &= mask - 1)
+        action->fields[__builtin_ctzll(mask)] = fw_tape_read(tape);
+    return action->kind != FW_DO_NOTHING && !tape->error;
+}
+
+typedef struct {
+    uint32_t rank;
+    fw_tape_reader tape;
+    fw_action call; /* does nothing once there are no more */
+    uint64_t signature, listed_bytes;
+} caller;
+
+static void next_call(caller *c, size_t communicator) {
+    c->signature = 0;
+    while (fw_script_read(&c->tape, &c->call)) {
+        uint64_t hash = c->listed_bytes = 0;
+        for (size_t i = 0; i < c->call.size_count; i++) {
+            uint64_t size = fw_tape_read(&c->tape);
+            hash = fw_hash(hash, size);
+            c->listed_bytes += size;
+        }
+        if (c->call.kind == FW_DO_COLLECTIVE && c->call.communicator == communicator) {
+            c->signature = signature(&c->call, hash);
+            return;
+        }
+    }
+}
+
+static const char *describe(fw_arena *arena, const caller *c, const fw_group *group) {
+    const fw_action *call = &c->call;
+    fw_text text = {0};
+    fw_append(arena, &text, "%s", fw_collective_names[call->collective]);
+    if (call->collective != FW_BARRIER)
+        fw_append(arena, &text, " of %" PRIu64 " B%s", call->amount + c->listed_bytes,
+                  call->flags & FW_UNEVEN ? " in uneven blocks" : "");
+    if (has_root(call->collective))
+        fw_append(arena, &text, " with root %u", fw_group_rank(group, (uint32_t)call->peer));
+    if (call->algorithm)
+        fw_append(arena, &text, " by %s", fw_algorithm_names[call->algorithm]);
+    return text.items;
+}
+
+/* The hashes say only that two ranks differ. Their tapes say where. */
+static void refuse_mismatch(fw_trace_reader *reader, size_t communicator, uint32_t place,
+                            const char *const *paths, const char *advice) {
+    const fw_script *script = reader->trace->script;
+    const fw_group *group = &script->communicators.items[communicator].group;
+    fw_lines *lines = &reader->lines;
+    fw_arena *arena = &lines->context->arena;
+    caller pair[] = {{fw_group_rank(group, 0)}, {fw_group_rank(group, place)}};
+    for (caller *c = pair; c < pair + 2; c++)
+        c->tape = fw_tape_open(arena, &script->spill, &script->tapes[c->rank]);
+    size_t count = 0;
+    do {
+        next_call(&pair[0], communicator);
+        next_call(&pair[1], communicator);
+        count++;
+    } while (pair[0].signature == pair[1].signature && pair[0].call.kind);
+    const caller *odd = &pair[pair[1].call.kind != FW_DO_NOTHING];
+    const caller *other = &pair[odd == pair];
+    const char *others = "has no more";
+    if (other->call.kind)
+        others = fw_format(arena, "has %s at %s:%" PRIu64, describe(arena, other, group),
+                           paths ? paths[other->rank] : lines->path, other->call.line);
+    fw_lines_fail(lines, NULL, "collective %zu of rank %u is %s, but rank %u %s; %s", count,
+                  odd->rank, describe(arena, odd, group), other->rank, others, advice);
+    lines->context->failure.place =
+        fw_format(arena, "%s:%" PRIu64 ":%" PRIu64, paths ? paths[odd->rank] : lines->path,
+                  odd->call.line, odd->call.column);
+}
+
+void fw_script_finish(fw_trace_reader *reader, const char *const *paths, const char *advice) {
+    const fw_script *script = reader->trace->script;
+    if (script->spill.error)
+        fw_lines_fail(&reader->lines, NULL,
+                      "cannot keep this trace in a temporary file: %s; make room in " P_tmpdir,
+                      strerror(script->spill.error));
+    for (size_t i = 0; i < script->communicators.count; i++) {
+        const fw_communicator *c = &script->communicators.items[i];
+        for (uint32_t place = 1; !reader->lines.failed && place < c->group.size; place++)
+            if (c->histories[place] != c->histories[0])
+                refuse_mismatch(reader, i, place, paths, advice);
+    }
+}

@@ -1,0 +1,94 @@
+/* What the sequential formats are compiled to: a tape of actions for each rank. */
+#ifndef FW_TRACES_SCRIPT_H
+#define FW_TRACES_SCRIPT_H
+
+#include "workloads/traces/tape.h"
+#include "workloads/traces/trace.h"
+
+#include <string.h>
+
+/* The sizes of one collective add up to no more. */
+#define FW_MOST_CALL_BYTES (UINT64_C(1) << 60)
+
+typedef enum {
+    FW_DO_NOTHING,
+    FW_DO_SEND,
+    FW_DO_RECEIVE,
+    FW_DO_PUT,
+    FW_DO_GET,
+    FW_DO_WAIT, /* for the oldest request under `key`, if there is one */
+    FW_DO_WAIT_ALL,
+    FW_DO_TEST,
+    FW_DO_FLOPS, /* `amount` is from fw_pack_flops */
+    FW_DO_COMPUTE,
+    FW_DO_SLEEP,
+    FW_DO_SLEEP_UNTIL,
+    FW_DO_IDLE,
+    FW_DO_SETTLE,
+    FW_DO_COLLECTIVE,
+} fw_action_kind;
+
+/* A transfer blocks, unless it has one of the first three. */
+enum {
+    FW_FILED = 1,     /* under `key`, behind the requests that are there */
+    FW_WITH_NEXT = 2, /* the next transfer waits for this one too */
+    FW_BUFFERED = 4,  /* only the rank's end waits for it */
+    FW_JOINS = 8,     /* with FW_FILED: it becomes part of the request that is there */
+    FW_SYNCHRONOUS = 16,
+    FW_UNEVEN = 32, /* of a collective */
+};
+
+enum { FW_ACTION_FIELDS = 12 };
+
+/* Zeros take no room on a tape. In a collective, `peer` is the root and `tag` the caller, both as
+ * places in the communicator. */
+typedef union {
+    struct {
+        uint64_t kind, amount, peer, tag, key, flags, communicator; /* amount: bytes, or a time */
+        uint64_t collective, algorithm, line, column;
+        uint64_t size_count; /* so many numbers follow the action on its tape */
+    };
+    uint64_t fields[FW_ACTION_FIELDS];
+} fw_action;
+
+/* With its bytes reversed, a round number is short. */
+static inline uint64_t fw_pack_flops(double flops) {
+    uint64_t bits = 0;
+    memcpy(&bits, &flops, sizeof bits);
+    return __builtin_bswap64(bits);
+}
+
+static inline double fw_unpack_flops(uint64_t amount) {
+    double flops = 0;
+    amount = __builtin_bswap64(amount);
+    memcpy(&flops, &amount, sizeof flops);
+    return flops;
+}
+
+typedef struct {
+    fw_group group;
+    uint64_t *histories; /* by place: a hash of its collectives */
+} fw_communicator;
+
+typedef struct fw_script {
+    fw_trace *trace;
+    fw_spill spill;
+    fw_tape *tapes;
+    FW_VECTOR(fw_communicator) communicators; /* the first has all ranks */
+    /* By rank, or NULL: its receives from any source are from nobody. */
+    const bool *hears_nobody;
+} fw_script;
+
+/* Gives the trace, whose ranks are known, an empty script. */
+fw_script *fw_script_create(fw_trace_reader *reader);
+void fw_script_add_communicator(fw_script *script, fw_group group);
+void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
+                   const uint64_t *sizes);
+/* Refuses collectives that do not match, adding `advice`. `paths` has each rank's file, or is NULL
+ * if all are in the current one. */
+void fw_script_finish(fw_trace_reader *reader, const char *const *paths, const char *advice);
+
+/* False at the end. The caller must read the sizes that follow. */
+bool fw_script_read(fw_tape_reader *tape, fw_action *action);
+
+#endif

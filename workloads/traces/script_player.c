@@ -1,0 +1,216 @@
+/* Turning a script's actions into operations, a batch at a time. */
+#include "model/base/map.h"
+#include "model/base/pool.h"
+#include "model/base/units.h"
+#include "workloads/traces/script.h"
+
+enum { BATCH = 32 };
+
+/* The numbers of requests. That of a filed one is FIRST_FILED more than its index. */
+enum { BLOCKING, BUFFERED, FIRST_FILED };
+
+typedef struct {
+    uint64_t key;
+    uint32_t next, last; /* under its key; only the oldest knows the last */
+    bool filed, passed;  /* a test */
+} request;
+
+typedef struct {
+    fw_tape_reader tape;
+    fw_action action;
+    bool holds_action, has_polled; /* for the next batch */
+    FW_POOL(request) requests;
+    FW_VECTOR(uint32_t) open; /* transfers by index, which outlast a wait that is yet to be done */
+    fw_map oldest;            /* request under each key */
+    fw_call call;
+    FW_VECTOR(uint64_t) offsets;
+} rank_state;
+
+typedef struct {
+    const fw_script *script;
+    fw_pace pace;
+    rank_state *ranks;
+} player;
+
+static void drop_oldest(fw_arena *arena, rank_state *r, uint32_t index) {
+    request *oldest = &r->requests.items[index];
+    oldest->filed = false;
+    FW_GIVE_BACK(arena, r->requests, index);
+    if (oldest->next == FW_NONE) {
+        fw_map_remove(&r->oldest, oldest->key);
+    } else {
+        r->requests.items[oldest->next].last = oldest->last;
+        *fw_map_entry(arena, &r->oldest, oldest->key) = oldest->next;
+    }
+}
+
+/* A test that passed in the recording has no wait after it, and one that failed there has. So a
+ * request that passes here stays for such a wait, until its key is used again. */
+static uint32_t file_request(fw_arena *arena, rank_state *r, const fw_action *action) {
+    uint32_t first = FW_NONE;
+    while ((first = fw_map_get(&r->oldest, action->key)) != FW_NONE &&
+           r->requests.items[first].passed)
+        drop_oldest(arena, r, first);
+    if (first != FW_NONE && action->flags & FW_JOINS)
+        return first;
+    uint32_t index = FW_TAKE(arena, r->requests);
+    if (index == r->open.count)
+        FW_PUSH(arena, r->open, 0);
+    request *all = r->requests.items;
+    all[index] = (request){action->key, FW_NONE, index, true};
+    if (first == FW_NONE) {
+        *fw_map_entry(arena, &r->oldest, action->key) = index;
+    } else {
+        all[all[first].last].next = index;
+        all[first].last = index;
+    }
+    return index;
+}
+
+static void wait_for(fw_arena *arena, rank_state *r, uint64_t key, fw_operations *out) {
+    uint32_t index = fw_map_get(&r->oldest, key);
+    if (index == FW_NONE)
+        return;
+    if (r->open.items[index])
+        FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT, .request = FIRST_FILED + index});
+    drop_oldest(arena, r, index);
+}
+
+/* One by one, as buffered sends are not waited for. */
+static void wait_for_all(fw_arena *arena, rank_state *r, fw_operations *out) {
+    for (size_t i = 0; i < r->requests.state.count; i++)
+        while (r->requests.items[i].filed)
+            wait_for(arena, r, r->requests.items[i].key, out);
+    r->requests.state.count = r->requests.state.spare.count = 0;
+}
+
+static void test(rank_state *r, uint64_t key) {
+    uint32_t index = fw_map_get(&r->oldest, key);
+    while (index != FW_NONE && r->requests.items[index].passed)
+        index = r->requests.items[index].next;
+    if (index != FW_NONE)
+        r->requests.items[index].passed = r->open.items[index] == 0;
+}
+
+static void transfer(const player *p, uint32_t rank, fw_arena *arena, fw_operations *out) {
+    rank_state *r = &p->ranks[rank];
+    const fw_action *a = &r->action;
+    uint32_t index = a->flags & FW_FILED ? file_request(arena, r, a) : FW_NONE;
+    if (a->peer == FW_ANY && p->script->hears_nobody && p->script->hears_nobody[rank])
+        return;
+    uint32_t number = a->flags & FW_BUFFERED ? BUFFERED : BLOCKING;
+    if (index != FW_NONE && number != BUFFERED) {
+        r->open.items[index]++;
+        number = FIRST_FILED + index;
+    }
+    FW_PUSH(arena, *out,
+            (fw_operation){(fw_operation_kind)(FW_OP_SEND + a->kind - FW_DO_SEND),
+                           (uint32_t)a->peer, (uint32_t)a->tag, (uint32_t)a->communicator,
+                           .bytes = a->amount, .request = number,
+                           .blocking = number == BLOCKING && !(a->flags & FW_WITH_NEXT),
+                           .synchronous = a->flags & FW_SYNCHRONOUS});
+}
+
+static fw_operation collective(const player *p, rank_state *r, fw_arena *arena) {
+    const fw_action *a = &r->action;
+    r->offsets.count = 0;
+    for (uint64_t i = 0, sum = 0; a->size_count && i <= a->size_count; i++) {
+        sum += i ? fw_tape_read(&r->tape) : 0;
+        FW_PUSH(arena, r->offsets, sum);
+    }
+    r->call = (fw_call){&p->script->communicators.items[a->communicator].group,
+                        (fw_algorithm)a->algorithm, a->flags & FW_UNEVEN,
+                        a->size_count ? r->offsets.items : NULL};
+    fw_operation call = fw_collective_call((fw_collective)a->collective, (uint32_t)a->tag,
+                                           (uint32_t)a->peer, a->amount, &r->call);
+    call.communicator = (uint32_t)a->communicator;
+    return call;
+}
+
+static void compute(const player *p, const fw_action *a, fw_arena *arena, fw_operations *out) {
+    fw_time time = a->kind == FW_DO_FLOPS
+                       ? fw_transfer_time(fw_unpack_flops(a->amount), p->pace.speed)
+                       : (fw_time)a->amount;
+    if (time && p->pace.computes)
+        FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = time});
+}
+
+/* Says whether the batch may go on. What needs the clock, or to know what has closed, starts one.
+ */
+static bool play(const player *p, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
+    rank_state *r = &p->ranks[rank];
+    const fw_action *a = &r->action;
+    r->holds_action =
+        out->count && (a->kind == FW_DO_TEST || a->kind == FW_DO_SLEEP || a->kind == FW_DO_IDLE);
+    if (r->holds_action)
+        return false;
+    fw_time time = (fw_time)a->amount;
+    switch (a->kind) {
+    case FW_DO_WAIT:
+        wait_for(arena, r, a->key, out);
+        break;
+    case FW_DO_WAIT_ALL:
+        wait_for_all(arena, r, out);
+        break;
+    case FW_DO_TEST:
+        r->holds_action = r->has_polled = !r->has_polled;
+        if (r->has_polled)
+            FW_PUSH(arena, *out, (fw_operation){FW_OP_IDLE, .time = now});
+        else
+            test(r, a->key);
+        return !r->has_polled;
+    case FW_DO_FLOPS:
+    case FW_DO_COMPUTE:
+        compute(p, a, arena, out);
+        break;
+    case FW_DO_SLEEP:
+    case FW_DO_SLEEP_UNTIL:
+        FW_PUSH(arena, *out,
+                (fw_operation){FW_OP_SLEEP, .time = a->kind == FW_DO_SLEEP ? now + time : time});
+        break;
+    case FW_DO_IDLE:
+        FW_PUSH(arena, *out,
+                (fw_operation){FW_OP_IDLE, .time = time == FW_NEVER ? time : now + time});
+        break;
+    case FW_DO_SETTLE:
+        FW_PUSH(arena, *out, (fw_operation){FW_OP_SETTLE});
+        break;
+    case FW_DO_COLLECTIVE:
+        FW_PUSH(arena, *out, collective(p, r, arena));
+        return false; /* a rank has one fw_call */
+    default:
+        transfer(p, rank, arena, out);
+    }
+    return out->count < BATCH;
+}
+
+static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
+    const player *p = state;
+    rank_state *r = &p->ranks[rank];
+    if (!r->tape.spill)
+        r->tape = fw_tape_open(arena, &p->script->spill, &p->script->tapes[rank]);
+    for (bool more = true; more;)
+        more = (r->holds_action || fw_script_read(&r->tape, &r->action)) &&
+               play(p, rank, now, arena, out);
+}
+
+static void completed(void *state, uint32_t rank, const fw_completion *transfer, fw_time now) {
+    (void)now;
+    if (transfer->request >= FIRST_FILED)
+        ((player *)state)->ranks[rank].open.items[transfer->request - FIRST_FILED]--;
+}
+
+static const char *fault(const void *state, fw_arena *arena) {
+    const player *p = state;
+    for (uint32_t rank = 0; rank < p->script->trace->ranks; rank++)
+        if (p->ranks[rank].tape.error)
+            return fw_format(arena, "cannot read the trace back from its temporary file: %s",
+                             strerror(p->ranks[rank].tape.error));
+    return NULL;
+}
+
+fw_program fw_play_script(fw_arena *arena, const fw_trace *trace, fw_pace pace) {
+    player *p = FW_NEW(arena, player, 1);
+    *p = (player){trace->script, pace, FW_NEW(arena, rank_state, trace->ranks)};
+    return (fw_program){trace->ranks, NULL, p, next, completed, fault};
+}

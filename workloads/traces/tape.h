@@ -1,0 +1,42 @@
+/* Sequences of whole numbers of any length, many of which are written at once. Only the last chunk
+ * of each is in memory; the others share one temporary file. */
+#ifndef FW_TRACES_TAPE_H
+#define FW_TRACES_TAPE_H
+
+#include "model/base/arena.h"
+#include "model/base/types.h"
+
+#include <stdio.h>
+
+/* Zeroed but for its arena, it is ready. The file is closed with that arena. */
+typedef struct {
+    fw_arena *arena;
+    FILE *file;
+    uint64_t chunks;
+    int error; /* an errno; once it is set, the tapes are incomplete */
+} fw_spill;
+
+/* Zeroed, it is empty. Chunks of the file count from 1. */
+typedef struct {
+    FW_VECTOR(uint8_t) tail;
+    uint64_t first_chunk, next_chunk;
+} fw_tape;
+
+/* Appends from 1 to 100 numbers. */
+void fw_tape_write(fw_spill *spill, fw_tape *tape, const uint64_t *numbers, size_t count);
+
+/* Any number of readers, on any threads, may share a tape that is no longer written. */
+typedef struct {
+    const uint8_t *at, *end;
+    const fw_spill *spill;
+    const fw_tape *tape; /* NULL once its tail is being read */
+    uint64_t next_chunk;
+    struct fw_chunk *chunk;
+    int error;
+} fw_tape_reader;
+
+fw_tape_reader fw_tape_open(fw_arena *arena, const fw_spill *spill, const fw_tape *tape);
+/* Past the end, and after an error, it gives zeros. */
+uint64_t fw_tape_read(fw_tape_reader *reader);
+
+#endif

@@ -1,0 +1,71 @@
+/* A trace that has been read and checked. It does not depend on the machine, and no run changes it.
+ */
+#ifndef FW_TRACES_TRACE_H
+#define FW_TRACES_TRACE_H
+
+#include "model/program/workload.h"
+#include "workloads/traces/lines.h"
+
+enum { FW_MOST_TRACE_RANKS = 1 << 20, FW_MOST_ACTIONS = 1000000000 };
+
+#define FW_MOST_TAG (FW_ANY - 1)
+
+typedef struct {
+    double calls, bytes, members; /* summed over the callers */
+} fw_call_totals;
+
+typedef struct {
+    uint32_t ranks;
+    /* It has one of these. */
+    const struct fw_script *script;
+    const struct fw_schedule *schedule;
+
+    double messages, bytes;
+    fw_call_totals collectives[FW_COLLECTIVES];
+    uint64_t largest; /* message */
+    bool has_flops, has_timed_work;
+    fw_remark notice; /* if it has a text */
+} fw_trace;
+
+typedef struct {
+    fw_lines lines;    /* the caller sets its context, whose arena is for scratch */
+    fw_arena *lasting; /* for the trace */
+    uint32_t most_ranks;
+    uint64_t most_actions;
+    /* Opens a file that an index names, or sets errno. */
+    FILE *(*open)(const char *path);
+    fw_trace *trace;
+} fw_trace_reader;
+
+/* Tells the format from the content. NULL if refused. The file stays the caller's. */
+const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *path);
+
+/* Its parts. Each starts at the top of the file, and fills in `trace` or refuses a line. */
+void fw_read_simgrid(fw_trace_reader *reader);
+void fw_read_simgrid_index(fw_trace_reader *reader);
+void fw_read_goal(fw_trace_reader *reader);
+void fw_read_own_trace(fw_trace_reader *reader);
+
+/* What they share. The first takes the number of ranks from the line. */
+bool fw_take_rank_count(fw_trace_reader *reader);
+void fw_refuse_length(fw_trace_reader *reader, const fw_word *word);
+/* Only the first is kept. */
+void fw_trace_notify(fw_trace_reader *reader, const fw_word *word, const char *text);
+
+static inline void fw_count_message(fw_trace *trace, uint64_t bytes) {
+    trace->messages++;
+    trace->bytes += (double)bytes;
+    trace->largest = FW_MAX(trace->largest, bytes);
+}
+
+/* How a run treats computation. */
+typedef struct {
+    bool computes;
+    double speed; /* flops a second */
+} fw_pace;
+
+/* Each is good for one run, and lacks only its nodes. */
+fw_program fw_play_script(fw_arena *arena, const fw_trace *trace, fw_pace pace);
+fw_program fw_play_schedule(fw_arena *arena, const fw_trace *trace, fw_pace pace);
+
+#endif
