@@ -32,7 +32,15 @@ typedef void format_reader(fw_trace_reader *reader);
 
 /* From the first words of the file. */
 static format_reader *format_of(const fw_word *first) {
+    static const char *const own[] = {"flitwise-trace", "ranks",  "rank",
+                                      "communicator",   "repeat", NULL};
     const fw_word *second = first + 1;
+    if (fw_word_is(first, "num_ranks") || strncmp(first->text, "//", 2) == 0 ||
+        strncmp(first->text, "/*", 2) == 0 ||
+        (fw_word_is(first, "rank") && strchr(first->text, '{')))
+        return fw_read_goal;
+    if (fw_word_among(first, own) != FW_NONE)
+        return fw_read_own_trace;
     if (first->number != FW_NOT_WHOLE && second->length &&
         strcspn(second->text, "./") >= (size_t)second->length)
         return fw_read_simgrid;

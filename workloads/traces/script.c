@@ -20,15 +20,10 @@ void fw_script_add_communicator(fw_script *script, fw_group group) {
             (fw_communicator){group, FW_NEW(arena, uint64_t, group.size)});
 }
 
-static bool has_root(uint64_t collective) {
-    return collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_GATHER ||
-           collective == FW_SCATTER;
-}
-
 /* Of what all callers must agree on. `sizes` is a hash of the list. */
 static uint64_t signature(const fw_action *call, uint64_t sizes) {
-    bool own_sizes =
-        call->collective == FW_ALLTOALLV || (call->flags & FW_UNEVEN && has_root(call->collective));
+    bool own_sizes = call->collective == FW_ALLTOALLV ||
+                     (call->flags & FW_UNEVEN && fw_has_root(call->collective));
     uint64_t hash = fw_hash(fw_hash(call->collective, call->peer), call->algorithm);
     return fw_hash(hash, own_sizes ? 0 : fw_hash(call->amount, sizes));
 }
@@ -113,7 +108,7 @@ static const char *describe(fw_arena *arena, const caller *c, const fw_group *gr
     if (call->collective != FW_BARRIER)
         fw_append(arena, &text, " of %" PRIu64 " B%s", call->amount + c->listed_bytes,
                   call->flags & FW_UNEVEN ? " in uneven blocks" : "");
-    if (has_root(call->collective))
+    if (fw_has_root(call->collective))
         fw_append(arena, &text, " with root %u", fw_group_rank(group, (uint32_t)call->peer));
     if (call->algorithm)
         fw_append(arena, &text, " by %s", fw_algorithm_names[call->algorithm]);

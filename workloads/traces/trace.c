@@ -82,8 +82,8 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
                   "or set workload.compute to false");
     if (!trace->has_flops && !trace->has_timed_work)
         fw_no_effect(context, "workload.compute", "the trace has no computation");
-    job->program =
-        fw_play_script(&context->arena, trace, (fw_pace){params->compute, platform->rates.speed});
+    job->program = (trace->script ? fw_play_script : fw_play_schedule)(
+        &context->arena, trace, (fw_pace){params->compute, platform->rates.speed});
     job->program.nodes = nodes;
     estimate(platform, trace, job);
     return true;
