@@ -121,18 +121,21 @@ static uint64_t take_communicator(fw_own_reader *o) {
 
 static uint64_t take_algorithm(fw_own_reader *o, const fw_action *a) {
     fw_lines *lines = o->lines;
-    const fw_word *word = fw_take(lines);
-    uint32_t found = fw_word_among(word, fw_algorithm_names);
-    if (a->flags & FW_UNEVEN && a->collective != FW_ALLGATHER && found > FW_LINEAR)
-        fw_lines_fail(lines, word,
+    uint32_t found = fw_word_among(lines->word, fw_algorithm_names);
+    if (a->flags & FW_UNEVEN && fw_has_root(a->collective) && found > FW_LINEAR)
+        fw_lines_fail(lines, lines->word,
                       "gatherv and scatterv are always linear; leave out the algorithm");
-    if (found == FW_NONE)
-        fw_lines_fail(lines, word, "there is no algorithm '%.*s'; 'flitwise list keys' names them",
-                      FW_SHOWN(word));
-    else if (!lines->failed &&
-             !fw_check_algorithm(lines->context, NULL, (fw_collective)a->collective,
-                                 (fw_algorithm)found))
-        fw_lines_fail(lines, word, "%s", lines->context->failure.text);
+    if (found == FW_NONE) {
+        fw_text names = {0};
+        for (size_t i = 0; fw_algorithm_names[i]; i++)
+            fw_append(o->scratch, &names, "%s%s", i ? ", " : "one of ", fw_algorithm_names[i]);
+        fw_expected(lines, names.items);
+    } else if (!lines->failed &&
+               !fw_check_algorithm(lines->context, NULL, (fw_collective)a->collective,
+                                   (fw_algorithm)found)) {
+        fw_lines_fail(lines, lines->word, "%s", lines->context->failure.text);
+    }
+    fw_take(lines);
     return found;
 }
 
@@ -263,7 +266,7 @@ static void read_collective(fw_own_reader *o, fw_statement *s) {
     fw_own_add(o, s);
 }
 
-static void read_settle(fw_own_reader *o, fw_statement *s) {
+static void read_bare(fw_own_reader *o, fw_statement *s) {
     fw_own_add(o, s);
 }
 
@@ -290,7 +293,7 @@ static const struct {
     {"iget", read_transfer, FW_DO_GET, NAMED},
     {"sleep", read_timed, FW_DO_SLEEP},
     {"idle", read_timed, FW_DO_IDLE},
-    {"settle", read_settle, FW_DO_SETTLE},
+    {"settle", read_bare, FW_DO_SETTLE},
     {"gatherv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_GATHER},
     {"scatterv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_SCATTER},
     {"allgatherv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_ALLGATHER},

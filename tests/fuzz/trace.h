@@ -1,0 +1,117 @@
+/* What the fuzz targets of the trace readers share. Any input must give a refusal with its place,
+ * or a program that ends and sends what the reader counted. */
+#ifndef FW_TESTS_FUZZ_TRACE_H
+#define FW_TESTS_FUZZ_TRACE_H
+
+#include "workloads/collectives/algorithms.h"
+#include "workloads/traces/trace.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Form feeds part an input into files. The first is the trace, and the others are what an index
+ * names, in turn, so that no real file is ever opened. */
+static struct {
+    const char *start; /* of the format */
+    const uint8_t *data;
+    size_t size;
+    char *rest, *end;
+} input;
+
+static inline void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+static inline FILE *open_next(const char *path) {
+    (void)path;
+    errno = ENOENT;
+    if (input.rest >= input.end)
+        return NULL;
+    char *text = input.rest;
+    char *end = memchr(text + 1, '\f', (size_t)(input.end - text - 1));
+    input.rest = (end ? end : input.end) + 1;
+    return fmemopen(text, (size_t)(input.rest - 1 - text), "r");
+}
+
+static inline void check_collective(const fw_operation *operation, uint32_t rank) {
+    static const fw_collective_rules rules;
+    const fw_group *group = ((const fw_call *)operation->data)->group;
+    require(operation->peer < group->size && operation->tag < group->size);
+    require(fw_group_rank(group, operation->tag) == rank);
+    fw_take_part(&rules, operation, group->size);
+}
+
+/* Every transfer closes at once. Returns how many of them sent something. */
+static inline double play_rank(fw_arena *arena, const fw_program *program, uint32_t rank) {
+    fw_operations out = {0};
+    fw_time now = 0;
+    double messages = 0;
+    do {
+        out.count = 0;
+        program->next(program->state, rank, now, arena, &out);
+        for (size_t i = 0; i < out.count; i++) {
+            const fw_operation *o = &out.items[i];
+            if (o->kind == FW_OP_COLLECTIVE) {
+                check_collective(o, rank);
+            } else if (o->kind >= FW_OP_SEND && o->kind <= FW_OP_GET) {
+                bool receives = o->kind == FW_OP_RECEIVE;
+                require(o->peer < program->ranks || (receives && o->peer == FW_ANY));
+                require(o->bytes <= (uint64_t)FW_MOST_BYTES && (receives || o->tag != FW_ANY));
+                messages += !receives;
+                program->completed(program->state, rank, &(fw_completion){o->kind, o->request},
+                                   now);
+            } else if (o->time != FW_NEVER) {
+                require(o->time >= 0);
+                now = o->kind == FW_OP_COMPUTE ? now + o->time : FW_MAX(now, o->time);
+            }
+            if (now >= FW_END_OF_TIME)
+                return -1;
+        }
+    } while (out.count);
+    return messages;
+}
+
+static inline bool replay(fw_context *context, void *argument) {
+    (void)argument;
+    size_t length = strlen(input.start);
+    input.rest = FW_NEW(&context->arena, char, length + input.size + 1);
+    input.end = input.rest + length + input.size;
+    memcpy(input.rest, input.start, length);
+    memcpy(input.rest + length, input.data, input.size);
+    FILE *file = open_next("input");
+    fw_trace_reader reader = {{context}, &context->arena, 64, 20000, open_next};
+    const fw_trace *trace = fw_read_trace(&reader, file, "input");
+    fclose(file);
+    if (!trace) {
+        require(context->status == FW_BAD_INPUT && context->failure.place);
+        return true;
+    }
+    fw_program program = (trace->script ? fw_play_script : fw_play_schedule)(&context->arena, trace,
+                                                                             (fw_pace){true, 1e9});
+    double messages = 0;
+    for (uint32_t rank = 0; rank < program.ranks; rank++) {
+        double sent = play_rank(&context->arena, &program, rank);
+        if (sent < 0)
+            return true;
+        messages += sent;
+    }
+    require(messages == trace->messages);
+    return true;
+}
+
+/* `start` goes before the data, and must not be empty. */
+static inline int fuzz_trace(const char *start, const uint8_t *data, size_t size) {
+    input.start = start;
+    input.data = data;
+    input.size = size;
+    fw_context context = {0};
+    fw_protect(&context, replay, NULL);
+    fw_arena_free(&context.arena);
+    return 0;
+}
+
+#endif
