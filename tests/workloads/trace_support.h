@@ -50,13 +50,17 @@ static inline void check_refusals(const refusal *cases, size_t count) {
     }
 }
 
-/* As Windows might save it: with a byte-order mark, CRLF, tabs, capitals and no last newline. */
+/* As Windows might save it: with a byte-order mark, CRLF, tabs, capitals and no last newline. Then
+ * with no-break spaces and lone carriage returns. */
 static inline void check_spelling_is_free(const char *trace) {
     const char *plain = attempt(trace, "").out;
     assert_contains(plain, "\nok,");
     outcome run = shell("{ printf '\\357\\273\\277'; sed 's/ /\\t/g; s/$/\\r/' t | tr a-z A-Z | "
                         "head -c -2; } >u && flitwise run study.yaml -o out --format csv "
                         "--set workload.file=u");
+    assert_string_equal(run.out, plain);
+    run = shell("sed 's/ /\\xc2\\xa0/g' t | tr '\\n' '\\r' >u && flitwise run study.yaml -o out "
+                "--format csv --set workload.file=u");
     assert_string_equal(run.out, plain);
 }
 

@@ -67,7 +67,7 @@ static uint64_t take_size(fw_lines *lines) {
     uint64_t size = 0;
     for (int i = 0; i < digits && size <= (uint64_t)FW_MOST_BYTES; i++)
         size = 10 * size + (uint64_t)(word->text[i] - '0');
-    bool has_unit = word->length == digits + 1 && (word->text[digits] | ' ') == 'b';
+    bool has_unit = word->length == digits + 1 && fw_lower(word->text[digits]) == 'b';
     if (!digits || size > (uint64_t)FW_MOST_BYTES || (!has_unit && word->length != digits))
         fw_expected(lines, "a size in bytes, such as 1024b, of at most 1 PiB");
     fw_take(lines);

@@ -3,7 +3,6 @@
 
 #include "model/base/random.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -17,6 +16,16 @@ enum { IN_WORD, BLANK, MARK, END };
 static const uint8_t classes[256] = {
     [' '] = BLANK, ['\t'] = BLANK, ['\r'] = BLANK, [':'] = MARK, ['{'] = MARK,
     ['}'] = MARK,  ['='] = MARK,   ['#'] = END,    ['\0'] = END};
+
+/* A lone carriage return ends a line, and a no-break space is blank. The last byte is left for the
+ * next call, as it may be the first of two. */
+static void make_plain(char *text, const char *end) {
+    for (char *c = text; (c = memchr(c, '\r', (size_t)(end - c))) && c + 1 < end; c++)
+        *c = c[1] == '\n' ? ' ' : '\n';
+    for (char *c = text; (c = memchr(c, '\xc2', (size_t)(end - c))) && c + 1 < end; c++)
+        if (c[1] == '\xa0')
+            c[0] = c[1] = ' ';
+}
 
 /* Keeps what is unread, and says whether there was more. */
 static bool refill(fw_lines *lines) {
@@ -38,6 +47,7 @@ static bool refill(fw_lines *lines) {
     lines->end += count;
     if (ferror(lines->file))
         return fw_refuse_word(lines, NULL, "cannot read this file: %s", strerror(errno));
+    make_plain(fresh - (fresh > lines->buffer), fresh + count);
     const char *nul = memchr(fresh, '\0', count);
     if (!nul)
         return count > 0;
@@ -81,31 +91,39 @@ bool fw_next_line(fw_lines *lines) {
     return true;
 }
 
-static fw_word cut_word(const char *text) {
+/* Returns the word's end. */
+static const char *cut_word(const char *text, fw_word *word) {
     const char *digits = text + (*text == '-');
     const char *end = digits;
     uint64_t value = 0;
     for (; *end >= '0' && *end <= '9'; end++)
         value = 10 * value + (uint64_t)(*end - '0');
-    if (end > digits && end - digits <= MOST_DIGITS && classes[(uint8_t)*end] != IN_WORD)
-        return (fw_word){text, (int)(end - text), digits > text ? -(int64_t)value : (int64_t)value};
-    while (classes[(uint8_t)*end] == IN_WORD)
-        end++;
-    return (fw_word){text, (int)(end - text) + (classes[(uint8_t)*text] == MARK), FW_NOT_WHOLE};
+    if (end > digits && end - digits <= MOST_DIGITS && classes[(uint8_t)*end] != IN_WORD) {
+        word->number = digits > text ? -(int64_t)value : (int64_t)value;
+    } else {
+        word->number = FW_NOT_WHOLE;
+        while (classes[(uint8_t)*end] == IN_WORD)
+            end++;
+        end += classes[(uint8_t)*text] == MARK;
+    }
+    word->text = text;
+    word->length = (int)(end - text);
+    return end;
 }
 
 bool fw_split_line(fw_lines *lines) {
-    lines->words.count = 0;
-    const char *text = lines->line;
-    for (int length = 1; length; text += length) {
+    size_t count = 0;
+    for (const char *text = lines->line, *start = NULL; text != start; count++) {
         while (classes[(uint8_t)*text] == BLANK)
             text++;
-        fw_word word = cut_word(text);
-        FW_PUSH(&lines->context->arena, lines->words, word);
-        length = word.length;
+        if (count == lines->words.capacity)
+            lines->words.items = fw_grow(&lines->context->arena, lines->words.items,
+                                         &lines->words.capacity, sizeof(fw_word));
+        text = cut_word(start = text, &lines->words.items[count]);
     }
+    lines->words.count = count;
     lines->word = lines->words.items;
-    return lines->words.count > 1;
+    return count > 1;
 }
 
 bool fw_next_words(fw_lines *lines) {
@@ -153,7 +171,7 @@ uint32_t fw_word_among(const fw_word *word, const char *const *names) {
 uint64_t fw_word_key(const fw_word *word) {
     uint64_t key = 0;
     for (int i = 0; i < word->length; i++)
-        key = fw_hash(key, (uint64_t)tolower((unsigned char)word->text[i]));
+        key = fw_hash(key, (uint64_t)fw_lower(word->text[i]));
     return key;
 }
 

@@ -9,7 +9,6 @@
 #include "model/base/types.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 enum { FW_LONGEST_LINE = 16 << 20 };
 
@@ -63,10 +62,16 @@ static inline const fw_word *fw_take(fw_lines *lines) {
     return lines->word->length ? lines->word++ : lines->word;
 }
 
-/* In any letter case. */
+static inline int fw_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* The word may be in any letter case. `name` is in lower case, and not empty. */
 static inline bool fw_word_is(const fw_word *word, const char *name) {
-    return word->length && (word->text[0] | ' ') == (name[0] | ' ') &&
-           strncasecmp(word->text, name, (size_t)word->length) == 0 && !name[word->length];
+    int i = 0;
+    while (i < word->length && fw_lower(word->text[i]) == name[i])
+        i++;
+    return i == word->length && !name[i];
 }
 
 static inline bool fw_take_if(fw_lines *lines, const char *name) {

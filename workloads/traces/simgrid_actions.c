@@ -305,9 +305,9 @@ static const struct {
     {"isend", read_transfer, FW_DO_SEND, FW_FILED},
     {"waitall", read_wait_all, FW_DO_WAIT_ALL},
     {"test", read_wait, FW_DO_TEST},
-    {"sendRecv", read_sendrecv, FW_DO_SEND},
-    {"Ssend", read_transfer, FW_DO_SEND, FW_SYNCHRONOUS},
-    {"ISsend", read_transfer, FW_DO_SEND, FW_SYNCHRONOUS | FW_FILED},
+    {"sendrecv", read_sendrecv, FW_DO_SEND},
+    {"ssend", read_transfer, FW_DO_SEND, FW_SYNCHRONOUS},
+    {"issend", read_transfer, FW_DO_SEND, FW_SYNCHRONOUS | FW_FILED},
     {"bsend", read_transfer, FW_DO_SEND, FW_BUFFERED},
     {"ibsend", read_transfer, FW_DO_SEND, FW_BUFFERED | FW_FILED},
     {"barrier", read_barrier, .collective = FW_BARRIER},
@@ -335,7 +335,7 @@ static const struct {
 };
 
 static void refuse_action(fw_lines *lines) {
-    static const char *const unnamed[] = {"Start",   "Startall", "waitAny",  "waitsome",
+    static const char *const unnamed[] = {"start",   "startall", "waitany",  "waitsome",
                                           "testany", "testall",  "testsome", NULL};
     const fw_word *word = lines->word;
     if (fw_word_among(word, unnamed) != FW_NONE)
@@ -343,7 +343,7 @@ static void refuse_action(fw_lines *lines) {
                       "%.*s cannot be replayed, as SimGrid does not record which requests it "
                       "means; record the program with isend, irecv, test, wait and waitall",
                       FW_SHOWN(word));
-    for (size_t i = 0; word->length && (*word->text | ' ') == 'i' && i < FW_COUNT_OF(verbs); i++)
+    for (size_t i = 0; fw_lower(*word->text) == 'i' && i < FW_COUNT_OF(verbs); i++)
         if (verbs[i].read && verbs[i].read != read_init && !verbs[i].kind &&
             fw_word_is(&(fw_word){word->text + 1, word->length - 1}, verbs[i].name))
             fw_lines_fail(lines, word,

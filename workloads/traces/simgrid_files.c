@@ -69,6 +69,7 @@ static uint32_t count_ranks(fw_trace_reader *reader) {
             FW_PUSH(&lines->context->arena, seen, false);
         seen.items[rank] = true;
     }
+    lines->number = 1;
     for (size_t rank = 0; rank < seen.count; rank++)
         if (!seen.items[rank])
             fw_lines_fail(lines, NULL,

@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 2048, LONGEST_NUMBER = 10 };
+/* With its heading a chunk is a page, which the system writes fastest. */
+enum { CHUNK_BYTES = 4096 - 2 * sizeof(uint64_t), LONGEST_NUMBER = 10 };
 
 /* A chunk's successor is given its place beforehand, so no list of them need be kept. */
 typedef struct fw_chunk {
@@ -86,11 +87,10 @@ static bool load(fw_tape_reader *reader) {
 uint64_t fw_tape_read(fw_tape_reader *reader) {
     if (reader->at == reader->end && !load(reader))
         return 0;
-    uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *reader->at++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte <= 0x7f)
-            return number;
-    }
+    const uint8_t *at = reader->at;
+    uint64_t number = *at & 0x7f;
+    for (unsigned shift = 7; *at++ > 0x7f; shift += 7)
+        number |= (uint64_t)(*at & 0x7f) << shift;
+    reader->at = at;
+    return number;
 }
