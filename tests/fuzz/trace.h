@@ -83,7 +83,7 @@ static inline bool replay(fw_context *context, void *argument) {
     memcpy(input.rest, input.start, length);
     memcpy(input.rest + length, input.data, input.size);
     FILE *file = open_next("input");
-    fw_trace_reader reader = {{context}, &context->arena, 64, 20000, open_next};
+    fw_trace_reader reader = {{context}, &context->arena, 64, 20000, open_next, 60};
     const fw_trace *trace = fw_read_trace(&reader, file, "input");
     fclose(file);
     if (!trace) {

@@ -53,7 +53,7 @@ TEST(the_trace_gives_the_ranks_and_the_study_their_nodes) {
     outcome run = attempt(SHIFTS, "--set workload.ranks=8");
     assert_int_equal(run.status, 2);
     assert_contains(run.err, "t has 4 ranks");
-    assert_contains(attempt("ranks 9\n", "").err, "9 ranks do not fit");
+    assert_contains(attempt("ranks 9\n", "").err, "t:1:7: 9 ranks do not fit");
     assert_contains(attempt(SHIFTS, "--set machine.host.message_limit=4").err, "a message of 8 B");
 }
 

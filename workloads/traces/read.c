@@ -9,6 +9,11 @@ bool fw_take_rank_count(fw_trace_reader *reader) {
     if (lines->word->number < 1 || lines->word->number > reader->most_ranks)
         fw_expected(lines, fw_format(&lines->context->arena, "a number of ranks from 1 to %u",
                                      reader->most_ranks));
+    else if ((uint64_t)lines->word->number > reader->processors)
+        fw_lines_fail(lines, lines->word,
+                      "%.*s ranks do not fit on this machine's %" PRIu64
+                      " processors; use a larger machine",
+                      FW_SHOWN(lines->word), reader->processors);
     else
         reader->trace->ranks = (uint32_t)fw_take(lines)->number;
     return fw_end_line(lines);

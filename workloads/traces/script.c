@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+const fw_action fw_no_action;
+
 fw_script *fw_script_create(fw_trace_reader *reader) {
     fw_trace *trace = reader->trace;
     fw_script *script = FW_NEW(reader->lasting, fw_script, 1);
@@ -71,8 +73,7 @@ void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
 }
 
 bool fw_script_read(fw_tape_reader *tape, fw_action *action) {
-    static const fw_action nothing;
-    *action = nothing;
+    *action = fw_no_action;
     for (uint64_t mask = fw_tape_read(tape); mask; mask &= mask - 1)
         action->fields[__builtin_ctzll(mask)] = fw_tape_read(tape);
     return action->kind != FW_DO_NOTHING && !tape->error;

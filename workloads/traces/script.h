@@ -51,6 +51,9 @@ typedef union {
     uint64_t fields[FW_ACTION_FIELDS];
 } fw_action;
 
+/* Copying this is faster than the string instruction with which compilers clear an action. */
+extern const fw_action fw_no_action;
+
 static inline bool fw_has_root(uint64_t collective) {
     return collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_GATHER ||
            collective == FW_SCATTER;

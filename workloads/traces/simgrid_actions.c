@@ -357,9 +357,12 @@ void fw_simgrid_action(fw_simgrid *s) {
     for (size_t i = 0; i < FW_COUNT_OF(verbs); i++) {
         if (!fw_take_if(s->lines, verbs[i].name))
             continue;
+        fw_action a = fw_no_action;
+        a.kind = verbs[i].kind;
+        a.flags = verbs[i].flags;
+        a.collective = verbs[i].collective;
         if (verbs[i].read)
-            verbs[i].read(s, &(fw_action){{verbs[i].kind, .flags = verbs[i].flags,
-                                           .collective = verbs[i].collective}});
+            verbs[i].read(s, &a);
         return;
     }
     refuse_action(s->lines);

@@ -29,7 +29,8 @@ static FILE *open_file(const char *path) {
     return fopen(path, "rb");
 }
 
-static const fw_trace *read_once(fw_context *context, const fw_file *file) {
+static const fw_trace *read_once(fw_context *context, const fw_platform *platform,
+                                 const fw_file *file) {
     if (*file->digest)
         return *file->digest;
     FILE *stream = open_file(file->path);
@@ -39,7 +40,8 @@ static const fw_trace *read_once(fw_context *context, const fw_file *file) {
         return NULL;
     }
     fw_trace_reader reader = {
-        {context}, file->lasting, FW_MOST_TRACE_RANKS, FW_MOST_ACTIONS, open_file};
+        {context},       file->lasting, FW_MOST_TRACE_RANKS,
+        FW_MOST_ACTIONS, open_file,     (uint64_t)platform->nodes * platform->processors};
     *file->digest = (void *)fw_read_trace(&reader, stream, file->path);
     fclose(stream);
     return *file->digest;
@@ -63,7 +65,7 @@ static void estimate(const fw_platform *platform, const fw_trace *trace, fw_job 
 static bool prepare(fw_context *context, const void *untyped, const fw_platform *platform,
                     fw_job *job) {
     const trace_params *params = untyped;
-    const fw_trace *trace = read_once(context, &params->file);
+    const fw_trace *trace = read_once(context, platform, &params->file);
     if (!trace)
         return false;
     if (params->placement.ranks != FW_AUTO && params->placement.ranks != trace->ranks)

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t most_actions;
     /* Opens a file that an index names, or sets errno. */
     FILE *(*open)(const char *path);
+    uint64_t processors; /* of the machine, so that a trace which cannot fit is not expanded */
     fw_trace *trace;
 } fw_trace_reader;
 
