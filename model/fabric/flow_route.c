@@ -155,9 +155,13 @@ static void split(spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
     double cost =
         cost_of(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
     double level = adaptive ? water_level(s, b, hops, &ways, cost) : 0;
+    double shares[FW_MOST_HOPS];
+    for (uint32_t i = 0; i < ways; i++)
+        shares[i] =
+            adaptive && ways > 1 ? (level - crowd_at(s, b, hops[i])) / cost : b->share / ways;
     for (uint32_t i = 0; i < ways; i++) {
         branch part = *b;
-        part.share = adaptive ? (level - crowd_at(s, b, hops[i])) / cost : b->share / ways;
+        part.share = shares[i];
         part.paths = b->paths / ways;
         cross(s, &part, hops[i]);
         follow(s, part);

@@ -12,12 +12,14 @@
 #define ROUGH_SLACK 0.2
 #define ROUNDING 1e-6
 /* With more flows than this, half the slack is left free for those that join. */
-enum { CROWDED = 256, SAMPLE = 8 };
+enum { CROWDED = 256, SAMPLE = 8, MOST_REPAIRS = 64 };
 
 static bool needs_repair(const fw_flows *all, const fw_resource *resource) {
     bool rough = all->allowance < 0;
+    /* Should repairs ever go on and on, rates may only fall, which must come to an end. */
+    bool may_rise = all->unsettled.count / MOST_REPAIRS <= all->uses.state.count;
     return resource->load > 1 + (rough ? ROUGH_SLACK : ROUNDING) ||
-           (resource->level > 0 && resource->load < 1 - (rough ? ROUGH_SLACK : SLACK));
+           (resource->level > 0 && resource->load < 1 - (rough ? ROUGH_SLACK : SLACK) && may_rise);
 }
 
 static inline void add_load(fw_flows *all, uint32_t index, double load) {

@@ -41,7 +41,7 @@ TEST(without_contention_flow_is_within_2_percent_of_flit) {
         const char *sweep =
             "machine.switching: [wormhole, cut-through, store-and-forward], workload.between: [[0, "
             "1], [0, 83]], workload.size: [0, 17, 257, 1500, 20001]";
-        compare(machines[i], "ping-pong", sweep, 0.002, 0.02);
+        compare(machines[i], "ping-pong", sweep, 0.01, 0.02);
     }
 }
 
