@@ -18,6 +18,8 @@ static void grow(fw_arena *arena, fw_map *map) {
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].used)
             map->slots[find(map, old.slots[i].key)] = old.slots[i];
+    if (old.slots)
+        fw_release(arena, old.slots);
 }
 
 uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key) {

@@ -35,8 +35,7 @@ TEST(without_contention_flow_is_within_2_percent_of_flit) {
         "topology: {kind: fat-tree, nodes: 512, radix: 16}, link: {bandwidth: 1 GB/s, latency: 30 "
         "ns}, host: {bus_bandwidth: 700 MB/s, eager_limit: 1000}",
         "topology: {kind: dragonfly, nodes_per_router: 4, routers_per_group: 8, global_links: 2}, "
-        "routing: ugal, link: {bandwidth: 1 GB/s}, links: {global: {latency: 500 ns, bandwidth: "
-        "800 MB/s}}"};
+        "routing: ugal, link: {bandwidth: 1 GB/s}, links: {global: {latency: 500 ns}}"};
     for (size_t i = 0; i < FW_COUNT_OF(machines); i++) {
         const char *sweep =
             "machine.switching: [wormhole, cut-through, store-and-forward], workload.between: [[0, "
