@@ -12,19 +12,21 @@ typedef enum {
 
 /* Two more columns are drawn if the table has them: for a y of a_ns, a_ci_ns as error bars and
  * fit_a_ns as a line through the points. */
-typedef struct {
+typedef struct fw_figure {
     const char *name; /* of its files, which is safe in a path */
     const char *title;
     const char *table, *x, *y; /* names of the table and of its columns */
     fw_scale x_scale, y_scale;
     FW_VECTOR(const char *) series; /* columns; each combination of their values is a line */
     bool sorted;                    /* lines run from left to right, not in the table's order */
+    /* Writes its script, or returns NULL if there is nothing to draw. NULL itself draws curves. */
+    const char *(*draw)(fw_arena *arena, const struct fw_figure *figure, const fw_table *table);
 } fw_figure;
 
 /* Of the files that a script draws, ending with NULL. */
 extern const char *const fw_figure_endings[];
 
-/* NULL if there is nothing to draw. Text along x makes bars. */
-const char *fw_figure_script(fw_arena *arena, const fw_figure *figure, const fw_table *table);
+/* Text along x makes bars. */
+const char *fw_draw_curves(fw_arena *arena, const fw_figure *figure, const fw_table *table);
 
 #endif

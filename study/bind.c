@@ -142,7 +142,7 @@ static bool check_length(fw_context *context, const fw_tree *list, const fw_para
 static const fw_tree *as_list(fw_context *context, const fw_tree *node, const fw_param *row) {
     if (node->kind == FW_LIST)
         return node;
-    if (node->kind == FW_MAP && !row->group && !row->plugins)
+    if (node->kind == FW_MAP && row->kind < FW_PARAM_GROUP)
         return fw_range_expand(context, node, row->most);
     fw_tree *list = fw_tree_at(&context->arena, node, FW_LIST);
     if (node->kind == FW_MAP || node->text)
@@ -159,9 +159,9 @@ static const fw_tree *bind_list(const fw_binder *binder, const fw_tree *node, co
     const fw_tree *list = as_list(binder->context, node, row);
     if (!list || !check_length(binder->context, list, row, path))
         return NULL;
-    size_t size = row->group     ? row->group->size
-                  : row->plugins ? sizeof(fw_selection)
-                                 : sizeof(int64_t);
+    size_t size = row->kind == FW_PARAM_GROUP    ? row->group->size
+                  : row->kind == FW_PARAM_PLUGIN ? sizeof(fw_selection)
+                                                 : sizeof(int64_t);
     char *items = fw_alloc(arena, list->members.count, size);
     *field = (fw_list){items, list->members.count};
     fw_tree *resolved = fw_tree_at(arena, node, FW_LIST);

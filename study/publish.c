@@ -19,9 +19,8 @@ static bool write_scripts(fw_context *context, const fw_survey *survey, const fw
     fw_arena *arena = &context->arena;
     for (size_t i = 0; i < survey->figures.count; i++) {
         const fw_figure *figure = &survey->figures.items[i];
-        bool of_sizes = strcmp(figure->table, outcome->sizes.name) == 0;
-        const char *script =
-            fw_figure_script(arena, figure, of_sizes ? &outcome->sizes : &outcome->results);
+        const char *script = (figure->draw ? figure->draw : fw_draw_curves)(
+            arena, figure, fw_outcome_table(outcome, figure->table));
         if (!script) {
             fw_notify(context, NULL,
                       "the figure %s is left out, as no point has a value that it can show",

@@ -67,7 +67,7 @@ static void add_labelled(fw_arena *arena, fw_table *table, const pool *p, const 
     for (size_t row = 0; row < rows->rows.count; row++) {
         fw_table_add_row(arena, table);
         fw_table_copy(arena, table, &p->survey->labels, p->recorded);
-        fw_table_copy(arena, table, rows, row);
+        fw_table_keep(arena, table, rows, row);
     }
 }
 
@@ -89,8 +89,9 @@ static bool record_details(fw_context *context, pool *p, point_result *result) {
             fw_table_copy(scratch, &labelled, detail, row);
             fw_write_csv(stream, &labelled, row == 0 && ftell(stream) == 0);
         }
-        if (strcmp(detail->name, p->outcome->sizes.name) == 0)
-            add_labelled(&context->arena, &p->outcome->sizes, p, detail);
+        for (size_t k = 0; k < p->outcome->details.count; k++)
+            if (strcmp(detail->name, p->outcome->details.items[k].name) == 0)
+                add_labelled(&context->arena, &p->outcome->details.items[k], p, detail);
     }
     return true;
 }
@@ -104,13 +105,7 @@ static void record_row(fw_context *context, pool *p, const point_result *result)
                  fw_cell_text(fw_status_name(result->context.status)));
     for (size_t i = 0; i < p->survey->measures.count; i++)
         fw_table_set(arena, &outcome->results, p->survey->measures.items[i], (fw_cell){0});
-    const fw_table *summary = &result->findings.summary;
-    for (size_t i = 0; i < summary->columns.count; i++) {
-        fw_cell cell = fw_table_get(summary, 0, i);
-        if (cell.kind == FW_CELL_TEXT)
-            cell.text = fw_format(arena, "%s", cell.text);
-        fw_table_set(arena, &outcome->results, summary->columns.items[i], cell);
-    }
+    fw_table_keep(arena, &outcome->results, &result->findings.summary, 0);
     fw_survey_pass_on(context, p->survey, result->context.notices.items,
                       result->context.notices.count);
     if (result->context.failure.text && outcome->failed++ < MOST_FAILURES_KEPT)
@@ -146,10 +141,20 @@ static void *work(void *argument) {
     return NULL;
 }
 
+const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name) {
+    for (size_t i = 0; i < outcome->details.count; i++)
+        if (strcmp(outcome->details.items[i].name, name) == 0)
+            return &outcome->details.items[i];
+    return strcmp(outcome->results.name, name) == 0 ? &outcome->results : NULL;
+}
+
 bool fw_run_points(fw_context *context, fw_survey *survey, fw_folder *folder, size_t workers,
                    fw_outcome *outcome) {
     size_t points = survey->study->points;
-    *outcome = (fw_outcome){.results.name = "results", .sizes.name = "sizes"};
+    *outcome = (fw_outcome){.results.name = "results"};
+    for (size_t i = 0; i < survey->figures.count; i++)
+        if (!fw_outcome_table(outcome, survey->figures.items[i].table))
+            FW_PUSH(&context->arena, outcome->details, (fw_table){survey->figures.items[i].table});
     pool p = {context,
               survey,
               folder,

@@ -7,10 +7,13 @@
 
 typedef struct {
     fw_table results;
-    fw_table sizes;    /* the one detail table that figures use */
-    fw_names failures; /* of the first few points that failed */
+    FW_VECTOR(fw_table) details; /* those that figures use, each row after its swept keys */
+    fw_names failures;           /* of the first few points that failed */
     size_t failed;
 } fw_outcome;
+
+/* The results or a table of details. It is empty if no point has made it. */
+const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name);
 
 /* Points are recorded in order, whatever the number of workers. Their detail tables go to the
  * folder as they come, and their notices to the context. A point that fails stops nothing. */

@@ -107,7 +107,7 @@ static const char *explain(const inquiry *q, uint32_t needed, bool allowed) {
     fw_machine *machine = q->machine;
     const fw_fabric_config *fabric = &machine->fabric;
     bool whole = verdict_on(q, &machine->net, fabric->virtual_channels) == FW_CAN_DEADLOCK;
-    machine->cycle_net = whole ? &machine->net : q->miniature;
+    machine->cycle_net = whole || !q->miniature ? &machine->net : q->miniature;
     machine->proof = prove_on(q, machine->cycle_net, fabric->virtual_channels);
     return fw_format(
         arena, "with %u virtual channel%s, %s routing on this %s can deadlock; %s%s%s. %s",

@@ -49,7 +49,7 @@ static double measure_levels(tree *t) {
     for (level *l = t->levels; l < t->levels + t->count; l++) {
         bool leaf = l == t->levels;
         l->first = (uint32_t)fmin(routers, FW_MOST_LINKS);
-        l->blocks = ((leaf ? t->nodes : l[-1].blocks) - 1) / l->children + 1;
+        l->blocks = ((leaf ? t->nodes : l[-1].blocks) - 1) / FW_MAX(l->children, 1) + 1;
         l->width = leaf ? 1 : l[-1].width * l[-1].up / l[-1].parallel;
         l->leaves = leaf ? 1 : l[-1].leaves * l->children;
         l->paths = leaf ? 1 : l[-1].paths * l[-1].up;

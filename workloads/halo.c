@@ -53,28 +53,27 @@ typedef struct {
     fw_time work;
 } stencil;
 
+static uint32_t neighbour(const stencil *s, uint32_t rank, uint32_t d, uint32_t stride,
+                          bool upward) {
+    uint32_t side = s->sides[d];
+    uint32_t here = rank / stride % side;
+    if (side == 1 || (!s->params->periodic && here == (upward ? side - 1 : 0)))
+        return FW_NONE;
+    return rank - here * stride + (here + (upward ? 1 : side - 1)) % side * stride;
+}
+
 static void step(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes, fw_arena *arena,
                  fw_operations *out) {
     (void)bytes;
     const stencil *s = benchmark->params;
-    bool periodic = s->params->periodic;
-    for (int sends = 0; sends < 2; sends++) {
-        for (uint32_t d = 0, stride = 1; d < s->dimensions; stride *= s->sides[d++]) {
-            uint32_t side = s->sides[d];
-            uint32_t here = rank / stride % side;
-            uint32_t last = (side - 1) * stride;
-            uint32_t near[] = {here + 1 < side ? rank + stride
-                               : periodic      ? rank - last
-                                               : FW_NONE,
-                               here > 0   ? rank - stride
-                               : periodic ? rank + last
-                                          : FW_NONE};
-            for (uint32_t way = 0; side > 1 && way < 2; way++)
-                fw_push_transfers(benchmark, sends ? near[way] : FW_NONE,
-                                  sends ? FW_NONE : near[1 - way], 2 * d + way,
-                                  (uint64_t)s->faces[d], arena, out);
-        }
-    }
+    for (uint32_t d = 0, stride = 1; d < s->dimensions; stride *= s->sides[d++])
+        for (uint32_t way = 0; way < 2; way++)
+            fw_push_transfers(benchmark, FW_NONE, neighbour(s, rank, d, stride, way == 1),
+                              2 * d + way, (uint64_t)s->faces[d], arena, out);
+    for (uint32_t d = 0, stride = 1; d < s->dimensions; stride *= s->sides[d++])
+        for (uint32_t way = 0; way < 2; way++)
+            fw_push_transfers(benchmark, neighbour(s, rank, d, stride, way == 0), FW_NONE,
+                              2 * d + way, (uint64_t)s->faces[d], arena, out);
     if (!s->params->overlap)
         FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT});
     FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = s->work});

@@ -74,3 +74,15 @@ void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_
     for (size_t column = 0; column < from->columns.count; column++)
         fw_table_set(arena, table, from->columns.items[column], fw_table_get(from, row, column));
 }
+
+void fw_table_keep(fw_arena *arena, fw_table *table, const fw_table *from, size_t row) {
+    for (size_t column = 0; column < from->columns.count; column++) {
+        const char *name = from->columns.items[column];
+        fw_cell cell = fw_table_get(from, row, column);
+        if (cell.kind == FW_CELL_TEXT)
+            cell.text = fw_format(arena, "%s", cell.text);
+        fw_table_set(arena, table,
+                     fw_table_find(table, name) == FW_NONE ? fw_format(arena, "%s", name) : name,
+                     cell);
+    }
+}

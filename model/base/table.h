@@ -46,6 +46,8 @@ void fw_table_add_row(fw_arena *arena, fw_table *table);
 void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell cell);
 /* Sets cells of the last row from a row of another table. */
 void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
+/* The same, with copies of the strings. */
+void fw_table_keep(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
 /* The column's index, or FW_NONE. */
 uint32_t fw_table_find(const fw_table *table, const char *column);
 fw_cell fw_table_get(const fw_table *table, size_t row, size_t column);

@@ -82,7 +82,8 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     }
     if (bytes <= FW_MIN(config->payload, (uint64_t)EXACT_PHITS * config->phit))
         return recall(all, key, to_itself, bytes);
-    window *= (FEWEST_PACKETS - 1) / window + 1;
+    for (uint64_t once = window; window < FEWEST_PACKETS;)
+        window += once;
     window = FW_MIN(window, FW_MAX(MOST_FLITS / flits, 1));
     uint64_t period = window * config->payload;
     uint64_t periods = bytes > 2 * period ? (bytes - 1) / period - 1 : 0;

@@ -48,8 +48,9 @@ TEST(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst) {
     static const char *const networks[] = {
         "{kind: torus, shape: [4, 4, 4]}",
         "{kind: fat-tree, nodes: 64, radix: 12, taper: 2}, routing: adaptive",
-        "{kind: dragonfly, nodes_per_router: 2, routers_per_group: 4, global_links: 2, groups: 8}, "
-        "routing: ugal"};
+        ("{kind: dragonfly, nodes_per_router: 2, routers_per_group: 4, global_links: 2, groups: "
+         "8}, "
+         "routing: ugal")};
     for (size_t i = 0; i < FW_COUNT_OF(networks); i++) {
         const char *machine = fw_format(
             ARENA,
