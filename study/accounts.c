@@ -80,7 +80,6 @@ fw_time fw_report_ranks(fw_arena *keep, const fw_driver *driver, const fw_rank_a
     fw_table table = {.name = "ranks"};
     fw_time end = 0;
     double sums[WAITING + 1] = {0};
-    double all = 0;
     for (uint32_t rank = 0; rank < driver->ranks; rank++) {
         const fw_rank_account *account = &accounts[rank];
         fw_time waiting = account->finish - account->computing - account->overhead;
@@ -96,10 +95,10 @@ fw_time fw_report_ranks(fw_arena *keep, const fw_driver *driver, const fw_rank_a
         end = FW_MAX(end, account->finish);
         sums[COMPUTING] += (double)account->computing;
         sums[OVERHEAD] += (double)account->overhead;
-        sums[WAITING] += (double)waiting;
-        all += (double)account->finish;
     }
     FW_PUSH(keep, findings->details, table);
+    double all = (double)end * driver->ranks;
+    sums[WAITING] = all - sums[COMPUTING] - sums[OVERHEAD];
     for (size_t i = COMPUTING; i <= WAITING; i++)
         fw_table_set(keep, &findings->summary, fw_closing_columns[i],
                      fw_cell_estimate(100 * sums[i] / all));

@@ -9,11 +9,11 @@ static const fw_param regime_rows[] = {
     {FW_KEY(fw_regime, min_size, SIZE, NULL), .min = 1, .max = FW_MOST_BYTES,
      .help = "The shortest message of the regime."},
     {FW_KEY(fw_regime, send_overhead, TIME, "auto"), .max = FW_LONGEST,
-     .help = "In place of the host's."},
+     .help = "Auto is that of shorter messages."},
     {FW_KEY(fw_regime, receive_overhead, TIME, "auto"), .max = FW_LONGEST,
-     .help = "In place of the host's."},
+     .help = "Auto is that of shorter messages."},
     {FW_KEY(fw_regime, copy_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
-     .help = "In place of the host's."},
+     .help = "Auto is that of shorter messages."},
     {0},
 };
 

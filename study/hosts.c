@@ -63,9 +63,10 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
                 "each regime must start above the one before; list them by rising min_size");
         regimes[i + 1] = (fw_regime){
             given.min_size,
-            given.send_overhead == FW_AUTO ? host->send_overhead : given.send_overhead,
-            given.receive_overhead == FW_AUTO ? host->receive_overhead : given.receive_overhead,
-            given.copy_bandwidth == FW_AUTO ? host->copy_bandwidth : given.copy_bandwidth};
+            given.send_overhead == FW_AUTO ? regimes[i].send_overhead : given.send_overhead,
+            given.receive_overhead == FW_AUTO ? regimes[i].receive_overhead
+                                              : given.receive_overhead,
+            given.copy_bandwidth == FW_AUTO ? regimes[i].copy_bandwidth : given.copy_bandwidth};
     }
     if (host->shared_memory.bandwidth == FW_AUTO)
         fw_no_effect(context, "machine.host.shared_memory", "it has no bandwidth");

@@ -33,9 +33,14 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
          row++)
         if (strcmp(row->key, "channels") != 0 && strcmp(row->key, "bus_bandwidth") != 0)
             fw_no_effect(context, fw_format(arena, "machine.host.%s", row->key), without);
-    if (point->job.traffic.destination)
-        fw_no_effect(context, "machine.collectives", without);
-    else if (!shares_a_node(arena, point))
+    static const char *const optional[] = {"machine.host.speed", "machine.host.nas_speeds",
+                                           "machine.collectives", "machine.host.combine_bandwidth",
+                                           "machine.host.one_sided_overhead"};
+    for (size_t i = 0; i < FW_COUNT_OF(optional); i++)
+        if (!(point->job.uses >> i & 1) &&
+            (!point->job.traffic.destination || 1U << i == FW_USES_RULES))
+            fw_no_effect(context, optional[i], "this workload does not use it");
+    if (!point->job.traffic.destination && !shares_a_node(arena, point))
         fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
     if (point->settings.fidelity == FW_FLOW) {
         fw_no_effect(context, "machine.router.arbitration", "flows share links fairly");

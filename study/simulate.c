@@ -17,6 +17,10 @@ static void report_fit(fw_context *context, fw_arena *keep, fw_findings *finding
     if (isnan(model.r_inf_MBps))
         fw_notify(context, "workload.sizes",
                   "these sizes' times do not rise, so they give no r_inf; add larger sizes");
+    else if (model.n_half_bytes > curve->bytes[curve->count - 1])
+        fw_notify(context, "workload.sizes",
+                  "the rate is still rising steeply at the last size, so r_inf is a guess; add "
+                  "larger sizes");
     fw_table *summary = &findings->summary;
     fw_table_set(keep, summary, "t0_us", fw_cell_estimate(model.t0_us));
     fw_table_set(keep, summary, "r_inf_MBps", fw_cell_estimate(model.r_inf_MBps));

@@ -169,6 +169,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                     fw_job *job) {
     stencil *s = FW_NEW(&context->arena, stencil, 1);
     const halo_params *p = s->params = params;
+    job->uses = p->site_flops > 0 ? FW_USES_SPEED : 0;
     uint32_t ranks = set_grid(context, platform, s);
     const uint32_t *nodes = ranks ? fw_place(context, platform, &p->placement, ranks) : NULL;
     fw_benchmark benchmark = {step,

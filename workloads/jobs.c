@@ -96,6 +96,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
             context->notices.items[notice].key =
                 key_in_job(arena, context->notices.items[notice].key, i);
         m->parts[i] = one.program;
+        job->uses |= one.uses;
         job->bytes += 2 * one.bytes;
         job->messages += 2 * one.messages;
         take_nodes(&one.program, taken, left, &platform);
@@ -106,7 +107,8 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                     jobs.count,
                     m->parts,
                     alone,
-                    name_columns(arena, jobs.count)};
+                    name_columns(arena, jobs.count),
+                    job->uses};
     return true;
 }
 

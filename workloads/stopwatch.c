@@ -88,6 +88,7 @@ bool fw_stopwatch_prepare(fw_context *context, const fw_platform *platform, fw_b
         job->messages += messages;
         job->bytes += messages * (double)sizes[i];
     }
+    job->uses |= benchmark.transfer == SEND ? 0 : FW_USES_ONE_SIDED;
     fw_arena *arena = &context->arena;
     stopwatch *watch = FW_NEW(arena, stopwatch, 1);
     *watch = (stopwatch){benchmark, FW_NEW(arena, progress, benchmark.ranks),

@@ -140,7 +140,7 @@ fw_time fw_transfer_time(double bytes, double bytes_per_second) {
 }
 
 bool fw_check_clock(fw_context *context, fw_time now) {
-    return now < FW_END_OF_TIME ||
-           fw_fail(context, FW_ERROR,
-                   "simulated time passed its limit of 46 days; send less, or use faster links");
+    return now < FW_END_OF_TIME || fw_fail(context, FW_ERROR,
+                                           "simulated time passed its limit of 46 days; send or "
+                                           "compute less, or use a faster machine");
 }

@@ -89,10 +89,19 @@ static fw_time next_review(const fw_flow *flow) {
                : flow->since + fw_round_time(FW_MAX(flow->left - flow->review, 0) / flow->rate);
 }
 
-static fw_time next_event(const fw_flow *flow) {
+/* Flows that share a link do not end together: their last packets take turns. */
+static fw_time delivery(const fw_flows *all, const fw_flow *flow) {
+    double last = FW_MIN(flow->phits, all->packet_phits);
+    double lead = flow->turn * last * (1 - flow->rate / flow->fastest);
+    double time = (flow->left - lead) / flow->rate + (double)flow->tail;
+    return FW_MAX(flow->since + fw_round_time(FW_MAX(time, 0)), flow->soonest);
+}
+
+static fw_time next_event(const fw_flows *all, const fw_flow *flow) {
     fw_time end = end_of_phase(flow);
     fw_time review = next_review(flow);
-    return FW_MIN(end, review);
+    fw_time early = flow->turn > 0 && !flow->delivered ? delivery(all, flow) : FW_NEVER;
+    return FW_MIN(FW_MIN(end, review), early);
 }
 
 static void post(fw_flows *all, uint32_t index, fw_time time) {
@@ -115,7 +124,7 @@ static void arbitrate(fw_fabric *fabric) {
     fw_flow_settle(all);
     for (size_t i = 0; i < all->changed.count; i++) {
         fw_flow *flow = &all->flows.items[all->changed.items[i]];
-        fw_time end = next_event(flow);
+        fw_time end = next_event(all, flow);
         flow->changed = false;
         if (end < flow->due)
             post(all, all->changed.items[i], end);
@@ -126,11 +135,11 @@ static void arbitrate(fw_fabric *fabric) {
         fw_entry first = all->events.items[0];
         const fw_flow *flow = &all->flows.items[first.order];
         bool current = is_current(all, first);
-        if (current && (flow->phase == FW_ARRIVING || next_event(flow) <= first.time))
+        if (current && (flow->phase == FW_ARRIVING || next_event(all, flow) <= first.time))
             break;
         fw_heap_pop(&all->events);
         if (current)
-            post(all, (uint32_t)first.order, next_event(flow));
+            post(all, (uint32_t)first.order, next_event(all, flow));
     }
 }
 
@@ -141,8 +150,16 @@ static void report(fw_flows *all, fw_report_kind kind, const fw_flow *flow) {
 
 static void move_on(fw_flows *all, uint32_t index) {
     fw_flow *flow = &all->flows.items[index];
-    if (flow->phase == FW_ARRIVING) {
+    if (!flow->delivered &&
+        (flow->phase == FW_ARRIVING || (flow->turn > 0 && delivery(all, flow) <= all->now))) {
+        if (flow->phase == FW_LEAVING) {
+            report(all, FW_INJECTED, flow);
+            flow->phase++;
+        }
         report(all, FW_DELIVERED, flow);
+        flow->delivered = true;
+    }
+    if (flow->phase == FW_ARRIVING) {
         flow->due = FW_NEVER;
         FW_GIVE_BACK(all->arena, all->flows, index);
         all->busy_until = all->now;
@@ -164,8 +181,9 @@ static void move_on(fw_flows *all, uint32_t index) {
         flow->phase++;
     }
     if (flow->phase == FW_ARRIVING) {
+        fw_time arrival = flow->turn > 0 ? delivery(all, flow) : all->now + flow->tail;
         fw_flow_leave(all, flow);
-        post(all, index, all->now + flow->tail);
+        post(all, index, FW_MAX(arrival, all->now));
         return;
     }
     if (next_review(flow) <= all->now) {
@@ -177,7 +195,7 @@ static void move_on(fw_flows *all, uint32_t index) {
             fw_flow_join(all, index);
         }
     }
-    post(all, index, FW_MAX(next_event(flow), all->now + 1));
+    post(all, index, FW_MAX(next_event(all, flow), all->now + 1));
 }
 
 static fw_reports *advance(fw_fabric *fabric, fw_time now) {

@@ -34,9 +34,11 @@ typedef enum { FW_LEAVING, FW_HOLDING, FW_DRAINING, FW_ARRIVING } fw_flow_phase;
 
 typedef struct {
     double rate, fastest;
+    double phits;
     double left;                /* phits, at `since` */
     double room;                /* phits that the buffers before its bottleneck hold */
     fw_time injected, released; /* the soonest that it leaves its node, and frees its channel */
+    fw_time soonest;            /* that it is delivered */
     fw_time since;
     fw_time due;    /* of its entry in the heap, which may be too soon */
     fw_time tail;   /* from its end to its delivery */
@@ -46,8 +48,9 @@ typedef struct {
     uint64_t token, bytes;
     uint32_t source, destination, serial, hops;
     uint32_t first_use, bottleneck;
+    float turn; /* among the flows of its bottleneck: from 1 for the oldest to 0 for the newest */
     fw_flow_phase phase;
-    bool changed;
+    bool changed, delivered;
 } fw_flow;
 
 typedef struct {

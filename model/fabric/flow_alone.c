@@ -6,7 +6,13 @@
 
 #include <math.h>
 
-enum { FEWEST_PACKETS = 4, FEW_PACKETS = 64, MOST_FLITS = 1 << 18, EXACT_PHITS = 64 };
+enum {
+    FEWEST_PACKETS = 4,
+    FEW_PACKETS = 64,
+    MOST_FLITS = 1 << 18,
+    EXACT_PHITS = 16,
+    MANY_SIZES = 128
+};
 
 static uint32_t straight_on(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     hops[0] =
@@ -65,6 +71,30 @@ static fw_lone_times recall(fw_flows *all, uint64_t path_key, bool to_itself, ui
     return all->lone.items[*index];
 }
 
+/* Once many sizes have been simulated, only each quarter of the last packet is, and the rest lie
+ * between. Until then, sizes that fill the same phits share a result. */
+static fw_lone_times look_up(fw_flows *all, uint64_t key, bool to_itself, uint64_t bytes) {
+    const fw_fabric_config *config = &all->config;
+    uint32_t last = bytes ? (uint32_t)((bytes - 1) % config->payload) + 1 : 0;
+    uint64_t before = bytes - last;
+    uint32_t phits = fw_packet_phits(config, last);
+    uint64_t filled = before + FW_MIN(phits * config->phit - config->header, config->payload);
+    if (!before && last <= (uint64_t)EXACT_PHITS * config->phit)
+        return recall(all, key, to_itself, isfinite(config->bus_bandwidth) ? bytes : filled);
+    if (all->lone.count < MANY_SIZES || fw_map_get(&all->lone_of, fw_hash(key, filled)) != FW_NONE)
+        return recall(all, key, to_itself, filled);
+    uint32_t quarter = (config->payload - 1) / 4 + 1;
+    uint32_t low = FW_MAX((last - 1) / quarter * quarter, 1);
+    uint32_t high = FW_MIN(((last - 1) / quarter + 1) * quarter, config->payload);
+    fw_lone_times from = recall(all, key, to_itself, before + low);
+    fw_lone_times to = recall(all, key, to_itself, before + high);
+    uint32_t least = fw_packet_phits(config, low);
+    double part = (double)(phits - least) / FW_MAX(fw_packet_phits(config, high) - least, 1);
+    return (fw_lone_times){from.injected + llround(part * (double)(to.injected - from.injected)),
+                           from.delivered +
+                               llround(part * (double)(to.delivered - from.delivered))};
+}
+
 fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     const fw_fabric_config *config = &all->config;
     uint64_t flits = fw_packet_flits(config, config->payload);
@@ -80,19 +110,15 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
             window = window > FEW_PACKETS ? (window - 1) / flits + 1 : window;
         }
     }
-    if (bytes <= FW_MIN(config->payload, (uint64_t)EXACT_PHITS * config->phit))
-        return recall(all, key, to_itself, bytes);
+    if (bytes <= config->payload)
+        return look_up(all, key, to_itself, bytes);
+    window = slowest > 0 || config->routing_delay || config->wait_for_tail_credit ? window : 1;
     for (uint64_t once = window; window < FEWEST_PACKETS;)
         window += once;
     window = FW_MIN(window, FW_MAX(MOST_FLITS / flits, 1));
     uint64_t period = window * config->payload;
     uint64_t periods = bytes > 2 * period ? (bytes - 1) / period - 1 : 0;
-    uint64_t rest = bytes - periods * period;
-    /* Sizes that fill the same phits share a result. */
-    uint32_t last = (uint32_t)((rest - 1) % config->payload) + 1;
-    rest += FW_MIN(fw_packet_phits(config, last) * config->phit - config->header, config->payload) -
-            last;
-    fw_lone_times times = recall(all, key, to_itself, rest);
+    fw_lone_times times = look_up(all, key, to_itself, bytes - periods * period);
     if (periods == 0)
         return times;
     fw_time measured = recall(all, key, to_itself, 2 * period).delivered -

@@ -297,9 +297,10 @@ static void set_times(spreading *s, bool is_new) {
     flow->fastest = s->phits / fmax(span / faster, 1e-3);
     if (!is_new)
         return;
-    flow->counted = flow->left = s->phits;
+    flow->counted = flow->left = flow->phits = s->phits;
     flow->injected = all->now + fw_round_time((double)alone.injected / faster);
     flow->released = all->now + fw_round_time(span / faster);
+    flow->soonest = flow->released + flow->tail;
     flow->room = room_of(s);
 }
 

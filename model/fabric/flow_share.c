@@ -158,8 +158,13 @@ static void repair(fw_flows *all, uint32_t index) {
     }
     all->allowance -= (int64_t)all->claims.count;
     double level = resource->level = fill(all->claims.items, all->claims.count);
-    for (uint32_t i = resource->first_use; i; i = uses[i].after) {
-        const fw_flow *flow = &all->flows.items[uses[i].flow];
+    float held = 0;
+    for (size_t i = 0; i < all->claims.count; i++)
+        held += all->claims.items[i].bound > level ? 1 : 0;
+    for (uint32_t i = resource->first_use, k = 0, newer = 0; i; i = uses[i].after) {
+        fw_flow *flow = &all->flows.items[uses[i].flow];
+        if (all->claims.items[k++].bound > level)
+            flow->turn = (float)newer++ / FW_MAX(held - 1, 1);
         if (level > 0 && flow->rate > level)
             set_rate(all, uses[i].flow, level, index);
         else if (flow->bottleneck == index)

@@ -2,6 +2,7 @@
 #include "model/host/ranks.h"
 
 #include "model/base/units.h"
+#include "model/event/heap.h"
 #include "model/host/transport.h"
 
 enum { MOST_RANKS_NAMED = 8 };

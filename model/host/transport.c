@@ -1,8 +1,6 @@
 /* A transfer is a series of legs, each of them one message of the fabric. */
 #include "model/host/transport.h"
 
-#include "model/base/units.h"
-
 #include <stdlib.h>
 
 typedef enum { EAGER, ASK, CLEAR, STREAM, PUT, ACKNOWLEDGE, REQUEST, FETCH } leg;
@@ -18,36 +16,14 @@ void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
     *t = (fw_transport){arena, fabric, costs, driver,
                         .ready = FW_NEW(arena, fw_envelopes, driver->ranks)};
     fw_matching_init(&t->matching, arena, driver->ranks);
-    uint32_t nodes = 0;
-    for (uint32_t rank = 0; rank < driver->ranks; rank++) {
+    for (uint32_t rank = 0; rank < driver->ranks; rank++)
         t->ready[rank] = FW_NO_ENVELOPES;
-        nodes = FW_MAX(nodes, driver->nodes[rank] + 1);
-    }
-    if (costs->shared_memory.bandwidth > 0) {
-        t->rank_free = FW_NEW(arena, fw_time, driver->ranks);
-        t->node_free = FW_NEW(arena, fw_time, nodes);
-    }
+    if (costs->shared_memory.bandwidth > 0)
+        t->memory = fw_memory_create(arena, &costs->shared_memory, driver);
 }
 
 static fw_envelope *at(const fw_transport *t, uint32_t index) {
     return &t->matching.envelopes.items[index];
-}
-
-/* A token sorts by the sender. In memory, its lowest bit says that the message has arrived. */
-static void copy_in_memory(fw_transport *t, uint32_t rank, uint64_t bytes, uint64_t token) {
-    const fw_shared_memory *memory = &t->costs->shared_memory;
-    fw_time end = t->now;
-    if (bytes) {
-        fw_time *node = &t->node_free[t->driver->nodes[rank]];
-        fw_time start = FW_MAX(t->now, t->rank_free[rank]);
-        *node =
-            FW_MIN(FW_MAX(*node, t->now) + fw_transfer_time((double)bytes, memory->total_bandwidth),
-                   FW_END_OF_TIME);
-        end = FW_MAX(start + fw_transfer_time((double)bytes, memory->bandwidth), *node);
-        t->rank_free[rank] = end = FW_MIN(end, FW_END_OF_TIME);
-    }
-    fw_heap_push(t->arena, &t->in_memory, (fw_entry){end, 2 * token});
-    fw_heap_push(t->arena, &t->in_memory, (fw_entry){end + memory->latency, 2 * token + 1});
 }
 
 static void start_leg(fw_transport *t, uint32_t index, leg next) {
@@ -58,7 +34,7 @@ static void start_leg(fw_transport *t, uint32_t index, leg next) {
     uint64_t bytes = legs[next].has_data ? message->bytes : 0;
     uint64_t token = (uint64_t)from << 32 | index;
     if (fw_share_memory(t, from, to))
-        copy_in_memory(t, message->source, bytes, token);
+        fw_memory_send(t->memory, message->source, bytes, token, t->now);
     else
         fw_fabric_send(t->fabric, t->driver->nodes[from], t->driver->nodes[to], bytes, t->now,
                        token);
@@ -128,7 +104,8 @@ void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *tran
 
 fw_time fw_transport_next_time(const fw_transport *t) {
     fw_time next = fw_fabric_next_time(t->fabric);
-    return FW_MIN(next, fw_heap_next_time(&t->in_memory));
+    fw_time in_memory = t->memory ? fw_memory_next_time(t->memory) : FW_NEVER;
+    return FW_MIN(next, in_memory);
 }
 
 static int by_token(const void *a, const void *b) {
@@ -141,11 +118,8 @@ static int by_token(const void *a, const void *b) {
 void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
     fw_reports *reports = fw_fabric_advance(t->fabric, now);
-    while (fw_heap_next_time(&t->in_memory) == now) {
-        uint64_t order = fw_heap_pop(&t->in_memory).order;
-        FW_PUSH(t->arena, *reports,
-                (fw_report){order % 2 ? FW_DELIVERED : FW_INJECTED, .token = order / 2});
-    }
+    if (t->memory)
+        fw_memory_advance(t->memory, now, reports);
     size_t delivered = 0;
     for (size_t i = 0; i < reports->count; i++) {
         if (reports->items[i].kind == FW_DELIVERED)

@@ -3,10 +3,8 @@
 #ifndef FW_HOST_TRANSPORT_H
 #define FW_HOST_TRANSPORT_H
 
-#include "model/event/heap.h"
-#include "model/fabric/fabric.h"
-#include "model/host/costs.h"
 #include "model/host/matching.h"
+#include "model/host/memory.h"
 
 typedef struct {
     fw_arena *arena;
@@ -17,8 +15,7 @@ typedef struct {
     fw_matching matching;
     fw_envelopes *ready;       /* by rank: messages for its processor to take in */
     FW_VECTOR(uint32_t) woken; /* ranks that have news; the caller empties it */
-    fw_heap in_memory;
-    fw_time *rank_free, *node_free; /* when their last copy through memory ends */
+    fw_memory *memory;         /* NULL if the nodes have none to share */
 } fw_transport;
 
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
@@ -29,7 +26,7 @@ void fw_transport_advance(fw_transport *t, fw_time now);
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *transfer);
 
 static inline bool fw_share_memory(const fw_transport *t, uint32_t a, uint32_t b) {
-    return t->rank_free && t->driver->nodes[a] == t->driver->nodes[b];
+    return t->memory && t->driver->nodes[a] == t->driver->nodes[b];
 }
 
 /* Whether a message that nothing has matched still holds up its sender. */

@@ -46,6 +46,14 @@ typedef struct {
     bool ordinary;                  /* minimise absolute error, not relative */
 } fw_curve;
 
+enum {
+    FW_USES_SPEED = 1,
+    FW_USES_KERNELS = 2,
+    FW_USES_RULES = 4,
+    FW_USES_COMBINING = 8,
+    FW_USES_ONE_SIDED = 16
+};
+
 /* One of `program` and `traffic` is filled in. */
 typedef struct {
     fw_program program;
@@ -56,6 +64,7 @@ typedef struct {
     size_t part_count;
     const fw_program *parts, *alone;
     const char *const *columns; /* in place of the workload's, if not NULL */
+    unsigned uses;              /* which of the machine's optional parts */
 } fw_job;
 
 typedef struct {

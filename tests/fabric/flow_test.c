@@ -82,6 +82,25 @@ TEST(flows_share_links_max_min_fairly) {
         assert_near(number_in(messages, row, "received_us"), row < 3 ? 3e6 : 1.5e6, 0.02);
 }
 
+TEST(short_messages_into_one_node_arrive_one_after_the_other) {
+    compare("topology: {kind: switch, nodes: 64}, link: {bandwidth: 10 GB/s, latency: 500 ns}, "
+            "packet: {payload: 4 KiB}, host: {receive_overhead: 400 ns}",
+            "collective, operation: gather, algorithm: linear",
+            "workload.size: [1 KiB, 4 KiB, 8 KiB]", 0.02, 0.02);
+}
+
+TEST(many_sizes_are_as_exact_as_few) {
+    const char *study = "machine: {topology: {kind: mesh, shape: [4]}, link: {bandwidth: 1 GB/s}, "
+                        "packet: {payload: 4 KiB, header: 20 B}}\n"
+                        "workload: {kind: comms1, between: [0, 3], sizes: {from: 1 B, to: 40 KB, "
+                        "step: 101 B}}\nsweep: {fidelity: [flit, flow]}\n";
+    results_of(study, "-q");
+    csv sizes = parse_csv(load("out/sizes.csv"));
+    for (size_t row = 0, half = row_count(sizes) / 2; row < half; row++)
+        assert_near(number_in(sizes, half + row, "time_us"), number_in(sizes, row, "time_us"),
+                    0.002);
+}
+
 TEST(time_is_linear_in_size_beyond_32_bits) {
     const char *study =
         "machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 1 GB/s}, packet: {flit: 1 "
@@ -149,6 +168,8 @@ TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
 RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
           cmocka_unit_test(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst),
           cmocka_unit_test(flows_share_links_max_min_fairly),
+          cmocka_unit_test(short_messages_into_one_node_arrive_one_after_the_other),
+          cmocka_unit_test(many_sizes_are_as_exact_as_few),
           cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
           cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
           cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),

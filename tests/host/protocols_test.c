@@ -53,7 +53,7 @@ TEST(costs_follow_the_regime_of_the_size) {
                                 "workload: ping-pong\n" BOTH;
     assert_time(study, "--set workload.size=90", 3000 + 100);
     assert_time(study, "--set workload.size=100", 7000 + 110);
-    assert_time(study, "--set workload.size=1000", 3000 + 2 * 10000 + 1010);
+    assert_time(study, "--set workload.size=1000", 7000 + 2 * 10000 + 1010);
     assert_contains(run_study(study, "--set machine.host.regimes.1.min_size=100").err,
                     "rising min_size");
 }
@@ -99,6 +99,26 @@ TEST(the_ranks_of_a_node_share_its_memory) {
     assert_time(study, "--set workload.kind=shift --set workload.ranks=4", 50 + 4 * 50 + 7);
 }
 
+TEST(a_long_copy_holds_up_no_other_rank) {
+    const fw_machine *machine = machine_of(
+        CLUSTER "  host: {shared_memory: {bandwidth: 1 GB/s, total_bandwidth: 1 GB/s}}\n");
+    const fw_operation *scripts[] = {SCRIPT({FW_OP_SEND, 0, .bytes = 5000}, {FW_OP_RECEIVE, 0}),
+                                     SCRIPT({FW_OP_SEND, 1, .bytes = 10}, {FW_OP_RECEIVE, 1})};
+    const fw_rank_account *accounts = run_scripts(machine, 2, (const uint32_t[]){0, 0}, scripts);
+    assert_int_equal(accounts[0].finish, 5010 * NS);
+    assert_int_equal(accounts[1].finish, 20 * NS);
+}
+
+TEST(a_part_of_the_host_that_the_workload_does_not_use_gets_a_notice) {
+    outcome run =
+        run_study(CLUSTER "  host: {speed: 1 Gflop/s, one_sided_overhead: 1 us}\n  collectives: "
+                          "{alltoall: bruck}\nworkload: comms3\nfigures: []\n",
+                  "");
+    assert_contains(run.err, "speed has no effect");
+    assert_contains(run.err, "one_sided_overhead has no effect");
+    assert_contains(run.err, "collectives has no effect");
+}
+
 TEST(a_collective_sends_what_is_over_the_limit_in_pieces) {
     assert_time(CLUSTER
                 "  host: {send_overhead: 1 us, message_limit: 400}\n"
@@ -134,6 +154,8 @@ RUN_TESTS(cmocka_unit_test(a_message_over_the_eager_limit_takes_a_handshake),
           cmocka_unit_test(a_wait_is_for_its_own_request),
           cmocka_unit_test(puts_and_gets_take_nothing_from_the_other_processor),
           cmocka_unit_test(the_ranks_of_a_node_share_its_memory),
+          cmocka_unit_test(a_long_copy_holds_up_no_other_rank),
+          cmocka_unit_test(a_part_of_the_host_that_the_workload_does_not_use_gets_a_notice),
           cmocka_unit_test(a_collective_sends_what_is_over_the_limit_in_pieces),
           cmocka_unit_test(ranks_that_wait_for_ever_are_named_with_what_they_wait_for),
           cmocka_unit_test(a_message_that_nobody_receives_gets_a_notice))

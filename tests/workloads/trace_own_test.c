@@ -48,7 +48,6 @@ TEST(a_wait_is_for_all_the_transfers_of_its_requests) {
     assert_exactly(time_of_waiting("irecv 0\nirecv 0\nidle"), FLIGHT(10));
     assert_exactly(time_of_waiting("irecv 0\ncompute 1 ns\nidle 20 ns"), 21);
     assert_exactly(time_of_waiting("compute 1 us\nsleep until 3 us\nsleep until 2 us"), 3000);
-    assert_exactly(time_of_waiting("settle"), second);
 }
 
 TEST(a_synchronous_send_waits_for_its_receive) {

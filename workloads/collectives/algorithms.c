@@ -336,12 +336,15 @@ void fw_estimate_collective(const fw_platform *platform, fw_operation call, uint
                             double times, fw_job *job) {
     call.tag = power_within(ranks) - 1;
     call.peer = 0;
+    const fw_call *given = call.data;
+    job->uses |= given && given->algorithm ? 0 : FW_USES_RULES;
     fw_part part = fw_take_part(&platform->collectives, &call, ranks);
     if (fw_needs_layout(&part))
         part.algorithm =
             part.collective == FW_ALLTOALL ? FW_BRUCK : usual_algorithm(part.collective, 0, ranks);
     fw_stage stage;
     for (uint32_t index = 0; fw_part_stage(&part, index, &stage); index++) {
+        job->uses |= stage.combines ? FW_USES_COMBINING : 0;
         for (uint32_t round = fw_stage_rounds(&stage); round--;) {
             fw_round r = fw_stage_round(&stage, round);
             fw_parcel parcel = r.out.peer == FW_NONE ? r.in : r.out;

@@ -142,6 +142,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
     run->speed = speed_of(context, p, &platform->rates);
     b->kernel->plan(&context->arena, platform, run, job);
     b->positions = FW_NEW(&context->arena, position, run->ranks);
+    job->uses |= FW_USES_SPEED | FW_USES_KERNELS | FW_USES_RULES | FW_USES_COMBINING;
     job->program = (fw_program){run->ranks, nodes, b, next};
     return true;
 }

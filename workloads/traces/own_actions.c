@@ -293,7 +293,6 @@ static const struct {
     {"iget", read_transfer, FW_DO_GET, NAMED},
     {"sleep", read_timed, FW_DO_SLEEP},
     {"idle", read_timed, FW_DO_IDLE},
-    {"settle", read_bare, FW_DO_SETTLE},
     {"gatherv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_GATHER},
     {"scatterv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_SCATTER},
     {"allgatherv", read_collective, FW_DO_COLLECTIVE, FW_UNEVEN, FW_ALLGATHER},

@@ -24,7 +24,6 @@ typedef enum {
     FW_DO_SLEEP,
     FW_DO_SLEEP_UNTIL,
     FW_DO_IDLE,
-    FW_DO_SETTLE,
     FW_DO_COLLECTIVE,
 } fw_action_kind;
 

@@ -172,9 +172,6 @@ static bool play(const player *p, uint32_t rank, fw_time now, fw_arena *arena, f
         FW_PUSH(arena, *out,
                 (fw_operation){FW_OP_IDLE, .time = time == FW_NEVER ? time : now + time});
         break;
-    case FW_DO_SETTLE:
-        FW_PUSH(arena, *out, (fw_operation){FW_OP_SETTLE});
-        break;
     case FW_DO_COLLECTIVE:
         FW_PUSH(arena, *out, collective(p, r, arena));
         return false; /* a rank has one fw_call */

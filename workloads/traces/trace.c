@@ -51,6 +51,7 @@ static const fw_trace *read_once(fw_context *context, const fw_platform *platfor
 static void estimate(const fw_platform *platform, const fw_trace *trace, fw_job *job) {
     job->messages = trace->messages;
     job->bytes = trace->bytes;
+    job->uses = FW_USES_ONE_SIDED | (trace->has_flops ? FW_USES_SPEED : 0);
     for (fw_collective kind = 0; kind < FW_COLLECTIVES; kind++) {
         const fw_call_totals *totals = &trace->collectives[kind];
         if (totals->calls == 0)
