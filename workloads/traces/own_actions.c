@@ -266,10 +266,6 @@ static void read_collective(fw_own_reader *o, fw_statement *s) {
     fw_own_add(o, s);
 }
 
-static void read_bare(fw_own_reader *o, fw_statement *s) {
-    fw_own_add(o, s);
-}
-
 enum { NAMED = FW_FILED | FW_JOINS };
 
 static const struct {
