@@ -131,14 +131,6 @@ const char *fw_rate_text(fw_arena *arena, double bytes_per_second) {
     return scaled_text(arena, bytes_per_second, names);
 }
 
-fw_time fw_round_time(double picoseconds) {
-    return picoseconds < (double)FW_END_OF_TIME ? llround(picoseconds) : FW_END_OF_TIME;
-}
-
-fw_time fw_transfer_time(double bytes, double bytes_per_second) {
-    return fw_round_time(bytes * FW_SECOND / bytes_per_second);
-}
-
 bool fw_check_clock(fw_context *context, fw_time now) {
     return now < FW_END_OF_TIME || fw_fail(context, FW_ERROR,
                                            "simulated time passed its limit of 46 days; send or "

@@ -29,10 +29,19 @@ const char *fw_quantity_text(fw_arena *arena, fw_quantity quantity);
 const char *fw_time_text(fw_arena *arena, fw_time time);
 const char *fw_rate_text(fw_arena *arena, double bytes_per_second);
 
-/* The nearest whole time, or FW_END_OF_TIME if that is sooner. */
-fw_time fw_round_time(double picoseconds);
+/* The whole time nearest to one that is not negative, or FW_END_OF_TIME if that is sooner. */
+static inline fw_time fw_round_time(double picoseconds) {
+    if (!(picoseconds < (double)FW_END_OF_TIME))
+        return FW_END_OF_TIME;
+    fw_time whole = (fw_time)picoseconds;
+    return whole + (picoseconds - (double)whole >= 0.5);
+}
+
 /* How long `bytes` take; zero at an infinite rate. */
-fw_time fw_transfer_time(double bytes, double bytes_per_second);
+static inline fw_time fw_transfer_time(double bytes, double bytes_per_second) {
+    return fw_round_time(bytes * FW_SECOND / bytes_per_second);
+}
+
 /* Fails if a run's clock has passed FW_END_OF_TIME. */
 bool fw_check_clock(fw_context *context, fw_time now);
 
