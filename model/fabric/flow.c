@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* A flow that is held back has its waits, and its route if that adapts, renewed up to so often. */
+/* A flow that is held back has its waits, and its route if that adapts, renewed up to so often.
+ * Waits alone are worth it only for a long one. */
 enum { REVIEWS = 4 };
 enum { ALLOWANCE_A_FLOW = 8, MOST_ALLOWANCE = 1 << 21 };
 
@@ -30,6 +31,7 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
         if (wire->buffer < fw_credit_loop_flits(config, wire))
             all->credit_costs[i] = config->phit * FW_SECOND / fw_credit_limited_rate(config, wire);
     }
+    all->habits = FW_NEW(arena, fw_habit, FW_HABITS);
     FW_TAKE(arena, all->uses);
     all->uses.items[0] = (fw_use){.resource = FW_NONE, FW_NONE};
     fw_close_with(arena, free_probe, &all->probe);
@@ -66,9 +68,10 @@ static void start_messages(fw_flows *all, uint32_t source) {
                                             source,
                                             message.destination,
                                             node->serial};
-        fw_flow_route(all, index, true);
+        fw_flow_place(all, index, true);
         fw_flow *flow = &all->flows.items[index];
-        flow->step = FW_MAX(flow->left / REVIEWS, 4.0 * all->packet_phits);
+        flow->step = FW_MAX(flow->left / REVIEWS,
+                            (all->config.routing->adaptive ? 4.0 : 64.0) * all->packet_phits);
         flow->review = flow->left - flow->step;
         FW_PUSH(all->arena, all->fresh, index);
         flow->room = FW_MAX(flow->room - node->buffered, 0);
@@ -191,7 +194,7 @@ static void move_on(fw_flows *all, uint32_t index) {
         FW_PUSH(all->arena, all->fresh, index);
         if (all->config.routing->adaptive) {
             fw_flow_leave(all, flow);
-            fw_flow_route(all, index, false);
+            fw_flow_place(all, index, false);
             fw_flow_join(all, index);
         }
     }

@@ -7,6 +7,8 @@
 #include "model/event/heap.h"
 #include "model/fabric/fabric.h"
 
+enum { FW_HABITS = 1 << 14 };
+
 /* What flows share: a link between routers, a node's links in, or its bus. The first two have the
  * numbers of their first links; buses follow. Zeroed, it is idle. */
 typedef struct {
@@ -73,6 +75,20 @@ typedef struct {
     fw_time injected, delivered;
 } fw_lone_times;
 
+/* What a route comes to, whatever else is going on. */
+typedef struct {
+    double phits, fastest;
+    fw_time injected, released, tail; /* the first two from its start */
+    uint32_t hops;
+} fw_flow_pace;
+
+/* A route that owes nothing to chance or to the load, kept once it has come up twice. */
+typedef struct {
+    uint64_t key;
+    fw_flow_pace pace;
+    FW_VECTOR(fw_use) uses; /* the last first; `from` is how many later that one is */
+} fw_habit;
+
 typedef struct {
     double cost, bound;
 } fw_claim;
@@ -105,6 +121,7 @@ typedef struct {
     fw_map lone_of;               /* an index into `lone`, by path and size */
     FW_VECTOR(fw_lone_times) lone;
     fw_arena probe;
+    fw_habit *habits;
 } fw_flows;
 
 static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
@@ -112,7 +129,23 @@ static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
 }
 
 /* Gives a flow its uses and its top rate; and a new one its phits and its times. */
-void fw_flow_route(fw_flows *all, uint32_t index, bool is_new);
+void fw_flow_place(fw_flows *all, uint32_t index, bool is_new);
+/* The part of that which finds the uses. Says whether they would be the same every time. */
+bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace);
+
+/* Links a use, of which `flow` and `resource` are set, into both. */
+static inline uint32_t fw_flow_add_use(fw_flows *all, fw_use use) {
+    uint32_t index = FW_TAKE(all->arena, all->uses);
+    uint32_t *of_resource = &all->resources[use.resource].first_use;
+    uint32_t *of_flow = &all->flows.items[use.flow].first_use;
+    use.before = 0;
+    use.after = *of_resource;
+    use.next = *of_flow;
+    all->uses.items[index] = use;
+    all->uses.items[use.after].before = index;
+    return *of_resource = *of_flow = index;
+}
+
 /* What the flit engine makes of a message alone on `path`. */
 fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes);
 

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t index, target;
     double phits, flits;
     double gap; /* the routing delay of all its packets, for each phit */
-    bool has_path;
+    bool has_path, by_chance;
     uint32_t paths;                           /* that have ended */
     double slowest_of_path, slowest_unshared; /* costs */
 } spreading;
@@ -54,14 +54,9 @@ static uint32_t use(spreading *s, fw_use wanted) {
             return i;
         }
     }
-    uint32_t index = FW_TAKE(all->arena, all->uses);
     wanted.flow = s->index;
     wanted.input = all->uses.items[wanted.from].resource;
-    wanted.after = resource->first_use;
-    wanted.next = s->flow->first_use;
-    all->uses.items[index] = wanted;
-    all->uses.items[wanted.after].before = index;
-    return resource->first_use = s->flow->first_use = index;
+    return fw_flow_add_use(all, wanted);
 }
 
 static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double cost) {
@@ -150,6 +145,7 @@ static void follow(spreading *s, branch b);
 
 static void split(spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
     uint32_t ways = FW_MIN(count, b->paths);
+    s->by_chance |= ways < count;
     pick(s, b, hops, count, ways);
     bool adaptive = s->all->config.routing->adaptive;
     double cost =
@@ -175,6 +171,7 @@ static void follow(spreading *s, branch b) {
             split(s, &b, hops, count);
             return;
         }
+        s->by_chance |= count > 1;
         if (count > 1)
             pick(s, &b, hops, count, 1);
     }
@@ -271,41 +268,23 @@ static double speed_up(const spreading *s) {
     return s->paths > 1 ? s->slowest_of_path / slowest : 1;
 }
 
-/* Half of its share of the buffers on its way, as those beyond the bottleneck stay empty. */
-static double room_of(const spreading *s) {
-    const fw_flows *all = s->all;
-    const fw_wire *wires = s->net->wires.items;
-    double flits = (double)all->config.virtual_channels * wires[all->path.items[0].wire].buffer;
-    for (const fw_use *u = &all->uses.items[s->flow->first_use]; u != all->uses.items;
-         u = &all->uses.items[u->next])
-        if (u->resource < s->net->first_injection)
-            flits += (double)u->share * u->channels *
-                     wires[s->net->links[u->resource].wire].buffer * u->moving /
-                     all->resources[u->resource].crowd;
-    return flits / 2 * s->phits / s->flits;
-}
-
 /* A flow lasts as long as it fills its slowest link. */
-static void set_times(spreading *s, bool is_new) {
-    fw_flows *all = s->all;
-    fw_flow *flow = s->flow;
-    fw_lone_times alone = fw_flow_alone(all, flow->source == flow->destination, flow->bytes);
+static fw_flow_pace pace_of(spreading *s) {
+    fw_lone_times alone =
+        fw_flow_alone(s->all, s->flow->source == s->flow->destination, s->flow->bytes);
     double span =
         fmin(fmax((double)alone.injected, s->phits * s->slowest_of_path), (double)alone.delivered);
     double faster = speed_up(s);
-    flow->tail = alone.delivered - fw_round_time(span);
-    flow->fastest = s->phits / fmax(span / faster, 1e-3);
-    if (!is_new)
-        return;
-    flow->counted = flow->left = flow->phits = s->phits;
-    flow->injected = all->now + fw_round_time((double)alone.injected / faster);
-    flow->released = all->now + fw_round_time(span / faster);
-    flow->soonest = flow->released + flow->tail;
-    flow->room = room_of(s);
+    return (fw_flow_pace){s->phits,
+                          s->phits / fmax(span / faster, 1e-3),
+                          fw_round_time((double)alone.injected / faster),
+                          fw_round_time(span / faster),
+                          alone.delivered - fw_round_time(span),
+                          (uint32_t)s->all->path.count - 2};
 }
 
 /* Credits limit what all flows get over a link, but the flow's own time has them already. */
-static void set_costs(const spreading *s) {
+static void set_costs(const spreading *s, double fastest) {
     fw_flows *all = s->all;
     for (uint32_t i = s->flow->first_use; i; i = all->uses.items[i].next) {
         fw_use *u = &all->uses.items[i];
@@ -313,13 +292,13 @@ static void set_costs(const spreading *s) {
             u->resource < s->net->first_injection
                 ? all->credit_costs[s->net->links[u->resource].wire] / all->config.virtual_channels
                 : 0;
-        u->cost = (float)FW_MAX(u->moving, FW_MIN(limited, 1 / s->flow->fastest) * u->share);
+        u->cost = (float)FW_MAX(u->moving, FW_MIN(limited, 1 / fastest) * u->share);
         all->resources[u->resource].crowd += u->cost - u->moving;
         u->moving = u->cost;
     }
 }
 
-void fw_flow_route(fw_flows *all, uint32_t index, bool is_new) {
+bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     const fw_fabric_config *config = &all->config;
     const fw_net *net = config->net;
     fw_flow *flow = &all->flows.items[index];
@@ -338,8 +317,6 @@ void fw_flow_route(fw_flows *all, uint32_t index, bool is_new) {
     uint32_t in = fw_net_ejection(net, flow->destination);
     double bus = (double)flow->bytes * FW_SECOND / config->bus_bandwidth / phits;
     all->path.count = 0;
-    all->phits[out] += is_new ? phits : 0;
-    all->phits[in] += is_new ? phits : 0;
     s.slowest_of_path = flow->source == flow->destination ? 2 * bus : bus;
     add_to_path(&s, out, config->virtual_channels, cost_of(&s, out, config->virtual_channels));
     s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, cost_of(&s, in, 1));
@@ -351,11 +328,11 @@ void fw_flow_route(fw_flows *all, uint32_t index, bool is_new) {
         follow_with_detours(&s, b);
     else
         follow(&s, b);
-    flow->hops = (uint32_t)all->path.count - 1;
     add_to_path(&s, in, config->virtual_channels, 0);
     use(&s, (fw_use){.moving = (float)bus, .resource = net->link_count + flow->source, .share = 1});
     use(&s, (fw_use){
                 .moving = (float)bus, .resource = net->link_count + flow->destination, .share = 1});
-    set_times(&s, is_new);
-    set_costs(&s);
+    *pace = pace_of(&s);
+    set_costs(&s, pace->fastest);
+    return !s.by_chance && !config->routing->adaptive && !config->routing->detour;
 }

@@ -17,7 +17,17 @@ typedef struct {
     fw_simgrid_rank *of;
     uint64_t *sizes; /* room for one of each rank */
     bool sends_to_nobody;
+    size_t added; /* actions, by this line */
+    fw_action last;
 } fw_simgrid;
+
+/* Notes a message that the rank sends, or a receive that claims one. */
+static inline void fw_simgrid_count(fw_simgrid *s, uint64_t kind, uint64_t peer) {
+    if (kind == FW_DO_SEND)
+        s->of[peer].unclaimed++;
+    else if (kind == FW_DO_RECEIVE && peer != FW_ANY)
+        s->of[s->rank].unclaimed--;
+}
 
 /* Takes what follows the rank, and adds it to the script. */
 void fw_simgrid_action(fw_simgrid *s);

@@ -90,10 +90,9 @@ static void add(fw_simgrid *s, const fw_action *a) {
             "to spare");
         return;
     }
-    if (a->kind == FW_DO_SEND)
-        s->of[a->peer].unclaimed++;
-    else if (a->kind == FW_DO_RECEIVE && a->peer != FW_ANY)
-        s->of[s->rank].unclaimed--;
+    fw_simgrid_count(s, a->kind, a->peer);
+    s->added++;
+    s->last = *a;
     fw_script_add(s->script, s->rank, a, s->sizes);
 }
 

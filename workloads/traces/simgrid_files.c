@@ -1,12 +1,26 @@
 /* The files of a SimGrid trace: an index with one for each rank, or one for all of them. */
 #include "workloads/traces/simgrid.h"
 
+#include "model/base/random.h"
+
 #include <ctype.h>
 #include <errno.h>
 
 typedef struct {
     const char *name, *place;
 } entry;
+
+/* A program's loops write the same few lines over and over, so each is parsed once. */
+enum { KNOWN_BITS = 8, LONGEST_KNOWN = 48 };
+
+typedef struct {
+    char text[LONGEST_KNOWN];
+    uint8_t bytes[LONGEST_KNOWN]; /* on the tape */
+    uint8_t length, count;
+    bool counts_doubles;
+    uint32_t rank;
+    uint64_t kind, peer, amount;
+} known_line;
 
 static fw_simgrid begin(fw_trace_reader *reader, uint32_t ranks) {
     fw_arena *arena = &reader->lines.context->arena;
@@ -19,18 +33,68 @@ static fw_simgrid begin(fw_trace_reader *reader, uint32_t ranks) {
                         FW_NEW(arena, uint64_t, ranks)};
 }
 
+static known_line *slot_of(known_line *known, const char *line, size_t length) {
+    uint64_t hash = length;
+    for (size_t i = 0; length >= sizeof hash && i < length; i += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, line + FW_MIN(i, length - sizeof word), sizeof word);
+        hash = (hash ^ word) * FW_GOLDEN;
+    }
+    return &known[hash >> (64 - KNOWN_BITS)];
+}
+
+static void repeat_line(fw_simgrid *s, const known_line *line) {
+    s->rank = line->rank;
+    fw_tape_repeat(&s->script->spill, &s->script->tapes[s->rank], line->bytes, line->count);
+    fw_simgrid_count(s, line->kind, line->peer);
+    if (line->kind == FW_DO_SEND)
+        fw_count_message(s->script->trace, line->amount);
+}
+
+static void parse_line(fw_simgrid *s, uint32_t owner, known_line *slot, size_t length) {
+    fw_lines *lines = s->lines;
+    if (owner != FW_ANY && lines->word->number != owner)
+        fw_lines_fail(lines, lines->word,
+                      "the index has this file for rank %u, so each line must start with %u; "
+                      "list the files in the order of their ranks",
+                      owner, owner);
+    s->rank = (uint32_t)fw_take_whole(lines, "a rank", s->ranks - 1);
+    const fw_tape *tape = &s->script->tapes[s->rank];
+    size_t before = tape->tail.count;
+    s->added = 0;
+    fw_simgrid_action(s);
+    size_t count = tape->tail.count - before;
+    if (s->added != 1 || s->last.kind == FW_DO_COLLECTIVE || length > LONGEST_KNOWN ||
+        count > LONGEST_KNOWN)
+        return;
+    *slot = (known_line){.length = (uint8_t)length,
+                         (uint8_t)count,
+                         s->of[s->rank].counts_doubles,
+                         s->rank,
+                         s->last.kind,
+                         s->last.peer,
+                         s->last.amount};
+    memcpy(slot->text, lines->line, length);
+    memcpy(slot->bytes, tape->tail.items + before, count);
+}
+
 /* `owner` is the rank whose file this is, or FW_ANY. */
 static void read_lines(fw_simgrid *s, uint32_t owner) {
     fw_lines *lines = s->lines;
+    known_line known[1 << KNOWN_BITS];
+    for (size_t i = 0; i < FW_COUNT_OF(known); i++)
+        known[i].length = 0;
     bool empty = true;
-    for (; fw_next_words(lines); empty = false) {
-        if (owner != FW_ANY && lines->word->number != owner)
-            fw_lines_fail(lines, lines->word,
-                          "the index has this file for rank %u, so each line must start with %u; "
-                          "list the files in the order of their ranks",
-                          owner, owner);
-        s->rank = (uint32_t)fw_take_whole(lines, "a rank", s->ranks - 1);
-        fw_simgrid_action(s);
+    while (fw_next_line(lines)) {
+        size_t length = (size_t)(lines->buffer + lines->start - 1 - lines->line);
+        known_line *slot = slot_of(known, lines->line, length);
+        if (length && slot->length == length && memcmp(slot->text, lines->line, length) == 0 &&
+            slot->counts_doubles == s->of[slot->rank].counts_doubles) {
+            repeat_line(s, slot);
+        } else if (fw_split_line(lines)) {
+            parse_line(s, owner, slot, length);
+            empty = false;
+        }
     }
     if (empty)
         fw_lines_fail(lines, NULL, "this file has no actions; record the program again");

@@ -39,13 +39,21 @@ static void spill_tail(fw_spill *spill, fw_tape *tape) {
         spill->error = errno ? errno : ENOSPC;
 }
 
-void fw_tape_write(fw_spill *spill, fw_tape *tape, const uint64_t *numbers, size_t count) {
-    size_t room = count * LONGEST_NUMBER;
+static uint8_t *make_room(fw_spill *spill, fw_tape *tape, size_t room) {
     if (tape->tail.count + room > CHUNK_BYTES)
         spill_tail(spill, tape);
     while (tape->tail.count + room > tape->tail.capacity)
         tape->tail.items = fw_grow(spill->arena, tape->tail.items, &tape->tail.capacity, 1);
-    uint8_t *at = tape->tail.items + tape->tail.count;
+    return tape->tail.items + tape->tail.count;
+}
+
+void fw_tape_repeat(fw_spill *spill, fw_tape *tape, const uint8_t *bytes, size_t count) {
+    memcpy(make_room(spill, tape, count), bytes, count);
+    tape->tail.count += count;
+}
+
+void fw_tape_write(fw_spill *spill, fw_tape *tape, const uint64_t *numbers, size_t count) {
+    uint8_t *at = make_room(spill, tape, count * LONGEST_NUMBER);
     for (size_t i = 0; i < count; i++) {
         uint64_t rest = numbers[i];
         for (; rest > 0x7f; rest >>= 7)

@@ -25,6 +25,9 @@ typedef struct {
 /* Appends from 1 to 100 numbers. */
 void fw_tape_write(fw_spill *spill, fw_tape *tape, const uint64_t *numbers, size_t count);
 
+/* Appends again what one such call did. */
+void fw_tape_repeat(fw_spill *spill, fw_tape *tape, const uint8_t *bytes, size_t count);
+
 /* Any number of readers, on any threads, may share a tape that is no longer written. */
 typedef struct {
     const uint8_t *at, *end;
