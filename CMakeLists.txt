@@ -64,7 +64,8 @@ fw_layer(plots plots fw_base)
 fw_layer(study study fw_host fw_topologies fw_workloads fw_analysis fw_plots
   PkgConfig::YAML PkgConfig::JANSSON Threads::Threads)
 
-file(GLOB configs CONFIGURE_DEPENDS configs/*/*.yaml)
+file(GLOB_RECURSE configs CONFIGURE_DEPENDS configs/*.yaml
+  model/*.[ch] topologies/*.[ch] workloads/*.[ch] analysis/*.[ch] study/*.[ch])
 add_custom_command(OUTPUT built_ins.c DEPENDS ${configs} cmake/embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=built_ins.c
     -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)

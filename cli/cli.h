@@ -4,6 +4,7 @@
 
 #include "model/base/table.h"
 #include "study/folder.h"
+#include "study/runner.h"
 
 typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format;
 
@@ -11,7 +12,9 @@ typedef struct {
     const char *operand; /* NULL if there is none */
     fw_names sets;
     const char *output, *dot;
-    size_t workers;
+    fw_run_options running;
+    size_t tasks;                      /* of a Slurm array; zero if not given */
+    const char *const *sbatch_options; /* NULL without --slurm */
     fw_output_format format;
     bool quiet;
 
@@ -27,6 +30,8 @@ fw_command fw_command_import;
 
 /* On standard output, in the format that was asked for. */
 void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);
+/* On standard error, which must be a terminal. */
+void fw_print_progress(const fw_progress_report *progress);
 /* Those that are new, on standard error. */
 void fw_print_notices(const fw_context *context, fw_invocation *call);
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -29,6 +30,10 @@ static const char usage[] =
     "Options of run:\n"
     "  -o, --output FOLDER      the results folder (default: results/NAME)\n"
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
+    "  --fresh                  run even the points that the folder has stored\n"
+    "  --shard I/N              run only part I of N, from 1; the last to end writes the results\n"
+    "  --slurm [-- OPTION...]   submit the shards as a job array, with these sbatch options\n"
+    "  --tasks N                of that array (default: one for each point, up to 32)\n"
     "Options of check:\n"
     "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
     "Options of run, check and list:\n"
@@ -54,6 +59,10 @@ static const struct option options[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {"dot", required_argument, NULL, 'd'},
+    {"fresh", no_argument, NULL, 'F'},
+    {"shard", required_argument, NULL, 'S'},
+    {"slurm", no_argument, NULL, 'L'},
+    {"tasks", required_argument, NULL, 'T'},
     {0},
 };
 
@@ -62,9 +71,9 @@ static const struct {
     const char *options; /* the letters of those that it takes, beside the common ones */
     fw_command *run;
 } commands[] = {
-    {"run", "mwsojf", fw_command_run},  {"check", "mwsfd", fw_command_check},
-    {"list", "f", fw_command_list},     {"example", "", fw_command_example},
-    {"import", "s", fw_command_import}, {"plot", "", fw_command_plot},
+    {"run", "mwsojfFSLT", fw_command_run}, {"check", "mwsfd", fw_command_check},
+    {"list", "f", fw_command_list},        {"example", "", fw_command_example},
+    {"import", "s", fw_command_import},    {"plot", "", fw_command_plot},
 };
 
 typedef struct {
@@ -83,12 +92,27 @@ static bool take_format(fw_context *context, fw_invocation *call, const char *na
                      fw_suggest(&context->arena, name, names));
 }
 
-static bool take_workers(fw_context *context, fw_invocation *call, const char *text) {
-    char *end = NULL;
-    long workers = strtol(text, &end, 10);
-    call->workers = (size_t)workers;
-    return (!*end && workers >= 1 && workers <= MOST_WORKERS) ||
-           fw_refuse(context, NULL, "-j takes a number from 1 to %d, not '%s'", MOST_WORKERS, text);
+/* Zero unless the text is a number from 1 to `most`, and then `end`. */
+static size_t number_before(const char *text, char end, long most) {
+    char *rest = NULL;
+    long number = strtol(text, &rest, 10);
+    return *rest == end && number >= 1 && number <= most ? (size_t)number : 0;
+}
+
+static bool take_count(fw_context *context, const char *option, const char *text, long most,
+                       size_t *count) {
+    return (*count = number_before(text, '\0', most)) ||
+           fw_refuse(context, NULL, "%s takes a number from 1 to %ld, not '%s'", option, most,
+                     text);
+}
+
+static bool take_shard(fw_context *context, fw_run_options *running, const char *text) {
+    const char *slash = strchr(text, '/');
+    running->shards = slash ? number_before(slash + 1, '\0', FW_MOST_POINTS) : 0;
+    running->shard = number_before(text, '/', (long)running->shards) - 1;
+    return running->shard < running->shards ||
+           fw_refuse(context, NULL, "--shard takes I/N, with I from 1 to N, as in 2/8; not '%s'",
+                     text);
 }
 
 static bool take_option(fw_context *context, command_line *line, int letter) {
@@ -111,13 +135,18 @@ static bool take_option(fw_context *context, command_line *line, int letter) {
         call->dot = optarg;
         return true;
     case 'j':
-        return take_workers(context, call, optarg);
+        return take_count(context, "-j", optarg, MOST_WORKERS, &call->running.workers);
+    case 'T':
+        return take_count(context, "--tasks", optarg, FW_MOST_POINTS, &call->tasks);
+    case 'S':
+        return take_shard(context, &call->running, optarg);
     case 'f':
         return take_format(context, call, optarg);
     case '?':
         return fw_refuse(context, NULL, "'flitwise --help' lists the options");
     default:
         call->quiet |= letter == 'q';
+        call->running.fresh |= letter == 'F';
         return true;
     }
 }
@@ -140,8 +169,22 @@ static bool run_command(fw_context *context, command_line *line, const char *nam
                      fw_suggest(&context->arena, name, names.items));
 }
 
+/* After --slurm, the words beyond "--" are not ours. */
+static const char *const *split_off_sbatch_options(command_line *line) {
+    bool for_slurm = false;
+    for (int i = 1; i < line->count; i++) {
+        for_slurm |= strcmp(line->words[i], "--slurm") == 0;
+        if (for_slurm && strcmp(line->words[i], "--") == 0) {
+            line->words[line->count = i] = NULL;
+            return (const char *const *)line->words + i + 1;
+        }
+    }
+    return (const char *const *)line->words + line->count;
+}
+
 static bool obey(fw_context *context, void *argument) {
     command_line *line = argument;
+    const char *const *passed_on = split_off_sbatch_options(line);
     for (int letter;
          (letter = getopt_long(line->count, line->words, "o:j:qh", options, NULL)) != -1;)
         if (!take_option(context, line, letter))
@@ -159,13 +202,20 @@ static bool obey(fw_context *context, void *argument) {
         return fw_refuse(context, NULL,
                          "'%s' is one word too many; put a value that holds spaces in quotes",
                          operands[2]);
+    if (line->given['L'] ? line->given['S'] || line->given['j'] : line->given['T'])
+        return fw_refuse(context, NULL,
+                         "--tasks goes with --slurm, and --shard and -j do not; give a task more "
+                         "cores with --slurm -- --cpus-per-task=N");
+    line->call.sbatch_options = line->given['L'] ? passed_on : NULL;
     line->call.operand = operands[1];
     return run_command(context, line, operands[0]);
 }
 
 int main(int argc, char **argv) {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    command_line line = {argc, argv, .call.workers = (size_t)FW_MAX(cores, 1)};
+    command_line line = {argc, argv, .call.running = {(size_t)FW_MAX(cores, 1), 0, 1}};
+    /* A file that outgrows its limit is then a message, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     fw_context context = {0};
     int status = EXIT_SUCCESS;
     if (!fw_protect(&context, obey, &line)) {

@@ -33,3 +33,23 @@ void fw_print_failures(fw_invocation *call, const fw_names *reasons, size_t fail
         fprintf(stderr, "flitwise: and %zu more points failed\n", failed - reasons->count);
     call->points_failed = failed > 0;
 }
+
+static void print_duration(double seconds) {
+    long whole = (long)(FW_MIN(seconds, 1e9) + 0.5);
+    if (whole >= 3600)
+        fprintf(stderr, "%ld:", whole / 3600);
+    fprintf(stderr, whole >= 3600 ? "%02ld:%02ld" : "%ld:%02ld", whole / 60 % 60, whole % 60);
+}
+
+void fw_print_progress(const fw_progress_report *progress) {
+    static const char bar[] = "########################";
+    fputs("\r\033[K", stderr);
+    if (!progress)
+        return;
+    int width = (int)sizeof bar - 1;
+    fprintf(stderr, "[%-*.*s] %zu of %zu %s, ", width, (int)(progress->share * width), bar,
+            progress->done, progress->count, progress->what);
+    print_duration(progress->share > 0 ? progress->seconds * (1 / progress->share - 1)
+                                       : progress->seconds);
+    fputs(progress->share > 0 ? " left" : " so far", stderr);
+}

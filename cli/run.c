@@ -1,6 +1,11 @@
 /* The commands that make results and figures. */
 #include "cli/cli.h"
 #include "study/publish.h"
+#include "study/slurm.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static void name_figures(const fw_invocation *call, const fw_names *drawn) {
     for (size_t i = 0; !call->quiet && i < drawn->count; i++)
@@ -25,29 +30,33 @@ static void print_results(fw_context *context, const fw_invocation *call, const 
     }
 }
 
-bool fw_command_run(fw_context *context, fw_invocation *call) {
-    if (!call->operand && call->sets.count == 0)
-        return fw_refuse(context, NULL,
-                         "run needs a study file, or --machine and --workload; 'flitwise list' "
-                         "names machines, workloads and examples");
-    fw_study study;
-    fw_survey survey;
-    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study) ||
-        !fw_survey_study(context, &study, &survey))
+static bool submit(fw_context *context, const fw_invocation *call, const fw_survey *survey) {
+    enum { USUAL_TASKS = 32 };
+    char *program = FW_NEW(&context->arena, char, PATH_MAX);
+    size_t tasks = FW_MIN(call->tasks ? call->tasks : USUAL_TASKS, fw_shard_units(survey->study));
+    fw_submission s = {call->folder.path,
+                       realpath("/proc/self/exe", program) ? program : "flitwise", tasks,
+                       call->sbatch_options, call->running.fresh};
+    if (!fw_submit(context, survey, &s))
         return false;
-    const char *path =
-        call->output ? call->output : fw_format(&context->arena, "results/%s", study.name);
-    if (!fw_folder_open(context, path, true, &call->folder))
-        return false;
-    fw_print_notices(context, call);
+    if (!call->quiet)
+        fprintf(stderr,
+                "Submitted: job %s runs %zu task%s, and job %s gathers them in %s\nLogs: %s\n",
+                s.array_job, tasks, tasks > 1 ? "s" : "", s.gather_job, s.folder, s.logs);
+    return true;
+}
 
+static bool publish(fw_context *context, fw_invocation *call, fw_survey *survey, fw_store *store) {
+    const char *path = call->folder.path;
     fw_outcome outcome;
-    if (!fw_run_points(context, &survey, &call->folder, call->workers, &outcome))
+    fw_store_lock(store);
+    fw_folder_refresh(&context->arena, &call->folder);
+    if (!fw_gather(context, survey, store, &call->folder, &outcome))
         return false;
     fw_print_notices(context, call);
     fw_print_failures(call, &outcome.failures, outcome.failed);
     fw_names drawn = {0};
-    bool published = fw_publish(context, &survey, &outcome, &call->folder, &drawn);
+    bool published = fw_publish(context, survey, &outcome, &call->folder, &drawn);
     /* Even if the disk is full the results are shown, and even if the reader has gone they are
      * kept. */
     print_results(context, call, &outcome.results);
@@ -56,6 +65,44 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
         fprintf(stderr, "Results: %s\n", path);
     name_figures(call, &drawn);
     return published;
+}
+
+bool fw_command_run(fw_context *context, fw_invocation *call) {
+    if (!call->operand && call->sets.count == 0)
+        return fw_refuse(context, NULL,
+                         "run needs a study file, or --machine and --workload; 'flitwise list' "
+                         "names machines, workloads and examples");
+    fw_study study;
+    fw_survey survey = {0};
+    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study) ||
+        !fw_survey_study(context, &study, &survey))
+        return false;
+    const char *path =
+        call->output ? call->output : fw_format(&context->arena, "results/%s", study.name);
+    if (!fw_folder_open(context, path, true, &call->folder))
+        return false;
+    fw_print_notices(context, call);
+    if (call->sbatch_options)
+        return submit(context, call, &survey);
+
+    call->running.show = !call->quiet && isatty(STDERR_FILENO) ? fw_print_progress : NULL;
+    fw_store *store = fw_store_open(context, path);
+    fw_run_counts counts;
+    if (!store || !fw_run_points(context, &survey, store, &call->running, &counts))
+        return false;
+    const char *noun = survey.replications > 1 ? "runs" : "points";
+    if (counts.reused && !call->quiet)
+        fprintf(stderr, "Reused: %zu of %zu %s, which %s has stored\n", counts.reused,
+                survey.runs.count, noun, path);
+    if (counts.missing == 0)
+        return publish(context, call, &survey, store);
+    call->points_failed = counts.failed;
+    if (!call->quiet || counts.failed)
+        fprintf(stderr,
+                "This shard has ended, with %zu failed. %zu of %zu %s are still missing from %s: "
+                "the last shard to end, or this command without --shard, writes the results\n",
+                counts.failed, counts.missing, survey.runs.count, noun, path);
+    return true;
 }
 
 bool fw_command_plot(fw_context *context, fw_invocation *call) {

@@ -1,4 +1,5 @@
-# Writes OUTPUT, a C file that holds every configs/FOLDER/NAME.yaml under ROOT.
+# Writes OUTPUT, a C file that holds every configs/FOLDER/NAME.yaml under ROOT, and a key of
+# all the sources.
 file(GLOB files RELATIVE ${ROOT}/configs ${ROOT}/configs/*/*.yaml)
 set(rows "")
 foreach(file IN LISTS files)
@@ -8,5 +9,13 @@ foreach(file IN LISTS files)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
   string(APPEND rows "    {\"${folder}\", \"${name}\", (const char[]){${bytes}0}},\n")
 endforeach()
+file(GLOB_RECURSE sources ${ROOT}/model/*.[ch] ${ROOT}/topologies/*.[ch] ${ROOT}/workloads/*.[ch]
+  ${ROOT}/analysis/*.[ch] ${ROOT}/study/*.[ch])
+set(key "")
+foreach(source IN LISTS sources)
+  file(SHA256 ${source} sum)
+  string(SHA256 key "${key}${sum}")
+endforeach()
 file(WRITE ${OUTPUT}
-  "#include \"study/built_in.h\"\n\nconst fw_built_in fw_built_ins[] = {\n${rows}    {0},\n};\n")
+  "#include \"study/built_in.h\"\n\nconst fw_built_in fw_built_ins[] = {\n${rows}    {0},\n};\n"
+  "const char fw_source_key[] = \"${key}\";\n")

@@ -17,7 +17,9 @@ have() {
     libcmocka-dev) pkg-config cmocka ;;
     libcsv-dev) echo '#include <csv.h>' | cc -E - ;;
     gnuplot-nox) command -v gnuplot ;;
-    *) command -v "$1" ;;
+    slurm-client) command -v sbatch ;;
+    iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
+    *) PATH=$PATH:/usr/sbin command -v "$1" ;;
     esac >/dev/null 2>&1
 }
 

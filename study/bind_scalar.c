@@ -163,11 +163,13 @@ const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, cons
     resolved->row = row;
     if (!read_value(binder, resolved, row, path))
         return NULL;
-    if (row->kind == FW_PARAM_FILE || row->kind == FW_PARAM_STREAM)
-        return resolved->number == FW_AUTO || fw_inputs_read(binder->context, binder->inputs, node,
-                                                             row->kind == FW_PARAM_STREAM, field)
-                   ? resolved
-                   : NULL;
+    if (row->kind == FW_PARAM_FILE || row->kind == FW_PARAM_STREAM) {
+        if (resolved->number != FW_AUTO && !fw_inputs_read(binder->context, binder->inputs, node,
+                                                           row->kind == FW_PARAM_STREAM, field))
+            return NULL;
+        resolved->contents = ((const fw_file *)field)->key;
+        return resolved;
+    }
     if (row->kind == FW_PARAM_TEXT)
         *(const char **)field = resolved->number == FW_AUTO ? NULL : resolved->text;
     else if (row->kind == FW_PARAM_FLAG)

@@ -17,4 +17,7 @@ const fw_built_in *fw_built_in_find(const char *folder, const char *name);
 const char *const *fw_built_in_names(fw_arena *arena, const char *folder);
 const fw_tree *fw_built_in_parse(fw_context *context, const fw_built_in *file);
 
+/* Differs between any two versions of the code that makes results. */
+extern const char fw_source_key[];
+
 #endif

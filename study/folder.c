@@ -138,12 +138,20 @@ bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folde
         return fw_refuse(context, NULL,
                          "cannot make the results folder %s: %s; name another with -o", path,
                          strerror(errno));
+    /* Another shard may have just made it ours. */
+    if (entries > 0 && read_manifest(&context->arena, folder))
+        return true;
     if (entries > 0)
         return fw_refuse(context, NULL,
                          "%s holds files that Flitwise did not write; name a new or empty folder "
                          "with -o",
                          path);
     return write_manifest(context, folder);
+}
+
+void fw_folder_refresh(fw_arena *arena, fw_folder *folder) {
+    folder->earlier.count = 0;
+    read_manifest(arena, folder);
 }
 
 void fw_folder_claim(fw_arena *arena, fw_folder *folder, const char *name) {

@@ -26,6 +26,8 @@ bool fw_is_results_folder(const char *path);
 /* Reads the manifest. Refuses a folder that is not ours, unless `create` is set and it is empty or
  * does not exist. */
 bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folder *folder);
+/* Reads the manifest again, in case another run has ended since. */
+void fw_folder_refresh(fw_arena *arena, fw_folder *folder);
 /* The stream of a file, which is started on the first call; NULL if that fails. */
 FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name);
 /* Lists a file that something else will write after the commit. */

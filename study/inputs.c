@@ -1,6 +1,8 @@
 /* Reading files, and keeping track of them. */
 #include "study/inputs.h"
 
+#include "model/base/map.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -78,6 +80,7 @@ bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name,
     } else if (!fw_read_file(context, arena, path, name, file)) {
         return false;
     }
+    file->key = fw_bytes_key(0, file->text, file->size);
     fw_input input = {name->origin, fw_format(arena, "%s", name->text), .copy = copy, *file};
     FW_PUSH(arena, inputs->read, input);
     return true;

@@ -3,9 +3,13 @@
 
 #include "model/base/units.h"
 #include "study/bind.h"
+#include "study/built_in.h"
 #include "study/load_test.h"
 
 #include <string.h>
+
+/* So that the replications of neighbouring seeds have none in common. */
+enum { SEEDS_APART = 1000000 };
 
 /* Flits that enter the network. The first takes about a minute, and the second weeks. */
 #define MANY_FLITS 1e8
@@ -152,7 +156,35 @@ void fw_point_place_notices(fw_context *context, const fw_point *point) {
     context->notices.count = kept;
 }
 
+static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
+    if (node->row && node->text &&
+        (node->row->kind == FW_PARAM_FILE || node->row->kind == FW_PARAM_STREAM))
+        return fw_hash(key, node->contents);
+    if (node->row && node->text && node->row->kind < FW_PARAM_FLAG && !node->row->most)
+        return fw_bytes_key(key, &node->number, sizeof node->number);
+    key = fw_hash(fw_hash(key, node->members.count), node->text ? fw_text_key(node->text) : 0);
+    for (size_t i = 0; i < node->members.count; i++) {
+        const fw_member *member = &node->members.items[i];
+        if (!member->key || (strcmp(member->key->text, "base") != 0 &&
+                             strcmp(member->key->text, "description") != 0))
+            key = key_of_tree(key, member->value);
+    }
+    return key;
+}
+
+uint64_t fw_point_key(const fw_point *point) {
+    uint64_t key = fw_hash(fw_text_key(FW_VERSION), fw_text_key(fw_source_key));
+    key = fw_hash(fw_hash(key, (uint64_t)point->settings.seed), (uint64_t)point->settings.fidelity);
+    key = key_of_tree(fw_hash(key, point->job.streamed), fw_tree_get(point->resolved, "machine"));
+    return key_of_tree(key, fw_tree_get(point->resolved, "workload"));
+}
+
 fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
+    return fw_point_replicate(context, study, index, 0);
+}
+
+fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
+                             size_t replication) {
     fw_point *point = FW_NEW(&context->arena, fw_point, 1);
     fw_settings *settings = &point->settings;
     point->study = study;
@@ -163,6 +195,7 @@ fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
     point->resolved = tree ? fw_bind(&binder, tree, &fw_study_params, settings, "") : NULL;
     if (!point->resolved)
         return NULL;
+    settings->seed += (int64_t)replication * SEEDS_APART;
     point->workload = (const fw_workload *)settings->workload.plugin;
     if (!fw_machine_assemble(context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,

@@ -18,6 +18,13 @@ typedef struct {
  * places, and notices about keys that the user has not set are dropped. */
 fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index);
 
+/* The same, with the seed of one of its replications, which count from 0. */
+fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
+                             size_t replication);
+
+/* Two points share it if their settings, their input files and the program are the same. */
+uint64_t fw_point_key(const fw_point *point);
+
 /* How many will enter the network, roughly. */
 double fw_point_flits(const fw_point *point);
 double fw_point_messages(const fw_point *point);
@@ -29,6 +36,9 @@ void fw_point_place_notices(fw_context *context, const fw_point *point);
  * findings are put in `keep`, and outlive the point. */
 bool fw_point_simulate(fw_context *context, const fw_point *point, fw_arena *keep,
                        fw_findings *findings);
+
+/* The highest load that the point's traffic is found to carry, to within 3%. */
+double fw_point_saturation(fw_context *context, const fw_point *point);
 
 /* The columns of the table of sizes that a point with a curve leaves, ending with NULL. */
 extern const char *const fw_size_columns[];

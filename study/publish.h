@@ -2,7 +2,7 @@
 #ifndef FW_STUDY_PUBLISH_H
 #define FW_STUDY_PUBLISH_H
 
-#include "study/runner.h"
+#include "study/gather.h"
 
 /* Commits the folder. `drawn` gets the paths of the figures' PNG files. A figure that gnuplot does
  * not draw is a notice, and no failure. */

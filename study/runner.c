@@ -1,176 +1,243 @@
 /* The worker pool. */
 #include "study/runner.h"
 
-#include "study/formats.h"
+#include "model/base/random.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { MOST_FAILURES_KEPT = 10 };
-
-/* What is kept of a point until those before it have been recorded. */
-typedef struct {
-    fw_context context;
-    fw_findings findings;
-    bool finished;
-} point_result;
+enum { SHOW_EVERY_NS = 200000000, SECOND_NS = 1000000000 };
 
 typedef struct {
-    fw_context *context;
+    size_t run;
+    uint64_t key;
+    double cost;
+} task;
+
+typedef struct {
     fw_survey *survey;
-    fw_folder *folder;
-    fw_outcome *outcome;
-    point_result *results;
-    /* The lock guards these, `finished`, and all that the pointers above lead to but the study. */
+    fw_store *store;
+    bool searches; /* for saturation, in place of simulating the point */
+    FW_VECTOR(task) tasks;
+    double cost;
+    /* The lock guards the rest, and the store. */
     pthread_mutex_t lock;
-    size_t started, recorded;
-    bool stopped;
+    pthread_cond_t ended;
+    size_t started, done, failed, working;
+    double cost_done;
+    int error;
 } pool;
 
 typedef struct {
-    fw_study *study;
-    size_t index;
-    point_result *result;
-} task;
+    const pool *pool;
+    size_t run;
+    fw_text bytes;
+} attempt;
+
+static bool encode(fw_context *context, attempt *a, fw_findings findings) {
+    bool failed = context->status > FW_SATURATED;
+    fw_record record = {context->status, failed ? context->failure.text : NULL,
+                        .findings = findings};
+    for (size_t i = 0; !failed && i < context->notices.count; i++)
+        FW_PUSH(&context->arena, record.notices, context->notices.items[i]);
+    a->bytes = fw_record_encode(&context->arena, &record);
+    return true;
+}
 
 static bool simulate(fw_context *context, void *argument) {
-    const task *t = argument;
-    fw_context *kept = &t->result->context;
-    kept->arena.out_of_memory = context->arena.out_of_memory;
-    const fw_point *point = fw_point_prepare(context, t->study, t->index);
+    attempt *a = argument;
+    const fw_survey *survey = a->pool->survey;
+    fw_findings findings = {0};
+    const fw_point *point = fw_point_replicate(
+        context, survey->study, a->run / survey->replications, a->run % survey->replications);
     context->notices.count = 0; /* the survey has given these */
-    if (point && fw_point_simulate(context, point, &kept->arena, &t->result->findings))
+    if (point && a->pool->searches) {
+        fw_table_add_row(&context->arena, &findings.summary);
+        fw_table_set(&context->arena, &findings.summary, "load",
+                     fw_cell_exact(fw_point_saturation(context, point)));
+    } else if (point && fw_point_simulate(context, point, &context->arena, &findings)) {
         fw_point_place_notices(context, point);
-    else
-        kept->failure.text = fw_format(&kept->arena, "%s", context->failure.text);
-    for (size_t i = 0; !kept->failure.text && i < context->notices.count; i++) {
-        const fw_remark *notice = &context->notices.items[i];
-        FW_PUSH(&kept->arena, kept->notices,
-                (fw_remark){.text = fw_format(&kept->arena, "%s", notice->text),
-                            .place = fw_format(&kept->arena, "%s", notice->place)});
     }
-    return true;
+    return encode(context, a, findings);
 }
 
-static void run_point(task t) {
-    fw_context context = {0};
-    if (!fw_protect(&context, simulate, &t)) {
-        t.result->context.failure = context.failure;
-        t.result->findings = (fw_findings){0};
-    }
-    t.result->context.status = context.status;
-    fw_arena_free(&context.arena);
-}
-
-/* Appends a point's rows to a table, each after the point's swept keys. */
-static void add_labelled(fw_arena *arena, fw_table *table, const pool *p, const fw_table *rows) {
-    for (size_t row = 0; row < rows->rows.count; row++) {
-        fw_table_add_row(arena, table);
-        fw_table_copy(arena, table, &p->survey->labels, p->recorded);
-        fw_table_keep(arena, table, rows, row);
-    }
-}
-
-static bool record_details(fw_context *context, pool *p, point_result *result) {
-    fw_arena *scratch = &result->context.arena;
-    scratch->out_of_memory = context->arena.out_of_memory;
-    for (size_t i = 0; i < result->findings.details.count; i++) {
-        const fw_table *detail = &result->findings.details.items[i];
-        if (detail->rows.count == 0)
-            continue;
-        FILE *stream =
-            fw_folder_stream(context, p->folder, fw_format(scratch, "%s.csv", detail->name));
-        if (!stream)
-            return false;
-        fw_table labelled = {0};
-        fw_table_add_row(scratch, &labelled);
-        fw_table_copy(scratch, &labelled, &p->survey->labels, p->recorded);
-        for (size_t row = 0; row < detail->rows.count; row++) {
-            fw_table_copy(scratch, &labelled, detail, row);
-            fw_write_csv(stream, &labelled, row == 0 && ftell(stream) == 0);
-        }
-        for (size_t k = 0; k < p->outcome->details.count; k++)
-            if (strcmp(detail->name, p->outcome->details.items[k].name) == 0)
-                add_labelled(&context->arena, &p->outcome->details.items[k], p, detail);
-    }
-    return true;
-}
-
-static void record_row(fw_context *context, pool *p, const point_result *result) {
-    fw_arena *arena = &context->arena;
-    fw_outcome *outcome = p->outcome;
-    fw_table_add_row(arena, &outcome->results);
-    fw_table_copy(arena, &outcome->results, &p->survey->labels, p->recorded);
-    fw_table_set(arena, &outcome->results, "status",
-                 fw_cell_text(fw_status_name(result->context.status)));
-    for (size_t i = 0; i < p->survey->measures.count; i++)
-        fw_table_set(arena, &outcome->results, p->survey->measures.items[i], (fw_cell){0});
-    fw_table_keep(arena, &outcome->results, &result->findings.summary, 0);
-    fw_survey_pass_on(context, p->survey, result->context.notices.items,
-                      result->context.notices.count);
-    if (result->context.failure.text && outcome->failed++ < MOST_FAILURES_KEPT)
-        FW_PUSH(arena, outcome->failures,
-                fw_format(arena, "%s%s", fw_survey_point_name(arena, p->survey, p->recorded),
-                          result->context.failure.text));
-}
-
-static bool record_finished(fw_context *context, void *argument) {
-    pool *p = argument;
-    for (; p->recorded < p->started && p->results[p->recorded].finished; p->recorded++) {
-        point_result *result = &p->results[p->recorded];
-        record_row(context, p, result);
-        if (!record_details(context, p, result))
-            return false;
-        fw_arena_free(&result->context.arena);
-    }
-    return true;
+static bool encode_failure(fw_context *context, void *argument) {
+    return encode(context, argument, (fw_findings){0});
 }
 
 static void *work(void *argument) {
     pool *p = argument;
     pthread_mutex_lock(&p->lock);
-    while (!p->stopped && p->started < p->survey->study->points) {
-        size_t index = p->started++;
+    while (!p->error && p->started < p->tasks.count) {
+        task t = p->tasks.items[p->started++];
         pthread_mutex_unlock(&p->lock);
-        run_point((task){p->survey->study, index, &p->results[index]});
+        fw_context context = {0};
+        attempt a = {p, t.run};
+        if (!fw_protect(&context, simulate, &a)) {
+            fw_arena_free(&context.arena);
+            fw_protect(&context, encode_failure, &a);
+        }
         pthread_mutex_lock(&p->lock);
-        p->results[index].finished = true;
-        p->stopped = p->stopped || !fw_protect(p->context, record_finished, p);
+        p->error = p->error ? p->error : fw_store_put(p->store, t.key, context.status, a.bytes);
+        p->done++;
+        p->failed += context.status > FW_SATURATED;
+        p->cost_done += t.cost;
+        pthread_mutex_unlock(&p->lock);
+        fw_arena_free(&context.arena);
+        pthread_mutex_lock(&p->lock);
     }
+    p->working--;
+    pthread_cond_signal(&p->ended);
     pthread_mutex_unlock(&p->lock);
     return NULL;
 }
 
-const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name) {
-    for (size_t i = 0; i < outcome->details.count; i++)
-        if (strcmp(outcome->details.items[i].name, name) == 0)
-            return &outcome->details.items[i];
-    return strcmp(outcome->results.name, name) == 0 ? &outcome->results : NULL;
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / SECOND_NS;
 }
 
-bool fw_run_points(fw_context *context, fw_survey *survey, fw_folder *folder, size_t workers,
-                   fw_outcome *outcome) {
-    size_t points = survey->study->points;
-    *outcome = (fw_outcome){.results.name = "results"};
-    for (size_t i = 0; i < survey->figures.count; i++)
-        if (!fw_outcome_table(outcome, survey->figures.items[i].table))
-            FW_PUSH(&context->arena, outcome->details, (fw_table){survey->figures.items[i].table});
-    pool p = {context,
-              survey,
-              folder,
-              outcome,
-              FW_NEW(&context->arena, point_result, points),
-              PTHREAD_MUTEX_INITIALIZER};
-    /* This thread is one of the workers. If some cannot start, the others do their share. */
-    size_t wanted = FW_MIN(workers, points) - 1;
+static void watch(pool *p, const fw_run_options *options) {
+    double start = seconds_now();
+    pthread_mutex_lock(&p->lock);
+    while (p->working) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + SHOW_EVERY_NS) / SECOND_NS;
+        until.tv_nsec = (until.tv_nsec + SHOW_EVERY_NS) % SECOND_NS;
+        if (pthread_cond_timedwait(&p->ended, &p->lock, &until) != 0)
+            options->show(&(fw_progress_report){p->searches ? "searches" : "points", p->done,
+                                                p->tasks.count, p->cost_done / p->cost,
+                                                seconds_now() - start});
+    }
+    pthread_mutex_unlock(&p->lock);
+    options->show(NULL);
+}
+
+static int dearest_first(const void *a, const void *b) {
+    const task *x = a;
+    const task *y = b;
+    return x->cost != y->cost ? (x->cost < y->cost) - (x->cost > y->cost)
+                              : (x->run > y->run) - (x->run < y->run);
+}
+
+/* Unless it watches, this thread is one of the workers. If some cannot start, the others do their
+ * share. */
+static bool run_tasks(fw_context *context, pool *p, const fw_run_options *options) {
+    if (p->tasks.count == 0)
+        return true;
+    qsort(p->tasks.items, p->tasks.count, sizeof(task), dearest_first);
+    size_t wanted = FW_MIN(options->workers, p->tasks.count) - !options->show;
     pthread_t *threads = FW_NEW(&context->arena, pthread_t, wanted);
     size_t running = 0;
-    while (running < wanted && pthread_create(&threads[running], NULL, work, &p) == 0)
+    pthread_mutex_lock(&p->lock);
+    while (running < wanted && pthread_create(&threads[running], NULL, work, p) == 0)
         running++;
-    work(&p);
+    bool watches = options->show && running;
+    p->working = running + !watches;
+    pthread_mutex_unlock(&p->lock);
+    if (watches)
+        watch(p, options);
+    else
+        work(p);
     for (size_t i = 0; i < running; i++)
         pthread_join(threads[i], NULL);
-    for (size_t i = p.recorded; i < p.started; i++)
-        fw_arena_free(&p.results[i].context.arena);
-    return !p.stopped;
+    return !p->error || fw_fail(context, FW_ERROR,
+                                "cannot store a point: %s. Those before it are kept, and the same "
+                                "command goes on from there",
+                                strerror(p->error));
+}
+
+static size_t unit_points(const fw_study *study) {
+    return study->finds_loads ? FW_AUTO_LOADS : 1;
+}
+
+size_t fw_shard_units(const fw_study *study) {
+    return study->points / unit_points(study);
+}
+
+/* The deal moves on by one in each round, so that no shard gets one value of the last key only. */
+static bool is_own(const fw_survey *survey, const fw_run_options *options, size_t run) {
+    size_t unit = run / survey->replications / unit_points(survey->study);
+    return (unit + unit / options->shards) % options->shards == options->shard;
+}
+
+/* A curve's search goes by its first run. */
+static uint64_t key_of(const fw_survey *survey, size_t run, bool searches) {
+    return searches ? fw_hash(survey->runs.items[run].key, 1) : survey->runs.items[run].key;
+}
+
+static bool run_missing(fw_context *context, fw_survey *survey, fw_store *store,
+                        const fw_run_options *options, bool searches, fw_run_counts *counts) {
+    size_t step = searches ? FW_AUTO_LOADS * survey->replications : 1;
+    for (size_t run = 0; run < survey->runs.count; run += step)
+        fw_store_want(store, key_of(survey, run, searches));
+    if (!fw_store_scan(context, store))
+        return false;
+    pool p = {survey, store, searches, .lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    fw_map queued = {0};
+    *counts = (fw_run_counts){0};
+    for (size_t run = 0; run < survey->runs.count; run += step) {
+        task t = {run, key_of(survey, run, searches), survey->runs.items[run].cost};
+        if (!is_own(survey, options, run))
+            continue;
+        bool stored = !options->fresh && fw_store_has(store, t.key) == FW_STORED;
+        counts->reused += stored;
+        if (stored || ++*fw_map_entry(&context->arena, &queued, t.key))
+            continue;
+        FW_PUSH(&context->arena, p.tasks, t);
+        p.cost += t.cost;
+    }
+    if (!run_tasks(context, &p, options) || !fw_store_scan(context, store))
+        return false;
+    counts->failed = p.failed;
+    return true;
+}
+
+/* Returns how many curves still lack theirs, or -1. */
+static long set_loads(fw_context *context, const fw_survey *searched, fw_store *store) {
+    long lacking = 0;
+    for (size_t first = 0; first < searched->study->points; first += FW_AUTO_LOADS) {
+        uint64_t key = key_of(searched, first * searched->replications, true);
+        fw_record record;
+        if (fw_store_has(store, key) == FW_NOT_STORED) {
+            lacking++;
+            continue;
+        }
+        if (!fw_store_get(context, store, key, &record))
+            return -1;
+        /* The points of a curve whose search has failed will fail too, and say why. */
+        double load = record.failure ? 1 : fw_table_get(&record.findings.summary, 0, 0).number;
+        fw_study_set_loads(&context->arena, searched->study, first, load);
+    }
+    return lacking;
+}
+
+bool fw_run_points(fw_context *context, fw_survey *survey, fw_store *store,
+                   const fw_run_options *options, fw_run_counts *counts) {
+    fw_study *study = survey->study;
+    const fw_survey searched = *survey;
+    long lacking = 0;
+    if (study->finds_loads && (!run_missing(context, survey, store, options, true, counts) ||
+                               (lacking = set_loads(context, &searched, store)) < 0 ||
+                               !fw_survey_study(context, study, survey)))
+        return false;
+    if (!run_missing(context, survey, store, options, false, counts))
+        return false;
+    /* Other shards may have found their loads meanwhile. */
+    if (lacking && ((lacking = set_loads(context, &searched, store)) < 0 ||
+                    !fw_survey_study(context, study, survey)))
+        return false;
+    for (size_t run = 0; run < survey->runs.count; run++)
+        fw_store_want(store, survey->runs.items[run].key);
+    if (study->finds_loads && !fw_store_scan(context, store))
+        return false;
+    for (size_t run = 0; run < survey->runs.count; run++)
+        counts->missing +=
+            fw_store_has(store, survey->runs.items[run].key) == FW_NOT_STORED ||
+            (study->finds_loads && !(study->loads && study->loads[run / survey->replications]));
+    return true;
 }

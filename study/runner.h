@@ -1,23 +1,37 @@
-/* Running the points of a surveyed study on several threads. */
+/* Simulating what a results folder lacks of a study, on several threads. */
 #ifndef FW_STUDY_RUNNER_H
 #define FW_STUDY_RUNNER_H
 
-#include "study/folder.h"
+#include "study/store.h"
 #include "study/survey.h"
 
 typedef struct {
-    fw_table results;
-    FW_VECTOR(fw_table) details; /* those that figures use, each row after its swept keys */
-    fw_names failures;           /* of the first few points that failed */
-    size_t failed;
-} fw_outcome;
+    const char *what; /* "points" or "searches" */
+    size_t done, count;
+    double share;   /* of the work that is done */
+    double seconds; /* so far */
+} fw_progress_report;
 
-/* The results or a table of details. It is empty if no point has made it. */
-const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name);
+typedef struct {
+    size_t workers;
+    size_t shard, shards; /* from 0, of at least 1 */
+    bool fresh;           /* run even what is stored */
+    /* Called a few times a second, and with NULL at the end. May be NULL. */
+    void (*show)(const fw_progress_report *progress);
+} fw_run_options;
 
-/* Points are recorded in order, whatever the number of workers. Their detail tables go to the
- * folder as they come, and their notices to the context. A point that fails stops nothing. */
-bool fw_run_points(fw_context *context, fw_survey *survey, fw_folder *folder, size_t workers,
-                   fw_outcome *outcome);
+/* Of runs: */
+typedef struct {
+    size_t reused, failed; /* this shard's */
+    size_t missing;        /* from the store afterwards, of all shards' */
+} fw_run_counts;
+
+/* Each run is stored as it ends, and one that fails stops nothing. If the study finds its loads, it
+ * is surveyed again once they are known. */
+bool fw_run_points(fw_context *context, fw_survey *survey, fw_store *store,
+                   const fw_run_options *options, fw_run_counts *counts);
+
+/* What shards are made of: a point, or all the loads of a curve. */
+size_t fw_shard_units(const fw_study *study);
 
 #endif

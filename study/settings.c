@@ -189,6 +189,8 @@ static const fw_param study_rows[] = {
      .choices = (const char *const[]){"flit", "flow", NULL},
      .help = "Flit is exact. Flow is fast and approximate: messages share links fairly."},
     {FW_KEY(fw_settings, seed, COUNT, "1"), .max = 0x1p53 - 1, .help = "Of every random draw."},
+    {FW_KEY(fw_settings, replications, COUNT, "1"), .min = 1, .max = 1e5,
+     .help = "Each point runs with so many seeds. Its row has their means, with 95% intervals."},
     {FW_KEY(fw_settings, machines, TREE, "{}"),
      .help = "Machines by name, for `base` to use before any built-in one or file."},
     {FW_KEY(fw_settings, files, GROUP, "[]"), FW_GROUP_OF(file_rows, fw_file_settings),
@@ -197,7 +199,8 @@ static const fw_param study_rows[] = {
     {FW_KEY(fw_settings, set, TREE, "{}"), .help = "Values for dotted keys, as --set gives them."},
     {FW_KEY(fw_settings, sweep, TREE, "{}"),
      .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "
-             "key varies fastest."},
+             "key varies fastest. `paired` holds keys that move together, and `variants` named "
+             "sets of keys."},
     {FW_KEY(fw_settings, figures, GROUP, "auto"), FW_GROUP_OF(figure_rows, fw_figure_settings),
      .most = 100, .help = "What to draw. Auto is the workload's usual figure."},
     {0},

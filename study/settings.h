@@ -87,7 +87,7 @@ typedef struct {
     const char *title, *version;
     fw_machine_settings machine;
     fw_selection workload;
-    int64_t fidelity, seed;
+    int64_t fidelity, seed, replications;
     const fw_tree *machines, *set, *sweep;
     fw_list figures, files;
 } fw_settings;

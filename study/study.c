@@ -2,19 +2,10 @@
 #include "study/study.h"
 
 #include "study/folder.h"
-#include "study/range.h"
 #include "study/yaml_text.h"
 
 #include <ctype.h>
 #include <string.h>
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static bool is_under(const char *path, const char *top) {
-    return starts_with(path, top) && (path[strlen(top)] == '.' || !path[strlen(top)]);
-}
 
 /* The part of a path between its last slash and its last dot. */
 static const char *stem(fw_arena *arena, const char *path) {
@@ -51,79 +42,6 @@ static bool take_section(fw_context *context, fw_study *study, const char *name,
     *section =
         node && node->kind == FW_MAP ? node : fw_tree_at(&context->arena, study->root, FW_MAP);
     study->root = fw_tree_with(&context->arena, study->root, name, NULL);
-    return true;
-}
-
-static bool add_set(fw_context *context, fw_study *study, const fw_tree **sweep, fw_override set) {
-    fw_arena *arena = &context->arena;
-    const char *key = set.key->text;
-    if (starts_with(key, "sweep.")) {
-        *sweep = fw_tree_with(arena, *sweep, key + strlen("sweep."), set.value);
-    } else if (strcmp(key, "sweep") == 0 && set.value->kind == FW_MAP) {
-        *sweep = set.value;
-    } else if (is_under(key, "sweep") || is_under(key, "set") || is_under(key, "machines")) {
-        return fw_refuse_at(context, set.key,
-                            "%s cannot be set this way; to sweep a key, set sweep.KEY to a list",
-                            key);
-    } else {
-        *sweep = fw_tree_with(arena, *sweep, key, NULL);
-        FW_PUSH(arena, study->sets, set);
-    }
-    return true;
-}
-
-static bool add_swept_key(fw_context *context, fw_study *study, const fw_member *member) {
-    const char *key = member->key->text;
-    const fw_tree *values = member->value;
-    if (!is_under(key, "machine") && !is_under(key, "workload") && !is_under(key, "seed") &&
-        !is_under(key, "fidelity"))
-        return fw_refuse_at(
-            context, member->key,
-            "'%s' cannot be swept; give a whole dotted key that starts with machine "
-            "or workload, such as workload.load, or seed",
-            key);
-    if (values->kind == FW_MAP && (fw_tree_get(values, "from") || fw_tree_get(values, "to")))
-        values = fw_range_expand(context, values, FW_MOST_POINTS);
-    if (!values)
-        return false;
-    if (values->kind != FW_LIST || values->members.count == 0)
-        return fw_refuse_at(context, values,
-                            "a swept key is written with dots, and takes a list such as [1, 2, 4] "
-                            "or a range such as {from: 1, to: 9, step: 2}");
-    if (values->members.count > FW_MOST_POINTS / study->points)
-        return fw_refuse_at(
-            context, member->key,
-            "with this key the sweep passes the limit of %d points; use fewer values",
-            FW_MOST_POINTS);
-    study->points *= values->members.count;
-    FW_PUSH(&context->arena, study->sweep, (fw_override){member->key, values});
-    return true;
-}
-
-/* Whether the value that `outer` gives holds the key `inner`. */
-static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, const char *inner) {
-    return is_under(inner, outer) && inner[strlen(outer)] &&
-           fw_tree_follow(arena, value, inner + strlen(outer), NULL);
-}
-
-/* A row's label must be what ran, so nothing may override a part of a swept map. */
-static bool check_overlaps(fw_context *context, const fw_study *study, const fw_override *swept) {
-    fw_arena *arena = &context->arena;
-    const char *key = swept->key->text;
-    for (size_t i = 0; i < study->sets.count + study->sweep.count; i++) {
-        bool is_set = i < study->sets.count;
-        const fw_override *other =
-            is_set ? &study->sets.items[i] : &study->sweep.items[i - study->sets.count];
-        const char *name = other->key->text;
-        if (is_set && other->value->kind == FW_MAP && gives_key(arena, name, other->value, key))
-            fw_notify(context, NULL,
-                      "the value that is set for %s has no effect, as that key is swept", key);
-        for (size_t v = 0; is_under(name, key) && v < swept->value->members.count; v++)
-            if (gives_key(arena, key, swept->value->members.items[v].value, name))
-                return fw_refuse_at(context, other->key,
-                                    "%s is also given by the swept values of %s; keep one of them",
-                                    name, key);
-    }
     return true;
 }
 
@@ -165,9 +83,9 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
                         .bases.owner = context,
                         .inputs.arena = &context->arena,
                         .verdicts.arena = &context->arena};
-    const fw_tree *sweep = NULL;
     const fw_tree *own_sets = NULL;
-    if (!read_root(context, path, study) || !take_section(context, study, "sweep", &sweep) ||
+    if (!read_root(context, path, study) ||
+        !take_section(context, study, "sweep", &study->written_sweep) ||
         !take_section(context, study, "set", &own_sets) ||
         !take_section(context, study, "machines", &study->bases.local))
         return false;
@@ -178,25 +96,14 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
             set = (fw_override){own_sets->members.items[i].key, own_sets->members.items[i].value};
         else if (!parse_set(context, sets[i - own_sets->members.count], &set))
             return false;
-        if (!add_set(context, study, &sweep, set))
+        if (!fw_study_add_set(context, study, set))
             return false;
     }
-    for (size_t i = 0; i < sweep->members.count; i++)
-        if (!add_swept_key(context, study, &sweep->members.items[i]))
-            return false;
-    for (size_t i = 0; i < study->sweep.count; i++)
-        if (!check_overlaps(context, study, &study->sweep.items[i]))
-            return false;
+    if (!fw_study_read_sweep(context, study))
+        return false;
     study->name =
         path ? name_from_path(&context->arena, path) : name_from_sets(&context->arena, study);
     return true;
-}
-
-const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point) {
-    for (size_t faster = key + 1; faster < study->sweep.count; faster++)
-        point /= study->sweep.items[faster].value->members.count;
-    const fw_tree *values = study->sweep.items[key].value;
-    return values->members.items[point % values->members.count].value;
 }
 
 /* General keys are applied before particular ones, whatever their order, so that choosing a
@@ -215,7 +122,8 @@ static size_t stage_of(const char *key) {
 
 const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t point) {
     const fw_tree *tree = study->root;
-    size_t count = study->sets.count + study->sweep.count;
+    fw_overrides all = fw_study_overrides(&context->arena, study, point);
+    size_t count = all.count;
     for (size_t stage = 0, applied = 0; tree && (applied < count || stage <= STAGE_REST); stage++) {
         const fw_tree *machine = stage == STAGE_REST ? fw_tree_get(tree, "machine") : NULL;
         if (machine) {
@@ -223,14 +131,9 @@ const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t 
             tree = machine ? fw_tree_with(&context->arena, tree, "machine", machine) : NULL;
         }
         for (size_t i = 0; tree && i < count; i++) {
-            size_t swept = i - study->sets.count;
-            fw_override override = i < study->sets.count
-                                       ? study->sets.items[i]
-                                       : (fw_override){study->sweep.items[swept].key,
-                                                       fw_study_swept_value(study, swept, point)};
-            if (stage_of(override.key->text) != stage)
+            if (stage_of(all.items[i].key->text) != stage)
                 continue;
-            tree = fw_apply(context, tree, override);
+            tree = fw_apply(context, tree, all.items[i]);
             applied++;
         }
     }
@@ -250,7 +153,7 @@ static bool sweeps_structure(const fw_study *study) {
             if (swept->value->members.items[v].value->kind == FW_MAP)
                 return true;
     }
-    return false;
+    return study->variants;
 }
 
 static const fw_tree *as_section(fw_arena *arena, const fw_tree *place, const fw_override *items,
@@ -284,7 +187,6 @@ const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
                         title->number == FW_AUTO ? fw_scalar_at(arena, root, study->name) : title);
     root = fw_tree_with(arena, root, "version", fw_scalar_at(arena, root, FW_VERSION));
     root = fw_tree_with(arena, fw_tree_with(arena, root, "machines", machines), "set", sets);
-    root = fw_tree_with(arena, root, "sweep",
-                        as_section(arena, root, study->sweep.items, study->sweep.count));
+    root = fw_tree_with(arena, root, "sweep", study->sweep.count ? study->written_sweep : NULL);
     return fw_inputs_use_copies(arena, &study->inputs, root);
 }

@@ -7,14 +7,23 @@
 #include "study/machine.h"
 #include "study/merge.h"
 
-enum { FW_MOST_POINTS = 1000000 };
+enum { FW_MOST_POINTS = 1000000, FW_AUTO_LOADS = 10 };
+
+typedef FW_VECTOR(fw_override) fw_overrides;
 
 /* It lives in the arena of the context that loaded it. */
 typedef struct {
     const char *name;
     const fw_tree *root; /* without `set` and `sweep` */
-    FW_VECTOR(fw_override) sets;
-    FW_VECTOR(fw_override) sweep; /* each value is a list */
+    fw_overrides sets;
+    const fw_tree *written_sweep; /* less what sets have pinned */
+    fw_overrides sweep;        /* each value is a list; the variants' names stand under `variant` */
+    FW_VECTOR(size_t) strides; /* by swept key: how many points in a row share a value */
+    const fw_tree *variants;   /* may be NULL */
+    /* With `load: auto`, the last swept key has FW_AUTO_LOADS values. They stand in for the loads
+     * until `loads` has one for each point. */
+    bool finds_loads;
+    const fw_tree **loads;
     size_t points;
     fw_bases bases;
     fw_inputs inputs;
@@ -28,6 +37,14 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
 /* The study with its base, its sets and a point's swept values merged in, or NULL if refused.
  * Once it has succeeded for every point, threads may call it, each with its own context. */
 const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t point);
+
+/* The parts of those two which deal with sets and the sweep. */
+bool fw_study_add_set(fw_context *context, fw_study *study, fw_override set);
+bool fw_study_read_sweep(fw_context *context, fw_study *study);
+fw_overrides fw_study_overrides(fw_arena *arena, const fw_study *study, size_t point);
+
+/* Gives the FW_AUTO_LOADS points from `first` their loads. */
+void fw_study_set_loads(fw_arena *arena, fw_study *study, size_t first, double saturation);
 
 /* The value that the swept key with this index has at a point. */
 const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point);

@@ -6,9 +6,12 @@
 #include <math.h>
 #include <string.h>
 
+/* What a message costs at flow fidelity, in flits. */
+enum { FLITS_A_FLOW = 8 };
+
 typedef struct {
     fw_survey *survey;
-    size_t index;
+    size_t index, replication;
     fw_point *point;
     fw_context scratch; /* of the point */
 } visit;
@@ -29,6 +32,12 @@ void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *
                                 .if_set = notices[i].if_set});
         *said = 1;
     }
+}
+
+const char *fw_interval_column(fw_arena *arena, const char *column) {
+    const char *unit = strrchr(column, '_');
+    unit = unit ? unit : strchr(column, '\0');
+    return fw_format(arena, "%.*s_ci%s", (int)(unit - column), column, unit);
 }
 
 const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point) {
@@ -87,7 +96,7 @@ static void add_measures(fw_arena *arena, fw_names *measures, const char *const 
 
 static bool prepare_point(fw_context *scratch, void *argument) {
     visit *v = argument;
-    v->point = fw_point_prepare(scratch, v->survey->study, v->index);
+    v->point = fw_point_replicate(scratch, v->survey->study, v->index, v->replication);
     return v->point;
 }
 
@@ -101,10 +110,31 @@ static bool record_point(fw_context *context, void *argument) {
         const fw_remark *failure = &v->scratch.failure;
         /* A fault of every point is not that of the first. */
         const char *name = v->index ? fw_survey_point_name(arena, survey, v->index) : "";
-        fw_set_failure(context, v->scratch.status, NULL, "%s%s", name, failure->text);
+        fw_set_failure(context, v->scratch.status, NULL, "%s%s%s", name,
+                       v->replication ? fw_format(arena, "in replication %zu: ", v->replication)
+                                      : "",
+                       failure->text);
         context->failure.place = copy(arena, failure->place);
         return false;
     }
+    const fw_point *point = v->point;
+    survey->replications = (size_t)point->settings.replications;
+    if (survey->replications > FW_MOST_POINTS / survey->study->points)
+        return fw_refuse_at(context,
+                            fw_tree_get(survey->study->root, "replications")
+                                ? fw_tree_get(survey->study->root, "replications")
+                                : survey->study->root,
+                            "with their replications the points pass the limit of %d; use fewer",
+                            FW_MOST_POINTS);
+    double cost = point->settings.fidelity == FW_FLOW ? FLITS_A_FLOW * fw_point_messages(point)
+                                                      : fw_point_flits(point);
+    FW_PUSH(
+        arena, survey->runs,
+        (fw_run){fw_point_key(point), cost + point->machine.net.link_count, point->settings.seed});
+    if (v->replication)
+        return true;
+    if (survey->replications > 1)
+        add_measures(arena, &survey->headlines, point->workload->drawn);
     fw_table_add_row(arena, &survey->labels);
     for (size_t key = 0; key < survey->study->sweep.count; key++)
         label_key(arena, v, key);
@@ -141,14 +171,19 @@ static bool visit_all(fw_context *context, void *argument) {
     pass *p = argument;
     fw_survey *survey = p->first.survey;
     fw_arena *arena = &context->arena;
-    for (size_t index = 0; index < survey->study->points; index++) {
-        visit *v = index ? &p->other : &p->first;
+    for (size_t run = 0; run < survey->study->points * survey->replications; run++) {
+        visit *v = run ? &p->other : &p->first;
         fw_arena_free(&v->scratch.arena);
-        *v = (visit){survey, index};
+        *v = (visit){survey, run / survey->replications, run % survey->replications};
         if (!visit_point(context, v))
             return false;
-        take_notices(context, p, v);
+        if (v->replication == 0)
+            take_notices(context, p, v);
     }
+    for (size_t i = 0; i < survey->headlines.count; i++)
+        add_measures(
+            arena, &survey->measures,
+            (const char *const[]){fw_interval_column(arena, survey->headlines.items[i]), NULL});
     const fw_point *first = p->first.point;
     add_measures(arena, &survey->measures, fw_closing_columns);
     survey->title =
@@ -159,7 +194,7 @@ static bool visit_all(fw_context *context, void *argument) {
 }
 
 bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey) {
-    *survey = (fw_survey){.study = study};
+    *survey = (fw_survey){.study = study, .replications = 1, .said = survey->said};
     pass p = {.first.survey = survey};
     bool sound = fw_protect(context, visit_all, &p);
     fw_arena_free(&p.first.scratch.arena);

@@ -7,22 +7,35 @@
 #include "study/point.h"
 #include "study/suggest.h"
 
+/* One replication of one point. */
+typedef struct {
+    uint64_t key;
+    double cost; /* in flits, roughly */
+    int64_t seed;
+} fw_run;
+
 typedef struct {
     fw_study *study;
     const char *title;
     const char *resolved; /* the stand-alone study, as YAML */
     fw_table labels;      /* the swept keys, with a row for each point */
     fw_names measures;    /* the workloads' result columns */
+    fw_names headlines;   /* those of them that get an interval from the replications */
+    size_t replications;
+    FW_VECTOR(fw_run) runs; /* a point's together */
     FW_VECTOR(fw_figure) figures;
     fw_map said; /* the notices given so far */
 } fw_survey;
 
-/* The points' notices go to `context`, each once. */
+/* The points' notices go to `context`, each once. The survey must be zeroed, or be an earlier one
+ * of the study. */
 bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey);
 
 /* Copies to `context` those of the notices that are new. */
 void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *notices,
                        size_t count);
+/* time_ci_us for time_us. */
+const char *fw_interval_column(fw_arena *arena, const char *column);
 /* "at a = 1, b = 2: " for a point of a sweep, and otherwise "". */
 const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point);
 

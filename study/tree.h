@@ -32,6 +32,7 @@ struct fw_tree {
     /* In a resolved tree: the row that the node was bound by and, of a scalar, its number. */
     const fw_param *row;
     double number;
+    uint64_t contents; /* the key of the file that it names */
 };
 
 /* A new, empty node at the place of another. */

@@ -28,3 +28,6 @@ foreach(fuzzer IN LISTS fuzzers)
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm $<TARGET_FILE:flitwise>)
+set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,4 +1,5 @@
 /* Several programs side by side, each on nodes of its own. */
+#include "model/base/random.h"
 #include "workloads/workloads.h"
 
 #include <string.h>
@@ -97,6 +98,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                 key_in_job(arena, context->notices.items[notice].key, i);
         m->parts[i] = one.program;
         job->uses |= one.uses;
+        job->streamed = fw_hash(job->streamed, one.streamed);
         job->bytes += 2 * one.bytes;
         job->messages += 2 * one.messages;
         take_nodes(&one.program, taken, left, &platform);
@@ -108,7 +110,8 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                     m->parts,
                     alone,
                     name_columns(arena, jobs.count),
-                    job->uses};
+                    job->uses,
+                    job->streamed};
     return true;
 }
 

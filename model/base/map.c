@@ -3,6 +3,8 @@
 
 #include "model/base/random.h"
 
+#include <string.h>
+
 static size_t find(const fw_map *map, uint64_t key) {
     size_t mask = map->capacity - 1;
     size_t i = fw_mix(key) & mask;
@@ -56,4 +58,14 @@ uint64_t fw_text_key(const char *text) {
     for (; *text; text++)
         key = fw_hash(key, (unsigned char)*text);
     return key;
+}
+
+uint64_t fw_bytes_key(uint64_t key, const void *bytes, size_t size) {
+    uint64_t word = 0;
+    size_t done = 0;
+    for (; size - done >= sizeof word; done += sizeof word)
+        key = fw_hash(key, *(uint64_t *)memcpy(&word, (const char *)bytes + done, sizeof word));
+    for (word = size; done < size; done++)
+        word = word << 8 | ((const uint8_t *)bytes)[done];
+    return fw_hash(key, word);
 }

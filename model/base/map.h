@@ -23,6 +23,8 @@ uint32_t *fw_map_entry(fw_arena *arena, fw_map *map, uint64_t key);
 uint32_t fw_map_get(const fw_map *map, uint64_t key);
 /* A key for a text. Two texts share one about once in 2^64 pairs. */
 uint64_t fw_text_key(const char *text);
+/* The same for any bytes, going on from the key of those before. */
+uint64_t fw_bytes_key(uint64_t key, const void *bytes, size_t size);
 /* The key must be there. */
 void fw_map_remove(fw_map *map, uint64_t key);
 

@@ -49,6 +49,7 @@ typedef struct {
      * that names the file, before any thread starts. */
     void **digest;
     fw_arena *lasting;
+    uint64_t key; /* of the text */
 } fw_file;
 
 /* The most that such a file may hold. */

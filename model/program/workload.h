@@ -65,6 +65,7 @@ typedef struct {
     const fw_program *parts, *alone;
     const char *const *columns; /* in place of the workload's, if not NULL */
     unsigned uses;              /* which of the machine's optional parts */
+    uint64_t streamed;          /* a key of the contents of its streamed files */
 } fw_job;
 
 typedef struct {

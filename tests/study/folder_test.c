@@ -12,7 +12,7 @@ TEST(the_same_study_gives_the_same_bytes_with_any_number_of_workers) {
     assert_string_not_equal(text_in(table, 0, "latency_ns"), text_in(table, 1, "latency_ns"));
     shell("mv out first");
     results_of(TRAFFIC, "-j 5");
-    assert_int_equal(shell("diff -r first out").status, 0);
+    assert_int_equal(shell("diff -r -x .points first out").status, 0);
     assert_string_equal(
         text_in(results_of(TRAFFIC, "--set workload.load=0.3 --set seed=2"), 0, "latency_ns"),
         text_in(table, 3, "latency_ns"));
@@ -54,9 +54,9 @@ TEST(a_new_run_replaces_our_files_and_keeps_the_users) {
     assert_int_equal(run_study(PING, "--set workload.size=big").status, 2);
     assert_string_equal(load("out/results.csv"), before);
     results_of(PING, "-q");
-    assert_string_equal(
-        shell("LC_ALL=C ls -A out").out,
-        ".flitwise\nlinks.csv\nnotes.txt\nranks.csv\nreport.html\nresults.csv\nstudy.yaml\n");
+    assert_string_equal(shell("LC_ALL=C ls -A out").out,
+                        ".flitwise\n.points\nlinks.csv\nnotes.txt\nranks.csv\nreport.html\nresults."
+                        "csv\nstudy.yaml\n");
 }
 
 TEST(an_edited_file_or_one_in_the_way_is_kept) {

@@ -1,6 +1,7 @@
 /* Reading lines and cutting them into words, with no allocation for each. */
 #include "workloads/traces/lines.h"
 
+#include "model/base/map.h"
 #include "model/base/random.h"
 
 #include <errno.h>
@@ -45,6 +46,7 @@ static bool refill(fw_lines *lines) {
     char *fresh = lines->buffer + lines->end;
     size_t count = fread(fresh, 1, lines->capacity - 1 - lines->end, lines->file);
     lines->end += count;
+    lines->key = fw_bytes_key(lines->key, fresh, count);
     if (ferror(lines->file))
         return fw_refuse_word(lines, NULL, "cannot read this file: %s", strerror(errno));
     make_plain(fresh - (fresh > lines->buffer), fresh + count);

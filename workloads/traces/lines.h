@@ -31,6 +31,7 @@ typedef struct {
     char *buffer;
     size_t capacity, start, end; /* from start to end is unread */
     bool failed;
+    uint64_t key; /* of all that has been read */
 
     char *line; /* without its newline */
     size_t number;

@@ -63,5 +63,6 @@ const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *p
     format_reader *read = format_of(lines->word);
     fw_lines_start(lines, file, path);
     read(reader);
+    reader->trace->key = lines->key;
     return lines->failed ? NULL : reader->trace;
 }

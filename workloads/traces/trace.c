@@ -88,6 +88,7 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     job->program = (trace->script ? fw_play_script : fw_play_schedule)(
         &context->arena, trace, (fw_pace){params->compute, platform->rates.speed});
     job->program.nodes = nodes;
+    job->streamed = trace->key;
     estimate(platform, trace, job);
     return true;
 }

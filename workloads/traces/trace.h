@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     uint32_t ranks;
+    uint64_t key; /* of its files' contents */
     /* It has one of these. */
     const struct fw_script *script;
     const struct fw_schedule *schedule;

@@ -1,0 +1,23 @@
+/* Making a study's tables from its stored runs. */
+#ifndef FW_STUDY_GATHER_H
+#define FW_STUDY_GATHER_H
+
+#include "study/folder.h"
+#include "study/store.h"
+#include "study/survey.h"
+
+typedef struct {
+    fw_table results;
+    FW_VECTOR(fw_table) details; /* those that figures use, each row after its swept keys */
+    fw_names failures;           /* of the first few points that failed */
+    size_t failed;
+} fw_outcome;
+
+/* The results or a table of details, which is empty if no point has made it; or NULL. */
+const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name);
+
+/* All the runs must be stored. Detail tables go to the folder, and notices to the context. */
+bool fw_gather(fw_context *context, fw_survey *survey, fw_store *store, fw_folder *folder,
+               fw_outcome *outcome);
+
+#endif

@@ -1,0 +1,18 @@
+/* What a run comes to, and its bytes in the store. Only the program that wrote them reads them. */
+#ifndef FW_STUDY_RECORD_H
+#define FW_STUDY_RECORD_H
+
+#include "model/program/workload.h"
+
+typedef struct {
+    fw_status status;
+    const char *failure;          /* or NULL */
+    FW_VECTOR(fw_remark) notices; /* their texts and places */
+    fw_findings findings;         /* its summary and details */
+} fw_record;
+
+fw_text fw_record_encode(fw_arena *arena, const fw_record *record);
+/* The record's strings are among the bytes, which must be just as they were encoded. */
+fw_record fw_record_decode(fw_arena *arena, const char *bytes);
+
+#endif
