@@ -77,12 +77,13 @@ TEST(replications_give_a_mean_and_students_interval) {
 TEST(automatic_loads_crowd_up_to_each_curves_own_knee) {
     csv table = results_of("machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 16 "
                            "GB/s}, packet: {payload: 1 flits}}\n"
-                           "workload: {kind: traffic, load: auto, measure: 10 us}\n"
+                           "set: {machine.router.buffer: 64 flits}\nworkload: {kind: traffic, "
+                           "load: auto, measure: 10 us}\n"
                            "sweep: {machine.topology.nodes: [2, 8]}\n",
                            "-q");
     assert_int_equal(row_count(table), 20);
     for (size_t curve = 0; curve < 2; curve++) {
-        assert_near(number_in(table, 10 * curve + 8, "workload.load"), curve ? 0.6184 : 0.75, 0.06);
+        assert_near(number_in(table, 10 * curve + 8, "workload.load"), curve ? 0.6184 : 0.75, 0.04);
         assert_string_equal(text_in(table, 10 * curve + 7, "status"), "ok");
         assert_string_equal(text_in(table, 10 * curve + 9, "status"), "saturated");
     }
