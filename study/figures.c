@@ -1,6 +1,8 @@
 /* Deciding which figures a study gets, and refusing those that it cannot have. */
 #include "study/survey.h"
 
+#include "study/views.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -211,14 +213,31 @@ static bool plan_requested(const request *r, const fw_figure_settings *settings)
     return true;
 }
 
+static bool plan_view(const request *r, const fw_figure_settings *settings) {
+    fw_figure figure;
+    if (!fw_plan_view(r->context, r->survey, r->node, settings, &figure) ||
+        !name_figure(r, settings->name, &figure))
+        return false;
+    FW_PUSH(&r->context->arena, r->survey->figures, figure);
+    return true;
+}
+
 bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *first) {
     const fw_tree *list = fw_tree_get(first->resolved, "figures");
     if (list->kind != FW_LIST)
         plan_usual(context, survey, first->workload);
+    fw_plan_usual_views(&context->arena, survey, first);
     for (size_t i = 0; i < list->members.count; i++) {
         request r = {context, survey, list->members.items[i].value};
         const fw_figure_settings *settings =
             (const fw_figure_settings *)first->settings.figures.items + i;
+        if (fw_is_view(r.node)) {
+            if (!plan_view(&r, settings))
+                return false;
+            continue;
+        }
+        if (!settings->x || !settings->y)
+            return fw_refuse_at(context, r.node, "a figure needs x and y, or a kind");
         if (is_against_pinned_key(survey, settings->x))
             fw_notify(context, NULL,
                       "the figure against %s is left out, as that key is set to one value",

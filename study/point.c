@@ -4,6 +4,7 @@
 #include "model/base/units.h"
 #include "study/bind.h"
 #include "study/load_test.h"
+#include "study/views.h"
 
 #include <string.h>
 
@@ -167,7 +168,7 @@ fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
     if (!fw_machine_assemble(context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
-        !check_cost(context, point)) {
+        !check_cost(context, point) || !fw_plan_recording(context, point)) {
         if (!context->failure.place && context->failure.key)
             context->failure.place =
                 place_of(&context->arena, point->resolved, context->failure.key);

@@ -12,6 +12,7 @@ typedef struct {
     fw_machine machine;
     const fw_workload *workload;
     fw_job job;
+    fw_recording recording;
 } fw_point;
 
 /* The point lives in the context's arena. NULL if refused. The failure and the notices have their

@@ -3,6 +3,7 @@
 
 #include "plots/gnuplot.h"
 #include "plots/report.h"
+#include "study/chrome_trace.h"
 #include "study/formats.h"
 
 #include <string.h>
@@ -61,7 +62,8 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     FILE *results = fw_folder_stream(context, folder, "results.csv");
     fw_names figures = {0};
     if (!results || !write_text(context, folder, "study.yaml", survey->resolved) ||
-        !write_scripts(context, survey, outcome, folder, &figures))
+        !write_scripts(context, survey, outcome, folder, &figures) ||
+        !fw_write_chrome_trace(context, survey, outcome, folder))
         return false;
     const fw_inputs *inputs = &survey->study->inputs;
     for (size_t i = 0; i < inputs->read.count; i++) {

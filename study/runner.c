@@ -1,6 +1,7 @@
 /* The worker pool. */
 #include "study/runner.h"
 
+#include "study/chrome_trace.h"
 #include "study/formats.h"
 
 #include <pthread.h>
@@ -155,6 +156,7 @@ bool fw_run_points(fw_context *context, fw_survey *survey, fw_folder *folder, si
     for (size_t i = 0; i < survey->figures.count; i++)
         if (!fw_outcome_table(outcome, survey->figures.items[i].table))
             FW_PUSH(&context->arena, outcome->details, (fw_table){survey->figures.items[i].table});
+    fw_keep_traced_tables(&context->arena, survey, outcome);
     pool p = {context,
               survey,
               folder,

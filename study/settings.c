@@ -156,9 +156,12 @@ static const fw_param machine_rows[] = {
 };
 
 static const fw_param figure_rows[] = {
-    {FW_KEY(fw_figure_settings, x, TEXT, NULL),
+    {FW_KEY(fw_figure_settings, kind, CHOICE, "auto"),
+     .choices = (const char *const[]){"network", "space-time", "timeline", "ranks", NULL},
+     .help = "A view of a run, which takes no x or y. Auto draws y against x."},
+    {FW_KEY(fw_figure_settings, x, TEXT, "auto"),
      .help = "The swept key or result column along the bottom."},
-    {FW_KEY(fw_figure_settings, y, TEXT, NULL), .help = "The result column up the side."},
+    {FW_KEY(fw_figure_settings, y, TEXT, "auto"), .help = "The result column up the side."},
     {FW_KEY(fw_figure_settings, series, TEXT, "[]"), .most = 16,
      .help = "Swept keys with a line for each value. Other swept keys get lines too, but for the "
              "one that runs along them."},
@@ -198,6 +201,8 @@ static const fw_param study_rows[] = {
     {FW_KEY(fw_settings, sweep, TREE, "{}"),
      .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "
              "key varies fastest."},
+    {FW_KEY(fw_settings, record, GROUP, "{}"), .group = &fw_record_params,
+     .help = "What to write down as it happens. It changes no result."},
     {FW_KEY(fw_settings, figures, GROUP, "auto"), FW_GROUP_OF(figure_rows, fw_figure_settings),
      .most = 100, .help = "What to draw. Auto is the workload's usual figure."},
     {0},

@@ -4,6 +4,7 @@
 
 #include "model/host/costs.h"
 #include "model/program/workload.h"
+#include "study/recording.h"
 #include "study/tree.h"
 
 enum { FW_MOST_BUFFER_FLITS = 1 << 30 };
@@ -73,6 +74,7 @@ typedef struct {
 } fw_machine_settings;
 
 typedef struct {
+    int64_t kind;
     const char *x, *y;
     fw_list series;
     const char *title, *name;
@@ -89,6 +91,7 @@ typedef struct {
     fw_selection workload;
     int64_t fidelity, seed;
     const fw_tree *machines, *set, *sweep;
+    fw_record_settings record;
     fw_list figures, files;
 } fw_settings;
 

@@ -3,6 +3,8 @@
 
 #include "analysis/hockney.h"
 #include "study/load_test.h"
+#include "study/network_map.h"
+#include "study/recorder.h"
 #include "workloads/runtime.h"
 
 #include <math.h>
@@ -52,6 +54,7 @@ typedef struct {
     const fw_program *programs;
     size_t count;
     fw_tally *tallies;
+    fw_recorder *recorder; /* may be NULL */
     fw_driver driver;
     fw_fabric *fabric;
     fw_rank_account *accounts;
@@ -63,7 +66,9 @@ static bool execute(fw_context *context, void *argument) {
     e->fabric = fw_fabric_create(arena, &e->machine->fabric);
     e->driver = fw_runtime_create(arena, &e->machine->platform, e->programs, e->count, e->tallies);
     e->accounts = FW_NEW(arena, fw_rank_account, e->driver.ranks);
-    bool ended = fw_run_ranks(context, e->fabric, &e->machine->costs, &e->driver, e->accounts);
+    fw_record_flits(e->recorder, e->fabric);
+    bool ended = fw_run_ranks(context, e->fabric, &e->machine->costs, &e->driver,
+                              fw_record_ranks(e->recorder, e->driver.ranks), e->accounts);
     for (const fw_program *program = e->programs; program < e->programs + e->count; program++) {
         const char *fault = program->fault ? program->fault(program->state, arena) : NULL;
         if (fault)
@@ -85,17 +90,19 @@ static bool time_alone(fw_context *context, const fw_point *point, size_t part, 
     return ended;
 }
 
-static bool run_program(fw_context *context, const fw_point *point, fw_arena *keep,
-                        fw_findings *findings) {
+static bool run_program(fw_context *context, const fw_point *point, fw_recorder *recorder,
+                        fw_arena *keep, fw_findings *findings) {
     const fw_job *job = &point->job;
     execution e = {&point->machine, job->parts ? job->parts : &job->program,
-                   FW_MAX(job->part_count, 1)};
+                   FW_MAX(job->part_count, 1), .recorder = recorder};
     findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
     for (size_t i = 0; i < job->part_count; i++)
         if (!time_alone(context, point, i, &e.tallies[i].finish_alone))
             return false;
-    if (!execute(context, &e))
+    if (!execute(context, &e)) {
+        fw_map_network(&context->arena, keep, point, e.fabric, 0, findings);
         return false;
+    }
     uint32_t silent = 0;
     while (silent < e.driver.ranks && e.accounts[silent].messages == 0)
         silent++;
@@ -104,14 +111,16 @@ static bool run_program(fw_context *context, const fw_point *point, fw_arena *ke
     point->workload->report(keep, job->program.state, findings);
     if (findings->curve.count)
         report_fit(context, keep, findings);
-    fw_report_links(context, keep, &point->machine, e.fabric,
-                    fw_report_ranks(keep, &e.driver, e.accounts, findings), findings);
+    fw_time end = fw_report_ranks(keep, &e.driver, e.accounts, findings);
+    fw_report_links(context, keep, &point->machine, e.fabric, end, findings);
+    fw_map_network(&context->arena, keep, point, e.fabric, end, findings);
     return true;
 }
 
-static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *keep,
-                        fw_findings *findings) {
+static bool run_traffic(fw_context *context, const fw_point *point, fw_recorder *recorder,
+                        fw_arena *keep, fw_findings *findings) {
     fw_fabric *fabric = fw_fabric_create(&context->arena, &point->machine.fabric);
+    fw_record_flits(recorder, fabric);
     fw_table *summary = &findings->summary;
     fw_table_set(keep, summary, "offered_load", fw_cell_exact(point->job.traffic.load));
     fw_load_result result;
@@ -120,6 +129,7 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *ke
     if (!sources)
         return false;
     fw_report_links(context, keep, &point->machine, fabric, 0, findings);
+    fw_map_network(&context->arena, keep, point, fabric, 0, findings);
     /* Only draining tells a network that is stuck from one that is slow. */
     if (!fw_sources_drain(context, sources))
         return false;
@@ -147,6 +157,9 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *ke
 bool fw_point_simulate(fw_context *context, const fw_point *point, fw_arena *keep,
                        fw_findings *findings) {
     fw_table_add_row(keep, &findings->summary);
-    return (point->job.traffic.destination ? run_traffic : run_program)(context, point, keep,
-                                                                        findings);
+    fw_recorder *recorder = fw_recorder_create(context, point, keep);
+    bool ended = (point->job.traffic.destination ? run_traffic : run_program)(
+        context, point, recorder, keep, findings);
+    fw_recorder_report(recorder, findings);
+    return ended;
 }

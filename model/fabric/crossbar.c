@@ -145,6 +145,8 @@ static inline __attribute__((always_inline)) void start_flit(fw_fabric *fabric, 
     end = FW_MAX(end, start + phits * timing->phit_time);
     if (in->unfinished == channel + 1 && lane->ready == 0)
         end = FW_MAX(end, fabric->whole_at[input] + timing->phit_time);
+    if (fabric->observer)
+        fw_tell_observer(fabric, pick.lane, start, end);
 
     in->idle_at = out->free_at = end;
     in->last_channel = (uint8_t)channel;

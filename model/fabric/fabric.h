@@ -123,6 +123,21 @@ static inline fw_time fw_fabric_busy_until(const fw_fabric *fabric) {
 /* Of the flit engine: flits that have started across a router-to-router link. */
 uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
 
+/* One flit's passage over one link. */
+typedef struct {
+    uint32_t link, virtual_channel;
+    uint32_t source, destination; /* nodes */
+    uint32_t message, packet;     /* its number at its source, and in that message */
+    uint32_t flit, flits, phits;  /* its number in its packet, of so many; its own size */
+    fw_time created;              /* its message */
+    fw_time start, end;           /* its first phit starts; its last has left */
+} fw_flit_move;
+
+typedef void fw_flit_observer(void *state, const fw_flit_move *move);
+
+/* Of the flit engine: has `observer` told of each flit as it wins a link. */
+void fw_fabric_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
+
 /* Sizes and times that follow from a configuration. */
 
 /* Of a packet with `payload` bytes, header and padding included. */

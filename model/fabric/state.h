@@ -131,8 +131,10 @@ struct fw_fabric {
     uint32_t first_uncredited; /* the links from here on need no credits */
     uint32_t first_instant;    /* and the credits of those from here on take no time */
     bool has_bus;
-    bool frees_late;     /* a virtual channel may not be free as soon as its tail has left */
-    bool awaits_credits; /* a credit can make a virtual channel free, or fit to take */
+    bool frees_late;            /* a virtual channel may not be free as soon as its tail has left */
+    bool awaits_credits;        /* a credit can make a virtual channel free, or fit to take */
+    fw_flit_observer *observer; /* may be NULL */
+    void *observer_state;
 
     fw_link_state *links;
     fw_lane *lanes;
@@ -177,6 +179,10 @@ uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw
                               uint32_t allowed, uint32_t optional);
 /* Gives the lane's head one of `channels`, which is not empty. */
 void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, uint32_t channels);
+
+/* Tells the observer of the flit that a lane has just counted as gone. */
+__attribute__((cold)) void fw_tell_observer(const fw_fabric *fabric, uint32_t lane_index,
+                                            fw_time start, fw_time end);
 
 /* The tail of the packet that a node's channel was sending has left. */
 void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input);

@@ -28,9 +28,13 @@ static void wake_at(host *h, fw_time time, uint32_t rank) {
     fw_heap_push(h->transport.arena, &h->due, (fw_entry){time, rank});
 }
 
-static void occupy(host *h, uint32_t rank, fw_time duration, fw_time *account) {
+static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activity) {
     duration = FW_MIN(duration, FW_END_OF_TIME);
-    *account += duration;
+    fw_rank_account *account = &h->accounts[rank];
+    *(activity == FW_COMPUTING ? &account->computing : &account->overhead) += duration;
+    const fw_rank_observer *observer = h->transport.observer;
+    if (observer)
+        observer->busy(observer->state, rank, activity, h->transport.now, duration);
     h->ranks[rank].busy_until = h->transport.now + duration;
     if (duration)
         wake_at(h, h->transport.now + duration, rank);
@@ -66,7 +70,7 @@ static void start_receiving(host *h, uint32_t rank) {
     fw_time cost = FW_MIN(cost_of(t, FW_OP_RECEIVE, m->bytes, rank, m->source), FW_END_OF_TIME);
     if (m->unexpected)
         cost += fw_transfer_time((double)m->bytes, t->costs->unexpected_bandwidth);
-    occupy(h, rank, cost, &h->accounts[rank].overhead);
+    occupy(h, rank, cost, FW_OVERHEAD);
 }
 
 static void finish_receiving(host *h, uint32_t rank) {
@@ -94,7 +98,7 @@ static void start(host *h, uint32_t rank, const fw_operation *operation) {
     fw_rank_account *account = &h->accounts[rank];
     switch (operation->kind) {
     case FW_OP_COMPUTE:
-        occupy(h, rank, operation->time, &account->computing);
+        occupy(h, rank, operation->time, FW_COMPUTING);
         break;
     case FW_OP_IDLE:
         idle(h, rank, operation->time);
@@ -112,7 +116,7 @@ static void start(host *h, uint32_t rank, const fw_operation *operation) {
         account->bytes += operation->kind == FW_OP_GET ? 0 : operation->bytes;
         occupy(h, rank,
                cost_of(&h->transport, operation->kind, operation->bytes, rank, operation->peer),
-               &account->overhead);
+               FW_OVERHEAD);
     }
 }
 
@@ -134,6 +138,8 @@ static void act(host *h, uint32_t rank) {
             state->phase = ENDED;
             h->accounts[rank].finish = t->now;
             h->ended++;
+            if (t->observer)
+                t->observer->ended(t->observer->state, rank, t->now);
         }
     }
 }
@@ -229,9 +235,11 @@ static void note_unreceived(fw_context *context, const fw_transport *t) {
 }
 
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
-                  const fw_driver *driver, fw_rank_account *accounts) {
+                  const fw_driver *driver, const fw_rank_observer *observer,
+                  fw_rank_account *accounts) {
     host h = {.accounts = accounts, .ranks = FW_NEW(&context->arena, rank_state, driver->ranks)};
     fw_transport_init(&h.transport, &context->arena, fabric, costs, driver);
+    h.transport.observer = observer;
     while (h.ended < driver->ranks) {
         h.settling = 0;
         for (uint32_t rank = 0; rank < driver->ranks; rank++) {

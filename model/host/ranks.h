@@ -8,6 +8,7 @@
 
 #include "model/fabric/fabric.h"
 #include "model/host/costs.h"
+#include "model/host/observer.h"
 #include "model/program/program.h"
 
 typedef struct {
@@ -17,8 +18,10 @@ typedef struct {
 
 /* Runs until every rank has ended and the fabric is at rest, and fills in an account for each
  * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what. Messages
- * that nobody received get a notice. The fabric must live in the context's arena. */
+ * that nobody received get a notice. The fabric must live in the context's arena. `observer` may be
+ * NULL. */
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
-                  const fw_driver *driver, fw_rank_account *accounts);
+                  const fw_driver *driver, const fw_rank_observer *observer,
+                  fw_rank_account *accounts);
 
 #endif

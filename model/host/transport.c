@@ -33,6 +33,8 @@ static void start_leg(fw_transport *t, uint32_t index, leg next) {
     uint32_t to = legs[next].back ? message->source : message->destination;
     uint64_t bytes = legs[next].has_data ? message->bytes : 0;
     uint64_t token = (uint64_t)from << 32 | index;
+    if (t->observer && legs[next].has_data)
+        t->observer->sent(t->observer->state, index, from, to, bytes, t->now);
     if (fw_share_memory(t, from, to))
         fw_memory_send(t->memory, message->source, bytes, token, t->now);
     else
@@ -73,6 +75,8 @@ static void has_left(fw_transport *t, uint32_t index) {
 
 static void has_arrived(fw_transport *t, uint32_t index) {
     leg ended = at(t, index)->leg;
+    if (t->observer && legs[ended].has_data)
+        t->observer->arrived(t->observer->state, index, t->now);
     if (ended == EAGER || ended == ASK) {
         fw_matching_arrive(&t->matching, index);
         pass_on_matched(t);

@@ -5,6 +5,7 @@
 
 #include "model/host/matching.h"
 #include "model/host/memory.h"
+#include "model/host/observer.h"
 
 typedef struct {
     fw_arena *arena;
@@ -13,9 +14,10 @@ typedef struct {
     const fw_driver *driver;
     fw_time now;
     fw_matching matching;
-    fw_envelopes *ready;       /* by rank: messages for its processor to take in */
-    FW_VECTOR(uint32_t) woken; /* ranks that have news; the caller empties it */
-    fw_memory *memory;         /* NULL if the nodes have none to share */
+    fw_envelopes *ready;              /* by rank: messages for its processor to take in */
+    FW_VECTOR(uint32_t) woken;        /* ranks that have news; the caller empties it */
+    fw_memory *memory;                /* NULL if the nodes have none to share */
+    const fw_rank_observer *observer; /* may be NULL */
 } fw_transport;
 
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,

@@ -1,0 +1,21 @@
+/* Reading a table that holds the rows of several points, one point after the other. */
+#ifndef FW_PLOTS_PANELS_H
+#define FW_PLOTS_PANELS_H
+
+#include "model/base/table.h"
+
+typedef struct {
+    const char *heading; /* the values of the swept keys; empty without any */
+    size_t first, end;   /* its rows */
+} fw_panel;
+
+typedef FW_VECTOR(fw_panel) fw_panels;
+
+fw_panels fw_split_panels(fw_arena *arena, const fw_table *table, const char *const *keys,
+                          size_t count);
+
+/* NAN, or "", if the cell holds no such thing. */
+double fw_number_at(const fw_table *table, size_t row, const char *column);
+const char *fw_text_at(const fw_table *table, size_t row, const char *column);
+
+#endif
