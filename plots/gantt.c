@@ -4,6 +4,7 @@
 #include "plots/script.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_LABELS = 32, FEW_ROWS = 20 };
 
@@ -34,6 +35,13 @@ static void write_tracks(fw_arena *arena, fw_text *script, const fw_gantt *chart
     size_t step = 1;
     while (rows > step * (chart->track_labels ? MOST_LABELS : FEW_ROWS))
         step *= 2;
+    /* Gnuplot would leave room for labels in the usual font. */
+    size_t longest = 0;
+    for (size_t track = 0; chart->track_labels && track < chart->tracks; track += step)
+        longest = FW_MAX(longest, strlen(chart->track_labels[track]));
+    if (longest && rows > 12)
+        fw_append(arena, script, "unset ylabel\nset lmargin %zu\n",
+                  FW_MIN(2 * longest / 3 + 2, 45));
     fw_append(arena, script, "set ytics scale 0 %s(",
               chart->track_labels && rows > 12 ? "font ',11' " : "");
     for (size_t panel = 0; panel < chart->panels.count; panel++)
@@ -113,7 +121,7 @@ const char *fw_gantt_script(fw_arena *arena, const fw_figure *figure, const fw_g
         "set encoding utf8\nset title %s\nset xlabel '%s [%s]'\nset ylabel '%s'\n"
         "set xrange [%.12g:%.12g]\nset border 1\nset tics nomirror out\nset format x '%%.9g'\n"
         "set grid xtics back linetype 1 linecolor '#f0f0f0'\n"
-        "set key below Left reverse samplen 1.5 width 1\nset style fill solid 1 %s\n",
+        "set key below Left reverse samplen 1.5 height 0.7\nset style fill solid 1 %s\n",
         fw_quoted(arena, figure->title, false), chart->time_name, units[power], chart->track_name,
         first / unit, (last + (last - first) / 100) / unit,
         chart->outlined ? "border linecolor 'white'" : "noborder");

@@ -17,6 +17,8 @@ typedef struct {
     fw_panels panels;
     double left, right, bottom, top, margin; /* of one panel */
     size_t columns;
+    double width;   /* of the whole page */
+    double length;  /* the geometric mean, of an arrow */
     double busiest; /* percent */
     fw_text script;
 } page;
@@ -35,23 +37,30 @@ static double shift_y(const page *p, size_t panel) {
 }
 
 static void measure(page *p) {
+    double logs = 0;
     for (size_t row = 0; row < p->table->rows.count; row++) {
         p->left = fmin(p->left, fmin(number(p, row, "x"), number(p, row, "tip_x")));
         p->right = fmax(p->right, fmax(number(p, row, "x"), number(p, row, "tip_x")));
         p->bottom = fmin(p->bottom, fmin(number(p, row, "y"), number(p, row, "tip_y")));
         p->top = fmax(p->top, fmax(number(p, row, "y"), number(p, row, "tip_y")));
+        logs += log(1e-3 + hypot(number(p, row, "tip_x") - number(p, row, "x"),
+                                 number(p, row, "tip_y") - number(p, row, "y")));
         p->busiest = fmax(p->busiest, 100 * number(p, row, "utilisation"));
     }
     p->busiest = p->busiest > 0 ? p->busiest : 100;
+    p->length = exp(logs / (double)p->table->rows.count);
     p->margin = 0.05 * fmax(p->right - p->left, p->top - p->bottom);
-    double shape = (p->top - p->bottom + 4 * p->margin) / (p->right - p->left + 2 * p->margin);
-    double count = (double)p->panels.count;
-    p->columns = (size_t)fmin(count, fmax(1, round(sqrt(1.6 * count * shape))));
+    double width = p->right - p->left + 2 * p->margin;
+    double height = p->top - p->bottom + 4 * p->margin;
+    p->columns = fw_best_columns((uint32_t)p->panels.count, width / height);
+    p->width = fmax(width * (double)p->columns,
+                    FW_PAGE_ASPECT * (height - 2 * p->margin - shift_y(p, p->panels.count - 1)));
 }
 
 /* The busiest come last, on top. */
 static void write_arrows(page *p, fw_text *plot) {
-    double scale = fmin(1, fmax(0.25, 18 / sqrt((double)p->table->rows.count)));
+    double scale = fmin(22 * p->length / p->width, 11 / sqrt((double)p->table->rows.count));
+    scale = fmin(1, fmax(0.2, scale));
     for (int shade = 0; shade <= SHADES; shade++) {
         size_t count = 0;
         for (size_t i = 0; i < p->panels.count; i++) {
@@ -118,6 +127,7 @@ static size_t write_ends(page *p, const char *noun) {
 }
 
 static void write_frame(page *p, const fw_figure *figure) {
+    double middle = (p->left + p->right + shift_x(p, p->columns - 1)) / 2;
     fw_append(
         p->arena, &p->script,
         "set encoding utf8\nset title %s\nunset border\nunset xtics\nunset ytics\n"
@@ -127,8 +137,7 @@ static void write_frame(page *p, const fw_figure *figure) {
         "set cbrange [0:%g]\nset cblabel 'link utilisation [%%]'\n"
         "set colorbox user origin 0.87, 0.2 size 0.022, 0.6\nset rmargin at screen 0.84\nset "
         "lmargin at screen 0.03\n",
-        fw_quoted(p->arena, figure->title, false), p->left - p->margin,
-        p->right + p->margin + shift_x(p, p->columns - 1),
+        fw_quoted(p->arena, figure->title, false), middle - p->width / 2, middle + p->width / 2,
         p->bottom - p->margin + shift_y(p, p->panels.count - 1),
         p->top + (p->panels.count > 1 ? 3 : 1) * p->margin, p->busiest);
     for (size_t i = 0; p->panels.count > 1 && i < p->panels.count; i++)
@@ -157,14 +166,15 @@ const char *fw_draw_network(fw_arena *arena, const fw_figure *figure, const fw_t
                   "$nodes using 1:2 with points pointtype 5 pointsize 0.45 linecolor 'black' title "
                   "'node', \\\n     ");
     size_t routers = write_ends(&p, "router");
-    double size = routers <= MOST_NUMBERED ? 2 : 8 / sqrt((double)routers);
+    bool numbered = routers <= MOST_NUMBERED && p.length > 0.018 * p.width;
+    double size = numbered ? 2.2 : fmin(1, 10 / sqrt((double)routers));
     fw_append(
         arena, &plot,
         "$routers using 1:2 with points pointtype 7 pointsize %.2g linecolor 'white' notitle, \\\n"
         "     $routers using 1:2 with points pointtype 6 pointsize %.2g linewidth 0.7 linecolor "
         "'black' title 'router'",
         size, size);
-    if (routers <= MOST_NUMBERED)
+    if (numbered)
         fw_append(arena, &plot, ", \\\n     $routers using 1:2:3 with labels font ',9' notitle");
     write_frame(&p, figure);
     return fw_script(arena, figure->name, p.script.items, plot.items);

@@ -48,3 +48,17 @@ fw_panels fw_split_panels(fw_arena *arena, const fw_table *table, const char *co
     }
     return panels;
 }
+
+uint32_t fw_best_columns(uint32_t tiles, double aspect) {
+    uint32_t best = 1;
+    double least = INFINITY;
+    for (uint32_t columns = 1; columns <= tiles; columns++) {
+        double height = fmax(ceil((double)tiles / columns), columns * aspect / FW_PAGE_ASPECT);
+        height *= tiles % columns ? 1.2 : 1; /* full rows are worth some size */
+        if (height < least) {
+            least = height;
+            best = columns;
+        }
+    }
+    return best;
+}

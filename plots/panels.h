@@ -14,6 +14,12 @@ typedef FW_VECTOR(fw_panel) fw_panels;
 fw_panels fw_split_panels(fw_arena *arena, const fw_table *table, const char *const *keys,
                           size_t count);
 
+/* Width over height, of the part of a figure that holds its panels. */
+#define FW_PAGE_ASPECT 1.6
+
+/* The number of columns in which so many tiles of an aspect come out largest. */
+uint32_t fw_best_columns(uint32_t tiles, double aspect);
+
 /* NAN, or "", if the cell holds no such thing. */
 double fw_number_at(const fw_table *table, size_t row, const char *column);
 const char *fw_text_at(const fw_table *table, size_t row, const char *column);

@@ -70,7 +70,7 @@ const char *fw_draw_space_time(fw_arena *arena, const fw_figure *figure, const f
     fw_gantt chart = {fw_split_panels(arena, table, figure->series.items, figure->series.count),
                       "time",
                       "link",
-                      "a packet''s first phit",
+                      "head phit",
                       .track_labels = labels,
                       .styles = styles};
     flit *flits = FW_NEW(arena, flit, table->rows.count);

@@ -1,6 +1,7 @@
 /* Laying a network out. Each direction of a link is an arrow from its start to halfway. */
 #include "study/network_map.h"
 
+#include "plots/panels.h"
 #include "topologies/grid.h"
 #include "topologies/topologies.h"
 
@@ -9,8 +10,6 @@
 #include <stdlib.h>
 
 enum { MOST_ROUTERS = 1024, MOST_LINKS = 8192, MOST_NODES_SHOWN = 256, LONGEST_LINE = 16 };
-/* A page's width over its height. */
-#define ASPECT 1.6
 
 typedef double complex spot;
 
@@ -46,9 +45,7 @@ static void place_grid(layout *l) {
     uint32_t width = l->grid->axes[0].side;
     uint32_t height = l->grid->axis_count > 1 ? l->grid->axes[1].side : 1;
     uint32_t planes = l->net->routers / (width * height);
-    uint32_t columns = (uint32_t)fmax(1, round(sqrt(ASPECT * planes * height / width)));
-    for (uint32_t more = columns; more < 3 * columns / 2 + 1 && planes % columns; more++)
-        columns = planes % more ? columns : more;
+    uint32_t columns = fw_best_columns(planes, (width + 0.6) / (height + 0.6));
     for (uint32_t router = 0; router < l->net->routers; router++) {
         div_t plane = div((int)(router / (width * height)), (int)columns);
         uint32_t row = router / width % height;
@@ -75,7 +72,7 @@ static bool place_levels(fw_arena *arena, layout *l) {
     uint32_t *levels = FW_NEW(arena, uint32_t, net->routers);
     for (uint32_t node = 0; node < net->nodes; node++) {
         levels[fw_net_router_of(net, node)] = 1;
-        l->nodes[node] = ASPECT * (node + 0.5) / net->nodes;
+        l->nodes[node] = FW_PAGE_ASPECT * (node + 0.5) / net->nodes;
     }
     uint32_t top = 1;
     for (uint32_t level = 1; level <= top; level++) {
@@ -96,8 +93,8 @@ static bool place_levels(fw_arena *arena, layout *l) {
     }
     for (uint32_t router = 0; router < net->routers; router++) {
         uint32_t level = levels[router];
-        l->routers[router] =
-            at(ASPECT * (placed[level]++ + 0.5) / widths[level], 0.9 * (level - 0.5) / (top - 0.5));
+        l->routers[router] = at(FW_PAGE_ASPECT * (placed[level]++ + 0.5) / widths[level],
+                                0.9 * (level - 0.5) / (top - 0.5));
     }
     return top > 1;
 }
