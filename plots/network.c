@@ -113,7 +113,7 @@ static size_t write_ends(page *p, const char *noun) {
                       strtol(end + strlen(noun), NULL, 10));
             if (name && *noun == 'r')
                 fw_append(p->arena, &labels,
-                          "set label %s at %g, %g center offset 0, 0.9 font ',10' front\n",
+                          "set label %s at %g, %g center offset 0, 1 font ',10' boxed front\n",
                           fw_quoted(p->arena,
                                     fw_format(p->arena, "%.*s", (int)strlen(name) - 2, name + 1),
                                     false),
@@ -131,7 +131,8 @@ static void write_frame(page *p, const fw_figure *figure) {
     fw_append(
         p->arena, &p->script,
         "set encoding utf8\nset title %s\nunset border\nunset xtics\nunset ytics\n"
-        "set size ratio -1\nset xrange [%g:%g]\nset yrange [%g:%g]\n"
+        "set style textbox opaque noborder margins 0.5, 0.5\nset size ratio -1\nset xrange "
+        "[%g:%g]\nset yrange [%g:%g]\n"
         "set key below Left reverse samplen 1.5 width 1\n"
         "set palette defined (0 '#f2d468', 1 '#5ab88a', 2 '#27808e', 3 '#3b4a8a', 4 '#30063f')\n"
         "set cbrange [0:%g]\nset cblabel 'link utilisation [%%]'\n"

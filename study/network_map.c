@@ -45,12 +45,12 @@ static void place_grid(layout *l) {
     uint32_t width = l->grid->axes[0].side;
     uint32_t height = l->grid->axis_count > 1 ? l->grid->axes[1].side : 1;
     uint32_t planes = l->net->routers / (width * height);
-    uint32_t columns = fw_best_columns(planes, (width + 0.6) / (height + 0.6));
+    uint32_t columns = fw_best_columns(planes, (width + 1.0) / (height + 1.0));
     for (uint32_t router = 0; router < l->net->routers; router++) {
         div_t plane = div((int)(router / (width * height)), (int)columns);
         uint32_t row = router / width % height;
         l->routers[router] =
-            at(router % width + plane.rem * (width + 0.6), -(row + plane.quot * (height + 0.6)));
+            at(router % width + plane.rem * (width + 1.0), -(row + plane.quot * (height + 1.0)));
     }
 }
 
@@ -102,7 +102,7 @@ static bool place_levels(fw_arena *arena, layout *l) {
 /* Groups stand round a circle, each a small circle of its own. Nodes fan out from their router. */
 static void place_circles(fw_arena *arena, layout *l) {
     const fw_net *net = l->net;
-    uint32_t size = net->group_routers < net->routers ? net->group_routers : 1;
+    uint32_t size = net->group_routers < net->routers ? FW_MAX(net->group_routers, 1) : 1;
     uint32_t groups = (net->routers + size - 1) / size;
     double radius = size > 1 ? 0.7 * sin(M_PI / groups) : 0;
     for (uint32_t router = 0; router < net->routers; router++) {
@@ -179,7 +179,7 @@ void fw_map_network(fw_arena *arena, fw_arena *keep, const fw_point *point, cons
         uint64_t side = 1U + (link >= net->first_injection) + (link >= net->first_ejection);
         uint32_t *row = fw_map_entry(
             arena, &rows, side << 60 | (uint64_t)ends.from << 30 | (l.grid ? link : ends.to));
-        if (*row == FW_NONE) {
+        if (*row >= table.rows.count) {
             *row = (uint32_t)table.rows.count;
             add_arrow(keep, &table, &l, link);
             fw_table_set(keep, &table, "utilisation", share);

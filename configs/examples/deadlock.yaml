@@ -15,3 +15,5 @@ workload:
     - {from: 2, to: 4, size: 256 B}
     - {from: 3, to: 0, size: 256 B}
     - {from: 4, to: 1, size: 256 B}
+figures:
+  - {kind: space-time}   # the flits that moved before all stopped
