@@ -1,6 +1,7 @@
 /* Points are taken in order, and one run at a time is in memory. */
 #include "study/gather.h"
 
+#include "study/chrome_trace.h"
 #include "study/formats.h"
 
 #include <gsl/gsl_cdf.h>
@@ -164,6 +165,7 @@ bool fw_gather(fw_context *context, fw_survey *survey, fw_store *store, fw_folde
     for (size_t i = 0; i < survey->figures.count; i++)
         if (!fw_outcome_table(outcome, survey->figures.items[i].table))
             FW_PUSH(&context->arena, outcome->details, (fw_table){survey->figures.items[i].table});
+    fw_keep_traced_tables(&context->arena, survey, outcome);
     gathering g = {context, survey, store, folder, outcome};
     bool gathered = fw_protect(context, take_points, &g);
     fw_arena_free(&g.of_point.arena);

@@ -5,6 +5,7 @@
 #include "study/bind.h"
 #include "study/built_in.h"
 #include "study/load_test.h"
+#include "study/views.h"
 
 #include <string.h>
 
@@ -175,6 +176,7 @@ static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
 uint64_t fw_point_key(const fw_point *point) {
     uint64_t key = fw_hash(fw_text_key(FW_VERSION), fw_text_key(fw_source_key));
     key = fw_hash(fw_hash(key, (uint64_t)point->settings.seed), (uint64_t)point->settings.fidelity);
+    key = fw_bytes_key(key, &point->recording, sizeof point->recording);
     key = key_of_tree(fw_hash(key, point->job.streamed), fw_tree_get(point->resolved, "machine"));
     return key_of_tree(key, fw_tree_get(point->resolved, "workload"));
 }
@@ -200,7 +202,7 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
     if (!fw_machine_assemble(context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
-        !check_cost(context, point)) {
+        !check_cost(context, point) || !fw_plan_recording(context, point)) {
         if (!context->failure.place && context->failure.key)
             context->failure.place =
                 place_of(&context->arena, point->resolved, context->failure.key);
