@@ -80,9 +80,10 @@ static int by_rank(const void *a, const void *b) {
                                     : (x->lane > y->lane) - (x->lane < y->lane);
 }
 
-static void add_ranked(fw_fabric *fabric, uint32_t lane) {
+/* Lanes count from `first`, and wrap round. */
+static void add_ranked(fw_fabric *fabric, uint32_t lane, uint32_t first) {
     FW_PUSH(fabric->arena, fabric->ranked,
-            (fw_ranked){by_age(fabric) ? created_at(fabric, lane) : 0, lane});
+            (fw_ranked){by_age(fabric) ? created_at(fabric, lane) : 0, lane - first});
 }
 
 /* Into the order of rule 6. */
@@ -92,13 +93,14 @@ static void sort_ranked(fw_fabric *fabric) {
 }
 
 static void admit_joining(fw_fabric *fabric, fw_link_state *queue) {
+    uint32_t first = lane_of(fabric, queue->last_input + 1, 0);
     fabric->ranked.count = 0;
     for (uint32_t lane = queue->joining; lane != FW_NONE; lane = fabric->lanes[lane].next_waiter)
-        add_ranked(fabric, lane);
+        add_ranked(fabric, lane, first);
     queue->joining = FW_NONE;
     sort_ranked(fabric);
     for (size_t i = 0; i < fabric->ranked.count; i++)
-        add_waiter(fabric, queue, fabric->ranked.items[i].lane);
+        add_waiter(fabric, queue, fabric->ranked.items[i].lane + first);
 }
 
 /* Serving a queue twice does no harm. */
@@ -138,7 +140,7 @@ void fw_allocate_channels(fw_fabric *fabric) {
         serve_queues(fabric);
         fabric->ranked.count = 0;
         for (size_t i = 0; i < fabric->heads.count; i++)
-            add_ranked(fabric, fabric->heads.items[i]);
+            add_ranked(fabric, fabric->heads.items[i], 0);
         sort_ranked(fabric);
         for (size_t i = 0; i < fabric->heads.count; i++)
             fabric->heads.items[i] = fabric->ranked.items[i].lane;

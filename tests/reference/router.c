@@ -141,6 +141,24 @@ static void serve_queue(ref_world *world) {
     world->queue.count = kept;
 }
 
+static uint32_t turns_to_wait(const ref_world *world, const ref_buffer *buffer) {
+    return (buffer->input + world->input_count - world->outputs[buffer->wanted_link].next_turn) %
+           world->input_count;
+}
+
+/* Rule 6, for the heads of one round. */
+static void join_queues(ref_world *world, ref_buffer **heads, size_t count) {
+    for (size_t joined = 0; joined < count; joined++) {
+        size_t best = FW_NONE;
+        for (size_t h = 0; h < count; h++)
+            if (heads[h] && (best == FW_NONE ||
+                             turns_to_wait(world, heads[h]) < turns_to_wait(world, heads[best])))
+                best = h;
+        line_up(world, &world->queue, heads[best]);
+        heads[best] = NULL;
+    }
+}
+
 static void route_heads(ref_world *world) {
     world->unrouted.count = 0;
     for (uint32_t i = 0; i < world->input_count; i++)
@@ -149,6 +167,7 @@ static void route_heads(ref_world *world) {
             if (buffer->stage == UNROUTED && fw_reference_is_ready(world, buffer))
                 line_up(world, &world->unrouted, buffer);
         }
+    size_t joining = 0;
     for (size_t h = 0; h < world->unrouted.count; h++) {
         ref_buffer *buffer = world->unrouted.items[h];
         if (fw_reference_route(world, buffer)) {
@@ -157,9 +176,10 @@ static void route_heads(ref_world *world) {
         } else {
             buffer->stage = QUEUED;
             buffer->queued_in = world->round;
-            line_up(world, &world->queue, buffer);
+            world->unrouted.items[joining++] = buffer;
         }
     }
+    join_queues(world, world->unrouted.items, joining);
 }
 
 void fw_reference_allocate(ref_world *world) {

@@ -77,7 +77,7 @@ TEST(replications_give_a_mean_and_students_interval) {
 TEST(automatic_loads_crowd_up_to_each_curves_own_knee) {
     csv table = results_of("machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 16 "
                            "GB/s}, packet: {payload: 1 flits}}\n"
-                           "set: {machine.router.buffer: 64 flits}\nworkload: {kind: traffic, "
+                           "workload: {kind: traffic, "
                            "load: auto, measure: 10 us}\n"
                            "sweep: {machine.topology.nodes: [2, 8]}\n",
                            "-q");

@@ -68,6 +68,17 @@ TEST(a_hotspot_gets_its_share) {
 }
 
 /* Karol, Hluchyj and Morgan, "Input Versus Output Queueing on a Space-Division Packet Switch". */
+/* If the same input won every tie, the last would saturate at 0.71 of 2 ports, and 0.57 of 8. */
+TEST(a_crossbar_carries_every_load_below_that_as_its_inputs_take_turns) {
+    csv table = results_of(
+        "machine: {topology: switch, link: {bandwidth: 1 GB/s}, packet: {payload: 1 flit}}\n"
+        "workload: traffic\n"
+        "sweep: {paired: {machine.topology.nodes: [2, 8], workload.load: [0.735, 0.6]}}\n",
+        "-q");
+    for (size_t row = 0; row < 2; row++)
+        assert_string_equal(text_in(table, row, "status"), "ok");
+}
+
 TEST(a_crossbar_saturates_where_head_of_line_blocking_says) {
     csv table = results_of(
         "machine: {topology: switch, link: {bandwidth: 1 GB/s}, packet: {payload: 1 flit}}\n"
@@ -152,6 +163,7 @@ RUN_TESTS(cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a
           cmocka_unit_test(permutations_follow_their_definitions),
           cmocka_unit_test(a_pattern_that_does_not_fit_the_network_is_refused),
           cmocka_unit_test(a_hotspot_gets_its_share),
+          cmocka_unit_test(a_crossbar_carries_every_load_below_that_as_its_inputs_take_turns),
           cmocka_unit_test(a_crossbar_saturates_where_head_of_line_blocking_says),
           cmocka_unit_test(a_lone_source_waits_as_queueing_theory_says),
           cmocka_unit_test(an_8x8_mesh_has_booksims_latencies),
