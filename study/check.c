@@ -1,22 +1,13 @@
 /* The row that `check` gives each point. */
 #include "study/check.h"
 
-#include "analysis/bisection.h"
-#include "analysis/routes.h"
+#include "study/measures.h"
 #include "study/yaml_text.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_DANGERS = 3 };
-/* Flits over links, roughly, on one core of today. */
-#define CROSSINGS_A_SECOND 1.5e7
-#define FLOW_LINKS_A_SECOND 8e6
-
-typedef struct {
-    fw_route_measures routes;
-    double bisection; /* bytes a second */
-} measures;
 
 typedef struct {
     fw_survey survey;
@@ -25,25 +16,8 @@ typedef struct {
     fw_context *context;
     size_t index;
     fw_map known; /* an index into `measured`, by machine and demand */
-    FW_VECTOR(measures) measured;
+    FW_VECTOR(fw_measures) measured;
 } inspection;
-
-static fw_demand demand_of(fw_arena *arena, const fw_point *point) {
-    const fw_traffic *traffic = &point->job.traffic;
-    const fw_platform *platform = &point->machine.platform;
-    const fw_fabric_config *fabric = &point->machine.fabric;
-    double phit_time = (double)point->machine.load_phit_time;
-    fw_demand demand = {traffic->shares, traffic->partners, phit_time,
-                        fabric->bus_bandwidth / FW_SECOND * phit_time *
-                            fw_packet_phits(fabric, fabric->payload) / fabric->payload};
-    if (traffic->destination)
-        return demand;
-    double *shares = FW_NEW(arena, double, platform->nodes);
-    for (uint32_t i = 0; i < platform->working_count; i++)
-        shares[platform->working[i]] = 1.0 / platform->working_count;
-    demand.shares = shares;
-    return demand;
-}
 
 static uint64_t key_of(fw_arena *arena, const fw_point *point, const fw_demand *demand) {
     const fw_net *net = &point->machine.net;
@@ -58,35 +32,7 @@ static uint64_t key_of(fw_arena *arena, const fw_point *point, const fw_demand *
     return key;
 }
 
-static measures measure(fw_context *scratch, const fw_machine *machine, const fw_demand *demand) {
-    fw_arena *arena = &scratch->arena;
-    const fw_fabric_config *fabric = &machine->fabric;
-    const fw_net *net = &machine->net;
-    fw_passage *passages = FW_NEW(arena, fw_passage, net->link_count);
-    for (uint32_t link = 0; link < net->link_count; link++)
-        if (net->links[link].wire != FW_NONE)
-            passages[link] = fw_idle_passage(fabric, link);
-    fw_route_measures routes = fw_measure_routes(
-        arena, (fw_routed_net){net, fabric->routing, fabric->virtual_channels}, demand, passages);
-    fw_bisection bisection = fw_bisect(arena, net, demand);
-    routes.bound = fmin(routes.bound,
-                        fw_cut_bound(arena, net, demand,
-                                     fabric->routing->detour == FW_ALWAYS_DETOUR, bisection.half));
-    if (!routes.complete) {
-        bool has_formula = machine->topology->mean_hops && !net->tables;
-        routes.diameter = FW_MAX(routes.diameter, net->diameter);
-        routes.mean_hops = has_formula ? machine->topology->mean_hops(net) : routes.mean_hops;
-        fw_notify(
-            scratch, NULL,
-            "this network is large, so its %s from a sample of the routes, and its bound from "
-            "cuts alone",
-            has_formula ? "latency comes" : "mean hops and latency come");
-    }
-    return (measures){routes,
-                      bisection.capacity * fabric->phit * FW_SECOND / demand->unit_phit_time};
-}
-
-static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, const measures *m) {
+static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, const fw_measures *m) {
     static const char *const verdicts[] = {
         [FW_CAN_DEADLOCK] = "no", [FW_DEADLOCK_FREE] = "yes", [FW_TOO_LARGE_TO_PROVE] = "unknown"};
     const fw_machine *machine = &point->machine;
@@ -99,8 +45,6 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         flits *= m->routes.bound / point->job.traffic.load;
     double hops = point->job.traffic.destination ? m->routes.packet_hops : m->routes.mean_hops;
     bool flows = point->settings.fidelity == FW_FLOW;
-    double seconds = flows ? fw_point_messages(point) * (hops + 4) / FLOW_LINKS_A_SECOND
-                           : flits * (hops + 2) / CROSSINGS_A_SECOND;
     const struct {
         const char *column;
         fw_cell cell;
@@ -117,7 +61,7 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
         {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
         {"estimated_flit_hops", fw_cell_rough(flows ? NAN : flits * hops)},
-        {"estimated_time_s", fw_cell_rough(seconds)},
+        {"estimated_time_s", fw_cell_rough(fw_point_seconds(point, flits, hops))},
         {"estimated_memory_MB", fw_cell_rough(fw_fabric_memory(&machine->fabric) / 1e6)},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
@@ -147,11 +91,11 @@ static bool inspect_point(fw_context *scratch, void *argument) {
     add_findings(in, &point->machine, &scratch->arena);
     if (in->subject != FW_NO_DOT)
         return true;
-    fw_demand demand = demand_of(&scratch->arena, point);
+    fw_demand demand = fw_point_demand(&scratch->arena, point);
     uint32_t *known = fw_map_entry(arena, &in->known, key_of(&scratch->arena, point, &demand));
     if (*known == FW_NONE) {
         *known = (uint32_t)in->measured.count;
-        FW_PUSH(arena, in->measured, measure(scratch, &point->machine, &demand));
+        FW_PUSH(arena, in->measured, fw_measure_network(scratch, &point->machine, &demand));
     }
     fw_table_add_row(arena, &in->checked->table);
     fw_table_copy(arena, &in->checked->table, &in->survey.labels, in->index);

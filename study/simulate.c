@@ -3,6 +3,7 @@
 
 #include "analysis/hockney.h"
 #include "study/load_test.h"
+#include "study/measures.h"
 #include "workloads/runtime.h"
 
 #include <math.h>
@@ -147,6 +148,8 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *ke
 bool fw_point_simulate(fw_context *context, const fw_point *point, fw_arena *keep,
                        fw_findings *findings) {
     fw_table_add_row(keep, &findings->summary);
+    if (point->job.traffic.destination)
+        fw_report_bounds(context, point, keep, &findings->summary);
     return (point->job.traffic.destination ? run_traffic : run_program)(context, point, keep,
                                                                         findings);
 }
