@@ -2,8 +2,10 @@
 #include "cli/cli.h"
 #include "study/built_in.h"
 #include "study/catalogue.h"
+#include "study/schema.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum { LINE_WIDTH = 100, HELP_COLUMN = 24 };
 
@@ -44,13 +46,17 @@ static bool list_everything(fw_context *context, const fw_invocation *call) {
         print_entries(&table, false);
     }
     printf("\n'flitwise list topologies', 'list workloads' and 'list keys' give the keys and their "
-           "defaults.\n");
+           "defaults.\n'flitwise list schema' gives them as a JSON Schema, for editors.\n");
     return true;
 }
 
 bool fw_command_list(fw_context *context, fw_invocation *call) {
     if (!call->operand)
         return list_everything(context, call);
+    if (strcasecmp(call->operand, "schema") == 0) {
+        fw_write_schema(&context->arena, stdout);
+        return true;
+    }
     fw_table table = {0};
     if (!fw_catalogue(context, call->operand, &table))
         return false;

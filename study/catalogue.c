@@ -10,9 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, KEYS, TOPICS };
-const char *const fw_topics[TOPICS + 1] = {"machines",  "topologies", "routings",
-                                           "workloads", "examples",   "keys"};
+enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, KEYS, SCHEMA, TOPICS };
+const char *const fw_topics[TOPICS + 1] = {"machines", "topologies", "routings", "workloads",
+                                           "examples", "keys",       "schema"};
 
 static void add(fw_arena *arena, fw_table *table, const char *name, const char *fallback,
                 const char *help) {

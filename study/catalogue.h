@@ -9,7 +9,7 @@
 extern const char *const fw_topics[];
 
 /* A table of `name`, `default` and `help`, in which the keys of a topology or workload follow it.
- * Refuses a topic that is not known. */
+ * Refuses a topic that is not known. The schema is no table: see schema.h. */
 bool fw_catalogue(fw_context *context, const char *topic, fw_table *table);
 
 #endif
