@@ -10,8 +10,8 @@ typedef enum {
     FW_EITHER_SCALE /* logarithmic if the values span two powers of ten */
 } fw_scale;
 
-/* Two more columns are drawn if the table has them: for a y of a_ns, a_ci_ns as error bars and
- * fit_a_ns as a line through the points. */
+/* More columns are drawn if the table has them: for a y of a_ns, a_ci_ns as error bars and fit_a_ns
+ * as a line through the points; `status`; and against the offered load, the analytic bounds. */
 typedef struct fw_figure {
     const char *name; /* of its files, which is safe in a path */
     const char *title;
@@ -19,14 +19,33 @@ typedef struct fw_figure {
     fw_scale x_scale, y_scale;
     FW_VECTOR(const char *) series; /* columns; each combination of their values is a line */
     bool sorted;                    /* lines run from left to right, not in the table's order */
-    /* Writes its script, or returns NULL if there is nothing to draw. NULL itself draws curves. */
+    /* Writes its script, or returns NULL if there is nothing to draw. NULL itself draws bars
+     * if x has names, and else curves. */
     const char *(*draw)(fw_arena *arena, const struct fw_figure *figure, const fw_table *table);
+    const char *value; /* the column that colours a heat map */
 } fw_figure;
 
 /* Of the files that a script draws, ending with NULL. */
 extern const char *const fw_figure_endings[];
 
-/* Text along x makes bars. */
-const char *fw_draw_curves(fw_arena *arena, const fw_figure *figure, const fw_table *table);
+typedef const char *fw_drawer(fw_arena *arena, const fw_figure *figure, const fw_table *table);
+
+/* Every kind of figure: its constant, its name in a study, and what writes its script. */
+#define FW_FIGURE_KINDS(KIND)                 \
+    KIND(FW_CURVES, "curves", fw_draw_curves) \
+    KIND(FW_BARS, "bars", fw_draw_bars)       \
+    KIND(FW_HEAT_MAP, "heat-map", fw_draw_heat_map)
+
+#define FW_KIND_CONSTANT(constant, name, draw) constant,
+#define FW_KIND_DECLARATION(constant, name, draw) fw_drawer draw;
+enum { FW_FIGURE_KINDS(FW_KIND_CONSTANT) };
+FW_FIGURE_KINDS(FW_KIND_DECLARATION)
+
+/* By kind. The names end with NULL. */
+extern const char *const fw_figure_kinds[];
+extern fw_drawer *const fw_figure_drawers[];
+
+/* By the figure's own `draw`, if it has one. */
+const char *fw_figure_script(fw_arena *arena, const fw_figure *figure, const fw_table *table);
 
 #endif

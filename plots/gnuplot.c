@@ -8,7 +8,7 @@
 
 enum { NOT_FOUND = 127 };
 
-fw_drawing fw_run_gnuplot(const char *folder, const char *script) {
+static pid_t start(const char *folder, const char *script) {
     pid_t child = fork();
     if (child == 0) {
         /* Standard output is for results, and a script must not wait for a key. */
@@ -18,6 +18,10 @@ fw_drawing fw_run_gnuplot(const char *folder, const char *script) {
         execlp("gnuplot", "gnuplot", "--default-settings", script, (char *)0);
         _exit(NOT_FOUND);
     }
+    return child;
+}
+
+static fw_drawing finish(pid_t child) {
     int status = 0;
     while (child > 0 && waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
@@ -27,4 +31,18 @@ fw_drawing fw_run_gnuplot(const char *folder, const char *script) {
     if (WEXITSTATUS(status) == NOT_FOUND)
         return FW_NO_GNUPLOT;
     return WEXITSTATUS(status) ? FW_NOT_DRAWN : FW_DRAWN;
+}
+
+fw_drawing *fw_run_gnuplot(fw_arena *arena, const char *folder, const char *const *names,
+                           size_t count) {
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t most = (size_t)FW_MAX(cores, 1);
+    fw_drawing *drawings = FW_NEW(arena, fw_drawing, count);
+    pid_t *children = FW_NEW(arena, pid_t, count);
+    for (size_t started = 0, finished = 0; finished < count; finished++) {
+        for (; started < count && started < finished + most; started++)
+            children[started] = start(folder, fw_format(arena, "%s.gp", names[started]));
+        drawings[finished] = finish(children[finished]);
+    }
+    return drawings;
 }

@@ -1,8 +1,6 @@
 /* The frame of a gnuplot script, and text that is safe in one. */
 #include "plots/script.h"
 
-#include <string.h>
-
 const char *const fw_figure_endings[] = {"svg", "pdf", "png", NULL};
 
 static const char *const terminals[] = {
@@ -29,25 +27,6 @@ const char *fw_quoted(fw_arena *arena, const char *text, bool is_format) {
     }
     fw_append(arena, &out, "'");
     return out.items;
-}
-
-/* "latency_p99_ns" becomes "latency p99 [ns]". A swept key's heading has its unit already. */
-const char *fw_axis_label(fw_arena *arena, const char *column) {
-    static const char *const units[][2] = {
-        {"_ns", "ns"}, {"_us", "\u00b5s"}, {"_MBps", "MB/s"}, {"_bytes", "B"}, {"_percent", "%"}};
-    if (strchr(column, '.'))
-        return column;
-    const char *ending = strrchr(column, '_');
-    char *label = fw_format(arena, "%s", column);
-    for (size_t i = 0; ending && i < FW_COUNT_OF(units); i++)
-        if (strcmp(ending, units[i][0]) == 0)
-            label = fw_format(arena, "%.*s [%s]", (int)(ending - column), column, units[i][1]);
-    for (char *c = label; *c; c++)
-        if (*c == '_' && strncmp(c, "_inf", 4) != 0 && strncmp(c, "_half", 5) != 0)
-            *c = ' ';
-    if (ending && strcmp(ending, "_load") == 0)
-        return fw_format(arena, "%s [fraction of link bandwidth]", label);
-    return label;
 }
 
 const char *fw_colour(size_t index) {

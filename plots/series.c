@@ -1,118 +1,143 @@
 /* Sorting a table's rows into lines. */
 #include "plots/series.h"
 
+#include "model/base/context.h"
 #include "model/base/map.h"
+#include "plots/labels.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static double number_at(const fw_table *table, size_t row, uint32_t column) {
-    fw_cell cell = fw_table_get(table, row, column);
+double fw_number_at(const fw_table *table, size_t row, const char *column) {
+    fw_cell cell = fw_table_get(table, row, fw_table_find(table, column));
     return cell.kind == FW_CELL_NUMBER ? cell.number : NAN;
 }
 
-/* "machine.link.latency [ns]" and 5 make "latency = 5 ns". A name speaks for itself. */
-static const char *label_of(fw_arena *arena, const fw_figure *figure, const fw_table *table,
-                            size_t row) {
-    fw_text label = {0};
-    fw_append(arena, &label, "%s", "");
-    for (size_t i = 0; i < figure->series.count; i++) {
-        const char *heading = figure->series.items[i];
-        fw_cell cell = fw_table_get(table, row, fw_table_find(table, heading));
-        const char *dot = strrchr(heading, '.');
-        const char *name = dot ? dot + 1 : heading;
-        const char *unit = strchr(name, '[');
-        char buffer[FW_NUMBER_TEXT_SIZE];
-        fw_append(arena, &label, "%s", i ? ", " : "");
-        if (cell.kind == FW_CELL_NUMBER || unit)
-            fw_append(arena, &label, "%.*s = ", (int)strcspn(name, " "), name);
-        fw_append(arena, &label, "%s", fw_cell_print(cell, FW_EXACT_DIGITS, buffer));
-        if (unit && cell.kind == FW_CELL_NUMBER)
-            fw_append(arena, &label, " %.*s", (int)strcspn(unit + 1, "]"), unit + 1);
-    }
-    return label.items;
+fw_fate fw_fate_of(const fw_table *table, size_t row) {
+    fw_cell status = fw_table_get(table, row, fw_table_find(table, "status"));
+    if (status.kind != FW_CELL_TEXT || strcmp(status.text, fw_status_name(FW_OK)) == 0)
+        return FW_SOUND_POINT;
+    return strcmp(status.text, fw_status_name(FW_SATURATED)) == 0 ? FW_SATURATED_POINT
+                                                                  : FW_FAILED_POINT;
 }
 
-/* The place of `text` among those seen so far, which number `count`. */
-static uint32_t index_of(fw_arena *arena, fw_map *seen, const char *text, size_t count) {
-    uint32_t *index = fw_map_entry(arena, seen, fw_text_key(text));
-    if (*index == FW_NONE)
-        *index = (uint32_t)count;
-    return *index;
-}
-
-static bool has_text(const fw_table *table, uint32_t column) {
+bool fw_has_names(const fw_table *table, const char *column) {
+    uint32_t index = fw_table_find(table, column);
     for (size_t row = 0; row < table->rows.count; row++)
-        if (fw_table_get(table, row, column).kind == FW_CELL_TEXT)
+        if (fw_table_get(table, row, index).kind == FW_CELL_TEXT)
             return true;
     return false;
 }
 
-static double category_of(fw_arena *arena, fw_series *series, fw_map *seen, fw_cell cell) {
-    char buffer[FW_NUMBER_TEXT_SIZE];
-    const char *text = fw_cell_print(cell, FW_READING_DIGITS, buffer);
-    uint32_t index = index_of(arena, seen, text, series->categories.count);
-    if (index == series->categories.count)
-        FW_PUSH(arena, series->categories, fw_format(arena, "%s", text));
-    return index;
+static int by_x(const void *a, const void *b) {
+    const fw_datum *p = a;
+    const fw_datum *q = b;
+    return p->x == q->x ? (p->row > q->row) - (p->row < q->row) : (p->x > q->x) - (p->x < q->x);
+}
+
+fw_categories fw_categories_of(fw_arena *arena, const fw_table *table, const char *column) {
+    size_t rows = table->rows.count;
+    bool named = fw_has_names(table, column);
+    fw_datum *order = FW_NEW(arena, fw_datum, rows);
+    for (size_t row = 0; row < rows; row++)
+        order[row] =
+            (fw_datum){named ? 0 : fmin(fw_number_at(table, row, column), INFINITY), .row = row};
+    qsort(order, rows, sizeof *order, by_x);
+    fw_categories categories = {.places = FW_NEW(arena, uint32_t, rows)};
+    fw_map seen = {0};
+    for (size_t i = 0; i < rows; i++) {
+        char buffer[FW_NUMBER_TEXT_SIZE];
+        fw_cell cell = fw_table_get(table, order[i].row, fw_table_find(table, column));
+        uint32_t *place =
+            fw_map_entry(arena, &seen, fw_text_key(fw_cell_print(cell, FW_EXACT_DIGITS, buffer)));
+        if (*place == FW_NONE) {
+            *place = (uint32_t)categories.values.count;
+            FW_PUSH(arena, categories.values, cell);
+        }
+        categories.places[order[i].row] = *place;
+    }
+    return categories;
 }
 
 static void add_datum(fw_arena *arena, fw_series *series, fw_map *seen, const char *label,
                       fw_datum datum) {
-    uint32_t index = index_of(arena, seen, label, series->lines.count);
-    if (index >= series->lines.count)
+    uint32_t *index = fw_map_entry(arena, seen, fw_text_key(label));
+    if (*index >= series->lines.count) {
+        *index = (uint32_t)series->lines.count;
         FW_PUSH(arena, series->lines, (fw_line){label});
-    FW_PUSH(arena, series->lines.items[index].data, datum);
+    }
+    FW_PUSH(arena, series->lines.items[*index].data, datum);
+    series->lines.items[*index].shown |= !isnan(datum.y);
+    series->shown |= !isnan(datum.y);
+    series->has_error |= datum.error > 0;
+    series->has_fit |= !isnan(datum.fit);
     series->least_x = fmin(series->least_x, datum.x);
     series->most_x = fmax(series->most_x, datum.x);
     series->least_y = fmin(series->least_y, datum.y);
     series->most_y = fmax(series->most_y, datum.y);
 }
 
-static int by_x(const void *a, const void *b) {
-    double x = ((const fw_datum *)a)->x;
-    double y = ((const fw_datum *)b)->x;
-    return (x > y) - (x < y);
-}
-
 static bool is_logarithmic(fw_scale scale, double least, double most) {
-    return scale == FW_LOGARITHMIC || (scale == FW_EITHER_SCALE && least > 0 && most > 100 * least);
+    return least > 0 && least <= most &&
+           (scale == FW_LOGARITHMIC || (scale == FW_EITHER_SCALE && most > 100 * least));
 }
 
-static uint32_t error_column(fw_arena *arena, const fw_table *table, const char *y) {
+/* A logarithmic axis has no 0, so that gets the place of a power of ten below the other points. */
+static void choose_x_scale(fw_series *series, fw_scale scale) {
+    double least = INFINITY;
+    for (size_t i = 0; i < series->lines.count; i++)
+        for (size_t k = 0; k < series->lines.items[i].data.count; k++)
+            if (series->lines.items[i].data.items[k].x > 0)
+                least = fmin(least, series->lines.items[i].data.items[k].x);
+    series->log_x = series->least_x >= 0 && is_logarithmic(scale, least, series->most_x);
+    if (series->log_x && series->least_x == 0) {
+        series->zero_x = pow(10, floor(log10(least / 3)));
+        series->least_x = least;
+    }
+}
+
+fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_table *table,
+                           bool by_category) {
+    const char *y = figure->y;
     const char *unit = strrchr(y, '_');
-    return unit ? fw_table_find(table, fw_format(arena, "%.*s_ci%s", (int)(unit - y), y, unit))
-                : FW_NONE;
-}
-
-fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_table *table) {
-    uint32_t x = fw_table_find(table, figure->x);
-    uint32_t y = fw_table_find(table, figure->y);
-    uint32_t error = error_column(arena, table, figure->y);
-    uint32_t fit = fw_table_find(table, fw_format(arena, "fit_%s", figure->y));
-    fw_series series = {.has_error = error != FW_NONE,
-                        .has_fit = fit != FW_NONE,
-                        .least_x = INFINITY,
-                        .most_x = -INFINITY,
-                        .least_y = INFINITY,
-                        .most_y = -INFINITY};
-    bool named = has_text(table, x);
+    const char *error = fw_format(arena, "%s_ci", y);
+    if (unit && fw_table_find(table, error) == FW_NONE)
+        error = fw_format(arena, "%.*s_ci%s", (int)(unit - y), y, unit);
+    const char *fit = fw_format(arena, "fit_%s", y);
+    fw_series series = {
+        .least_x = INFINITY, .most_x = -INFINITY, .least_y = INFINITY, .most_y = -INFINITY};
+    if (by_category)
+        series.categories = fw_categories_of(arena, table, figure->x);
     fw_map lines = {0};
-    fw_map categories = {0};
     for (size_t row = 0; row < table->rows.count; row++) {
-        fw_datum datum = {
-            named ? category_of(arena, &series, &categories, fw_table_get(table, row, x))
-                  : number_at(table, row, x),
-            number_at(table, row, y), number_at(table, row, error), number_at(table, row, fit)};
-        if (datum.x > (figure->x_scale == FW_LOGARITHMIC && !named ? 0 : -INFINITY) &&
-            datum.y > (figure->y_scale == FW_LOGARITHMIC ? 0 : -INFINITY))
-            add_datum(arena, &series, &lines, label_of(arena, figure, table, row), datum);
+        fw_datum datum = {by_category ? series.categories.places[row]
+                                      : fw_number_at(table, row, figure->x),
+                          fw_number_at(table, row, y),
+                          fw_number_at(table, row, error),
+                          fw_number_at(table, row, fit),
+                          fw_fate_of(table, row),
+                          row};
+        if (figure->y_scale == FW_LOGARITHMIC && datum.y <= 0) {
+            datum.y = NAN;
+            series.hidden++;
+        }
+        if (!isnan(datum.x))
+            add_datum(arena, &series, &lines,
+                      fw_row_label(arena, table, row, figure->series.items, figure->series.count),
+                      datum);
     }
     for (size_t i = 0; figure->sorted && i < series.lines.count; i++)
         qsort(series.lines.items[i].data.items, series.lines.items[i].data.count, sizeof(fw_datum),
               by_x);
-    series.log_x = !named && is_logarithmic(figure->x_scale, series.least_x, series.most_x);
+    choose_x_scale(&series, by_category ? FW_LINEAR_AXIS : figure->x_scale);
     series.log_y = is_logarithmic(figure->y_scale, series.least_y, series.most_y);
     return series;
+}
+
+size_t fw_first_saturated(const fw_line *line) {
+    size_t i = 0;
+    while (i < line->data.count && line->data.items[i].fate != FW_SATURATED_POINT)
+        i++;
+    return i;
 }

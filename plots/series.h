@@ -4,24 +4,45 @@
 
 #include "plots/figure.h"
 
+typedef enum { FW_SOUND_POINT, FW_SATURATED_POINT, FW_FAILED_POINT } fw_fate;
+
 typedef struct {
-    double x, y, error, fit; /* NAN where there is none */
+    double x, y, error, fit; /* NAN where there is none, or where the axis cannot show it */
+    fw_fate fate;
+    size_t row;
 } fw_datum;
 
 typedef struct {
     const char *label;
     FW_VECTOR(fw_datum) data;
+    bool shown; /* whether any of them has a y */
 } fw_line;
+
+/* The distinct values of a column: numbers in order, and names as they come. */
+typedef struct {
+    FW_VECTOR(fw_cell) values;
+    uint32_t *places; /* by row, an index into those */
+} fw_categories;
 
 typedef struct {
     FW_VECTOR(fw_line) lines;
-    FW_VECTOR(const char *) categories; /* if x is text; a datum's x is then an index */
-    bool has_error, has_fit;
+    fw_categories categories; /* if x is taken so; a datum's x is then an index */
+    size_t hidden;            /* values that a logarithmic y cannot show */
+    bool shown, has_error, has_fit;
     bool log_x, log_y;
-    double least_x, most_x, least_y, most_y;
+    double zero_x; /* where a logarithmic x has the points at 0, or 0 if there are none */
+    double least_x, most_x, least_y, most_y; /* the least x on a logarithmic axis is above 0 */
 } fw_series;
 
-/* Rows with no value, or with one that a logarithmic axis cannot show, are left out. */
-fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_table *table);
+/* NAN if the cell or the column holds no number. */
+double fw_number_at(const fw_table *table, size_t row, const char *column);
+fw_fate fw_fate_of(const fw_table *table, size_t row);
+bool fw_has_names(const fw_table *table, const char *column);
+fw_categories fw_categories_of(fw_arena *arena, const fw_table *table, const char *column);
+
+fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_table *table,
+                           bool by_category);
+/* Of a line that runs along the load, the index of the first point that saturates, or its count. */
+size_t fw_first_saturated(const fw_line *line);
 
 #endif

@@ -1,6 +1,8 @@
 /* Deciding which figures a study gets, and refusing those that it cannot have. */
 #include "study/survey.h"
 
+#include "model/base/random.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -29,24 +31,59 @@ static uint32_t swept_index(const fw_survey *survey, const char *name) {
     return FW_NONE;
 }
 
-/* Every swept key but `running` makes lines. Returns how many there are. */
+/* How many combinations of values the points have in these columns of the labels. */
+static size_t count_distinct(fw_arena *arena, const fw_survey *survey, const char *const *columns,
+                             size_t count) {
+    const fw_table *labels = &survey->labels;
+    fw_map seen = {0};
+    for (size_t row = 0; row < labels->rows.count; row++) {
+        uint64_t key = 0;
+        for (size_t i = 0; i < count; i++) {
+            char buffer[FW_NUMBER_TEXT_SIZE];
+            fw_cell cell = fw_table_get(labels, row, fw_table_find(labels, columns[i]));
+            key = fw_hash(key + 1, fw_text_key(fw_cell_print(cell, FW_EXACT_DIGITS, buffer)));
+        }
+        fw_map_entry(arena, &seen, key);
+    }
+    if (seen.slots)
+        fw_release(arena, seen.slots);
+    return seen.count;
+}
+
+static size_t count_values(fw_arena *arena, const fw_survey *survey, uint32_t key) {
+    return count_distinct(arena, survey, &survey->labels.columns.items[key], 1);
+}
+
+static size_t count_pairs(fw_arena *arena, const fw_survey *survey, uint32_t a, uint32_t b) {
+    const char *const *columns = survey->labels.columns.items;
+    return count_distinct(arena, survey, (const char *const[]){columns[a], columns[b]}, 2);
+}
+
+static bool move_together(fw_arena *arena, const fw_survey *survey, uint32_t a, uint32_t b) {
+    size_t pairs = count_pairs(arena, survey, a, b);
+    return pairs > 1 && pairs == count_values(arena, survey, a) &&
+           pairs == count_values(arena, survey, b);
+}
+
+/* Every swept key makes lines, but `running` and those that move with it. Returns how many. */
 static size_t set_series(fw_arena *arena, const fw_survey *survey, uint32_t running,
                          fw_figure *figure) {
-    size_t lines = 1;
-    for (uint32_t i = 0; i < survey->study->sweep.count; i++) {
-        if (i == running)
-            continue;
-        lines *= survey->study->sweep.items[i].value->members.count;
-        FW_PUSH(arena, figure->series, survey->labels.columns.items[i]);
-    }
-    return lines;
+    for (uint32_t i = 0; i < survey->study->sweep.count; i++)
+        if (i != running && (running == FW_NONE || !move_together(arena, survey, i, running)))
+            FW_PUSH(arena, figure->series, survey->labels.columns.items[i]);
+    return count_distinct(arena, survey, figure->series.items, figure->series.count);
 }
 
 static void add_usual(fw_context *context, fw_survey *survey, fw_figure figure, uint32_t running) {
     figure.title = survey->title;
     figure.sorted = true;
     size_t lines = set_series(&context->arena, survey, running, &figure);
-    if (lines <= USUAL_MOST_LINES)
+    if (lines > USUAL_MOST_LINES && running != FW_NONE && figure.series.count == 1) {
+        figure.draw = fw_draw_heat_map;
+        figure.value = figure.y;
+        figure.y = figure.series.items[0];
+    }
+    if (lines <= USUAL_MOST_LINES || figure.value)
         FW_PUSH(&context->arena, survey->figures, figure);
     else
         fw_notify(context, NULL,
@@ -56,11 +93,11 @@ static void add_usual(fw_context *context, fw_survey *survey, fw_figure figure, 
 
 /* The load if it is swept; else the key with the most values, numbers before names, and the seed
  * last. */
-static uint32_t usual_running_key(const fw_survey *survey) {
+static uint32_t usual_running_key(fw_arena *arena, const fw_survey *survey) {
     uint32_t best = swept_index(survey, "workload.load");
     size_t best_score = best == FW_NONE ? 0 : SIZE_MAX;
     for (uint32_t i = 0; i < survey->study->sweep.count; i++) {
-        size_t values = survey->study->sweep.items[i].value->members.count;
+        size_t values = count_values(arena, survey, i);
         bool numeric = values > 1 && fw_table_get(&survey->labels, 0, i).kind == FW_CELL_NUMBER;
         size_t score = values + (numeric ? FW_MOST_POINTS : 0);
         if (i == swept_index(survey, "seed"))
@@ -84,7 +121,7 @@ static void plan_usual(fw_context *context, fw_survey *survey, const fw_workload
     }
     if (survey->study->points == 1)
         return;
-    uint32_t running = usual_running_key(survey);
+    uint32_t running = usual_running_key(&context->arena, survey);
     const char *x = running == swept_index(survey, "workload.load")
                         ? "offered_load"
                         : survey->labels.columns.items[running];
@@ -162,7 +199,9 @@ static bool name_figure(const request *r, const char *wanted, fw_figure *figure)
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     const fw_survey *survey = r->survey;
-    const char *stem = wanted ? wanted : figure->y;
+    const char *stem = figure->value ? figure->value : figure->y;
+    if (wanted)
+        stem = wanted;
     bool taken = false;
     for (size_t i = 0; i < survey->figures.count; i++)
         taken |= strcasecmp(survey->figures.items[i].name, stem) == 0;
@@ -184,7 +223,47 @@ static bool is_against_pinned_key(const fw_survey *survey, const char *x) {
     return false;
 }
 
-static bool plan_requested(const request *r, const fw_figure_settings *settings) {
+/* The index of the swept key that a heat map's `axis` names, or FW_NONE if refused. */
+static uint32_t find_swept(const request *r, const char *axis) {
+    const fw_tree *name = fw_tree_get(r->node, axis);
+    uint32_t index = swept_index(r->survey, name->text);
+    if (index == FW_NONE)
+        fw_set_refusal_at(r->context, name,
+                          "'%s' is not swept; a heat map's %s must be a key of the sweep",
+                          name->text, axis);
+    return index;
+}
+
+static bool plan_heat_map(const request *r, const fw_figure_settings *settings) {
+    fw_arena *arena = &r->context->arena;
+    fw_survey *survey = r->survey;
+    const fw_table *labels = &survey->labels;
+    if (!settings->value)
+        return fw_refuse_at(r->context, r->node,
+                            "a heat map needs a value; name the result column that colours it");
+    uint32_t x = find_swept(r, "x");
+    uint32_t y = x == FW_NONE ? FW_NONE : find_swept(r, "y");
+    if (y == FW_NONE)
+        return false;
+    if (x == y || count_pairs(arena, survey, x, y) <
+                      count_distinct(arena, survey, labels->columns.items, labels->columns.count))
+        return fw_refuse_at(r->context, r->node,
+                            "a heat map has one point in each cell; give x and y two different "
+                            "keys, and sweep no other");
+    fw_figure figure = {
+        .title = fw_format(arena, "%s", settings->title ? settings->title : survey->title),
+        .table = "results",
+        .x = labels->columns.items[x],
+        .y = labels->columns.items[y],
+        .draw = fw_draw_heat_map,
+        .value = find_column(r, "value", false)};
+    if (!figure.value || !name_figure(r, settings->name, &figure))
+        return false;
+    FW_PUSH(arena, survey->figures, figure);
+    return true;
+}
+
+static bool plan_lines(const request *r, const fw_figure_settings *settings) {
     fw_arena *arena = &r->context->arena;
     fw_survey *survey = r->survey;
     bool of_sizes = names_a_size_column(survey, settings->y);
@@ -193,6 +272,10 @@ static bool plan_requested(const request *r, const fw_figure_settings *settings)
                         .table = of_sizes ? "sizes" : "results",
                         .x_scale = settings->log_x ? FW_LOGARITHMIC : FW_LINEAR_AXIS,
                         .y_scale = settings->log_y ? FW_LOGARITHMIC : FW_LINEAR_AXIS};
+    if (settings->value)
+        return fw_refuse_at(r->context, fw_tree_get(r->node, "value"),
+                            "only a heat map has a value; remove it, or the kind");
+    figure.draw = settings->kind == FW_AUTO ? NULL : fw_figure_drawers[settings->kind];
     figure.y = find_column(r, "y", of_sizes);
     figure.x = figure.y ? find_column(r, "x", of_sizes) : NULL;
     if (!figure.x)
@@ -211,6 +294,20 @@ static bool plan_requested(const request *r, const fw_figure_settings *settings)
     return true;
 }
 
+static bool plan_requested(const request *r, const fw_figure_settings *settings) {
+    if (!settings->x || !settings->y)
+        return fw_refuse_at(r->context, r->node,
+                            "this figure needs x and y, as in {x: workload.size, y: time_us}");
+    bool is_map = settings->kind == FW_HEAT_MAP || (settings->kind == FW_AUTO && settings->value);
+    const char *key =
+        is_map && is_against_pinned_key(r->survey, settings->y) ? settings->y : settings->x;
+    if (!is_against_pinned_key(r->survey, key))
+        return (is_map ? plan_heat_map : plan_lines)(r, settings);
+    fw_notify(r->context, NULL,
+              "the figure against %s is left out, as that key is set to one value", key);
+    return true;
+}
+
 bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *first) {
     const fw_tree *list = fw_tree_get(first->resolved, "figures");
     if (list->kind != FW_LIST)
@@ -219,11 +316,7 @@ bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *f
         request r = {context, survey, list->members.items[i].value};
         const fw_figure_settings *settings =
             (const fw_figure_settings *)first->settings.figures.items + i;
-        if (is_against_pinned_key(survey, settings->x))
-            fw_notify(context, NULL,
-                      "the figure against %s is left out, as that key is set to one value",
-                      settings->x);
-        else if (!plan_requested(&r, settings))
+        if (!plan_requested(&r, settings))
             return false;
     }
     return true;

@@ -3,8 +3,10 @@
 
 #include "plots/gnuplot.h"
 #include "plots/report.h"
+#include "study/conclusions.h"
 #include "study/formats.h"
 
+#include <errno.h>
 #include <string.h>
 
 static bool write_text(fw_context *context, fw_folder *folder, const char *name, const char *text) {
@@ -19,8 +21,8 @@ static bool write_scripts(fw_context *context, const fw_survey *survey, const fw
     fw_arena *arena = &context->arena;
     for (size_t i = 0; i < survey->figures.count; i++) {
         const fw_figure *figure = &survey->figures.items[i];
-        const char *script = (figure->draw ? figure->draw : fw_draw_curves)(
-            arena, figure, fw_outcome_table(outcome, figure->table));
+        const char *script =
+            fw_figure_script(arena, figure, fw_outcome_table(outcome, figure->table));
         if (!script) {
             fw_notify(context, NULL,
                       "the figure %s is left out, as no point has a value that it can show",
@@ -36,24 +38,30 @@ static bool write_scripts(fw_context *context, const fw_survey *survey, const fw
     return true;
 }
 
+static bool cannot_report(fw_context *context, const char *path) {
+    return fw_fail(context, FW_ERROR, "cannot write %s/report.html: %s", path, strerror(errno));
+}
+
+/* Draws the figures, and puts them into the report. */
 static bool draw_all(fw_context *context, const char *path, const fw_names *names,
                      fw_names *drawn) {
     fw_arena *arena = &context->arena;
+    fw_drawing *drawings = fw_run_gnuplot(arena, path, names->items, names->count);
+    if (!fw_report_embed(arena, path, names->items, drawings, names->count))
+        return cannot_report(context, path);
     const char *failed = NULL;
     for (size_t i = 0; i < names->count; i++) {
-        const char *script = fw_format(arena, "%s.gp", names->items[i]);
-        fw_drawing drawing = fw_run_gnuplot(path, script);
-        if (drawing == FW_NO_GNUPLOT)
+        if (drawings[i] == FW_NO_GNUPLOT)
             return fw_fail(context, FW_ERROR,
                            "gnuplot was not found, so the figures are not drawn. Their scripts are "
                            "written: install gnuplot, then run 'flitwise plot %s'",
                            path);
-        if (drawing == FW_DRAWN)
+        if (drawings[i] == FW_DRAWN)
             FW_PUSH(arena, *drawn, fw_format(arena, "%s/%s.png", path, names->items[i]));
         else
-            failed = script;
+            failed = names->items[i];
     }
-    return !failed || fw_fail(context, FW_ERROR, "gnuplot could not draw %s/%s", path, failed);
+    return !failed || fw_fail(context, FW_ERROR, "gnuplot could not draw %s/%s.gp", path, failed);
 }
 
 bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
@@ -80,11 +88,23 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     for (size_t i = 0; i < context->notices.count; i++)
         if (!context->notices.items[i].if_set)
             FW_PUSH(&context->arena, remarks, context->notices.items[i].text);
-    fw_report_page page = {survey->title, &outcome->results, figures.items,   figures.count,
-                           remarks.items, remarks.count,     survey->resolved};
-    if (!write_text(context, folder, "report.html", fw_report_html(&context->arena, &page)) ||
-        !fw_folder_commit(context, folder))
+    fw_names findings = fw_conclusions(&context->arena, survey, outcome);
+    fw_report_page page = {survey->title,
+                           findings.items,
+                           findings.count,
+                           &outcome->results,
+                           fw_outcome_table(outcome, "sizes"),
+                           figures.items,
+                           figures.count,
+                           remarks.items,
+                           remarks.count,
+                           survey->resolved};
+    /* Like the figures that it holds, the report changes whenever they are drawn. */
+    fw_folder_claim(&context->arena, folder, "report.html");
+    if (!fw_folder_commit(context, folder))
         return false;
+    if (!fw_report_write(&context->arena, folder->path, &page))
+        return cannot_report(context, folder->path);
     if (!draw_all(context, folder->path, &figures, drawn)) {
         FW_PUSH(&context->arena, context->notices, context->failure);
         context->status = FW_OK;

@@ -1,6 +1,7 @@
 /* The parameter tables of a study and its machine. */
 #include "study/settings.h"
 
+#include "plots/figure.h"
 #include "topologies/topologies.h"
 #include "workloads/workloads.h"
 
@@ -156,15 +157,20 @@ static const fw_param machine_rows[] = {
 };
 
 static const fw_param figure_rows[] = {
-    {FW_KEY(fw_figure_settings, x, TEXT, NULL),
+    {FW_KEY(fw_figure_settings, kind, CHOICE, "auto"), .choices = fw_figure_kinds,
+     .help = "Auto is a heat map if there is a `value`, bars if x has names, and else curves."},
+    {FW_KEY(fw_figure_settings, x, TEXT, "auto"),
      .help = "The swept key or result column along the bottom."},
-    {FW_KEY(fw_figure_settings, y, TEXT, NULL), .help = "The result column up the side."},
+    {FW_KEY(fw_figure_settings, y, TEXT, "auto"),
+     .help = "The result column up the side; of a heat map, a swept key."},
+    {FW_KEY(fw_figure_settings, value, TEXT, "auto"),
+     .help = "The result column that colours a heat map."},
     {FW_KEY(fw_figure_settings, series, TEXT, "[]"), .most = 16,
      .help = "Swept keys with a line for each value. Other swept keys get lines too, but for the "
              "one that runs along them."},
     {FW_KEY(fw_figure_settings, title, TEXT, "auto"), .help = "Auto is the study's."},
     {FW_KEY(fw_figure_settings, name, TEXT, "auto"),
-     .help = "Of its files. Auto is the name of the y column."},
+     .help = "Of its files. Auto is the name of the column that it shows."},
     {FW_KEY(fw_figure_settings, log_x, FLAG, "false"), .help = "A logarithmic x axis."},
     {FW_KEY(fw_figure_settings, log_y, FLAG, "false"), .help = "A logarithmic y axis."},
     {0},

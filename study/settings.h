@@ -73,7 +73,8 @@ typedef struct {
 } fw_machine_settings;
 
 typedef struct {
-    const char *x, *y;
+    int64_t kind;
+    const char *x, *y, *value;
     fw_list series;
     const char *title, *name;
     bool log_x, log_y;

@@ -1,0 +1,158 @@
+/* The thin dashed lines beside curves: analytic bounds, and Hockney's parameters. */
+#include "plots/chart.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SHARED_COLOUR "#555555"
+#define RING "pointtype 6 pointsize 1.9"
+
+enum { LEVEL_DASH = 2, LIMIT_DASH = 4, MOST_ANNOTATED = 8 };
+
+static void rule(fw_chart *chart, const char *ends, int dash, const char *colour) {
+    fw_chart_set(chart, "set arrow %s nohead dashtype %d linewidth 0.9 linecolor '%s'", ends, dash,
+                 colour);
+}
+
+static void level(fw_chart *chart, double y, int dash, const char *colour) {
+    rule(chart, fw_format(chart->arena, "from graph 0, first %.9g to graph 1, first %.9g", y, y),
+         dash, colour);
+    chart->top = fmax(chart->top, y);
+}
+
+static const char *dashed_key(fw_chart *chart, int dash, const char *title) {
+    return fw_format(
+        chart->arena,
+        ", \\\n     keyentry with lines dashtype %d linewidth 0.9 linecolor '" SHARED_COLOUR
+        "' title '%s'",
+        dash, title);
+}
+
+/* The loosest of a line's points, so that it holds for them all. */
+static double bound_of(const fw_chart *chart, size_t index, bool of_latency) {
+    const fw_line *line = &chart->series.lines.items[index];
+    double bound = NAN;
+    for (const fw_datum *d = line->data.items; d < line->data.items + line->data.count; d++)
+        bound = of_latency ? fmin(bound, fw_number_at(chart->table, d->row, "zero_load_latency_ns"))
+                           : fmax(bound, fw_number_at(chart->table, d->row, "throughput_bound"));
+    return bound;
+}
+
+/* A bound that lines share is drawn once, in grey. One far beyond the loads is left out. */
+static const char *draw_bounds(fw_chart *chart, bool of_latency, bool upright) {
+    fw_series *s = &chart->series;
+    double furthest = of_latency ? INFINITY : 2 * s->most_x;
+    int dash = of_latency ? LEVEL_DASH : LIMIT_DASH;
+    double *bounds = FW_NEW(chart->arena, double, s->lines.count);
+    for (size_t i = 0; i < s->lines.count; i++)
+        bounds[i] = bound_of(chart, i, of_latency);
+    bool drawn = false;
+    for (size_t i = 0; i < s->lines.count; i++) {
+        double bound = bounds[i];
+        const char *colour = fw_colour(i);
+        bool is_new = bound > 0 && bound <= furthest;
+        for (size_t k = 0; k < s->lines.count; k++) {
+            if (k != i && fabs(bounds[k] - bound) < 1e-6 * bound) {
+                colour = SHARED_COLOUR;
+                is_new &= k > i;
+            }
+        }
+        if (is_new && upright) {
+            rule(chart,
+                 fw_format(chart->arena, "from first %.9g, graph 0 to first %.9g, graph 1", bound,
+                           bound),
+                 dash, colour);
+            s->most_x = fmax(s->most_x, bound);
+        } else if (is_new) {
+            level(chart, bound, dash, colour);
+        }
+        drawn |= is_new;
+    }
+    return drawn ? dashed_key(chart, dash, of_latency ? "zero-load latency" : "throughput bound")
+                 : "";
+}
+
+/* Rings the last point that a line carries. The ring then stands for the saturated ones after it.
+ */
+static const char *ring_knees(fw_chart *chart) {
+    const char *key = "";
+    for (size_t i = 0; i < chart->series.lines.count; i++) {
+        fw_line *line = &chart->series.lines.items[i];
+        size_t first = fw_first_saturated(line);
+        if (first == 0 || first == line->data.count)
+            continue;
+        const fw_datum *last = &line->data.items[first - 1];
+        if (isnan(last->y) || last->x == 0)
+            continue;
+        fw_chart_set(chart, "set label at %.9g, %.9g front point " RING " linecolor '%s'", last->x,
+                     last->y, fw_colour(i));
+        key = ", \\\n     keyentry with points " RING
+              " linecolor 'black' title 'last before saturation'";
+        for (fw_datum *d = line->data.items + first; d < line->data.items + line->data.count; d++)
+            d->fate = d->fate == FW_SATURATED_POINT ? FW_SOUND_POINT : d->fate;
+    }
+    return key;
+}
+
+static const char *draw_load_guides(fw_chart *chart) {
+    const char *y = chart->figure->y;
+    bool is_latency = strcmp(y, "latency_ns") == 0 || strcmp(y, "latency_p99_ns") == 0;
+    bool is_load = strcmp(y, "accepted_load") == 0;
+    if (!chart->series.log_x)
+        chart->series.least_x = 0;
+    const char *knees = ring_knees(chart);
+    const char *latency = is_latency ? draw_bounds(chart, true, false) : "";
+    const char *load = is_latency || is_load ? draw_bounds(chart, false, is_latency) : "";
+    return fw_format(chart->arena, "%s%s%s", knees, latency, load);
+}
+
+/* The fitted time is linear in the bytes, so two of its points give both parameters. */
+static bool draw_hockney(fw_chart *chart, size_t index) {
+    fw_arena *arena = chart->arena;
+    fw_series *s = &chart->series;
+    fw_line *line = &s->lines.items[index];
+    const fw_datum *last = &line->data.items[line->data.count - 1];
+    double bytes = fw_number_at(chart->table, last->row, "counted_bytes");
+    double time = fw_number_at(chart->table, last->row, "fit_time_us");
+    double r_inf = (bytes - fw_number_at(chart->table, line->data.items->row, "counted_bytes")) /
+                   (time - fw_number_at(chart->table, line->data.items->row, "fit_time_us"));
+    double n_half = time * r_inf - bytes;
+    if (!(r_inf > 0 && r_inf < 100 * s->most_y))
+        return false;
+    n_half = fabs(n_half) < 1e-8 * bytes ? 0 : n_half;
+    double size = n_half * last->x / bytes; /* COMMS2 counts two messages */
+    bool in_view = size >= s->least_x && size <= s->most_x;
+    const char *rate = fw_format(arena, FW_R_INF " = %s MB/s", fw_short_number(arena, r_inf));
+    const char *half = fw_format(arena, FW_N_HALF " = %s B", fw_short_number(arena, n_half));
+    level(chart, r_inf, LEVEL_DASH, fw_colour(index));
+    if (in_view)
+        rule(chart,
+             fw_format(arena, "from first %.9g, graph 0 to first %.9g, first %.9g", size, size,
+                       r_inf / 2),
+             LIMIT_DASH, fw_colour(index));
+    if (s->lines.count == 1 && in_view) {
+        fw_chart_set(chart, "set label '%s' at graph 0.02, first %.9g offset 0, 0.6", rate, r_inf);
+        fw_chart_set(chart, "set label '%s%s' at first %.9g, graph 0.06 offset 0.6, 0", half,
+                     bytes > last->x ? " in both messages" : "", size);
+    } else if (s->lines.count <= MOST_ANNOTATED) {
+        line->label =
+            fw_format(arena, "%s%s%s, %s", line->label, *line->label ? ": " : "", rate, half);
+    }
+    return true;
+}
+
+const char *fw_chart_guides(fw_chart *chart) {
+    const fw_figure *figure = chart->figure;
+    if (!figure->sorted || chart->series.categories.values.count)
+        return "";
+    if (strcmp(figure->x, "offered_load") == 0 || strcmp(figure->x, "workload.load") == 0)
+        return draw_load_guides(chart);
+    bool is_rate = strcmp(figure->y, "rate_MBps") == 0 && (strcmp(figure->x, "size_bytes") == 0 ||
+                                                           strcmp(figure->x, "counted_bytes") == 0);
+    size_t drawn = 0;
+    for (size_t i = 0; is_rate && i < chart->series.lines.count; i++)
+        drawn += draw_hockney(chart, i);
+    return drawn > 1 ? fw_format(chart->arena, "%s%s", dashed_key(chart, LEVEL_DASH, FW_R_INF),
+                                 dashed_key(chart, LIMIT_DASH, FW_N_HALF))
+                     : "";
+}
