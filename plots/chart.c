@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SIZE_TICS = 9, MOST_NUMBER_TICS = 12, MOST_NAME_TICS = 24, CHARACTERS_ACROSS = 64 };
+enum { MOST_BINARY_TICS = 9, MOST_NUMBER_TICS = 12, MOST_NAME_TICS = 24, CHARACTERS_ACROSS = 64 };
 
 void fw_chart_set(fw_chart *chart, const char *format, ...) {
     va_list arguments;
@@ -47,7 +47,7 @@ void fw_chart_frame(fw_chart *chart) {
         fw_chart_set(chart, "set %clabel %s", *axis,
                      fw_quoted(arena, fw_axis_label(arena, column_on(chart, *axis)), false));
     fw_chart_set(chart, "set border 3\nset tics nomirror out\nset format '%%.7g'\n"
-                        "set key below Left reverse samplen 2.5 height 0.7");
+                        "set key below Left reverse samplen 2.5 height 1");
 }
 
 void fw_chart_categories(fw_chart *chart, char axis, const fw_categories *categories) {
@@ -77,23 +77,30 @@ void fw_chart_categories(fw_chart *chart, char axis, const fw_categories *catego
 }
 
 /* Powers of two, which fall on 1 KiB and 1 MiB where the step allows. */
-static void write_size_tics(fw_chart *chart, char axis, double least, double most) {
+static void write_binary_tics(fw_chart *chart, char axis, double least, double most) {
+    bool sizes = holds_sizes(chart, axis);
     int first = (int)FW_MAX(floor(log2(least)), 0);
     int last = (int)FW_MAX(ceil(log2(most)), first);
-    int step = (last - first) / MOST_SIZE_TICS + 1;
+    int step = (last - first) / MOST_BINARY_TICS + 1;
     fw_text tics = {0};
     for (int power = first; power <= last; power += step)
         fw_append(chart->arena, &tics, "%s'%s' %.0f", tics.count ? ", " : "",
-                  fw_size_label(chart->arena, ldexp(1, power)), ldexp(1, power));
+                  (sizes ? fw_size_label : fw_short_number)(chart->arena, ldexp(1, power)),
+                  ldexp(1, power));
     fw_chart_set(chart, "set %ctics (%s)", axis, tics.items);
-    drop_unit(chart, axis);
+    if (sizes)
+        drop_unit(chart, axis);
+}
+
+static bool is_power_of_two(double number) {
+    return number >= 1 && number == exp2(round(log2(number)));
 }
 
 /* A short logarithmic axis would have only a tic or two at the powers of ten. */
 static void write_log_axis(fw_chart *chart, char axis, double least, double most) {
     fw_chart_set(chart, "set logscale %c", axis);
-    if (holds_sizes(chart, axis))
-        write_size_tics(chart, axis, least, most);
+    if (holds_sizes(chart, axis) || (is_power_of_two(least) && is_power_of_two(most)))
+        write_binary_tics(chart, axis, least, most);
     else if (most < 100 * least)
         fw_chart_set(chart, "set for [e = %.0f:%.0f] for [m in '2 5'] %ctics add (m * 10.0**e)",
                      floor(log10(least)), floor(log10(most)), axis);
@@ -122,7 +129,7 @@ static void write_x_axis(fw_chart *chart) {
 void fw_chart_axes(fw_chart *chart) {
     const fw_series *s = &chart->series;
     fw_chart_frame(chart);
-    fw_chart_set(chart, "set grid linetype 1 linecolor '#e4e4e4'");
+    fw_chart_set(chart, "set grid linetype 1 linecolor '#e4e4e4'\nset pointintervalbox 0");
     write_x_axis(chart);
     double top = fmax(chart->top, s->most_y);
     for (const fw_line *line = s->lines.items; line < s->lines.items + s->lines.count; line++)

@@ -34,7 +34,7 @@ static void mark_gaps(fw_chart *chart, size_t index) {
         if (isnan(d->y))
             fw_chart_fate(chart, d->fate,
                           fw_format(chart->arena, "first %.9g, graph %.3f", fmax(d->x, s->zero_x),
-                                    1.03 - 0.03 * (double)(index % 3)),
+                                    1.02 - 0.03 * (double)(index % 3)),
                           fw_colour(index));
 }
 
