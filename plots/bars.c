@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-static const char *const fills[] = {"solid 0.85", "pattern 4", "pattern 2", "solid 0.25",
-                                    "pattern 5",  "pattern 1", "pattern 7", "empty"};
+static const char *const fills[] = {"solid 0.85", "pattern 4", "solid 0.3", "pattern 1",
+                                    "empty",      "pattern 5", "pattern 2", "pattern 7"};
 
 static double width_of(const fw_chart *chart) {
     return 0.8 / (double)chart->series.lines.count;

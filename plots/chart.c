@@ -129,7 +129,8 @@ static void write_x_axis(fw_chart *chart) {
 void fw_chart_axes(fw_chart *chart) {
     const fw_series *s = &chart->series;
     fw_chart_frame(chart);
-    fw_chart_set(chart, "set grid linetype 1 linecolor '#e4e4e4'\nset pointintervalbox 0");
+    /* Gnuplot blanks a disc in the middle of each error bar, and takes a size of 0 for 1. */
+    fw_chart_set(chart, "set grid linetype 1 linecolor '#e4e4e4'\nset pointintervalbox 0.001");
     write_x_axis(chart);
     double top = fmax(chart->top, s->most_y);
     for (const fw_line *line = s->lines.items; line < s->lines.items + s->lines.count; line++)

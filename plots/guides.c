@@ -106,8 +106,17 @@ static const char *draw_load_guides(fw_chart *chart) {
     return fw_format(chart->arena, "%s%s%s", knees, latency, load);
 }
 
-/* The fitted time is linear in the bytes, so two of its points give both parameters. */
-static bool draw_hockney(fw_chart *chart, size_t index) {
+static void name_level(fw_chart *chart, const char *text, double y) {
+    fw_chart_set(chart, "set label '%s' at graph 0.02, first %.9g offset 0, 0.6", text, y);
+}
+
+static void name_upright(fw_chart *chart, const char *text, double x) {
+    fw_chart_set(chart, "set label '%s' at first %.9g, graph 0.06 offset 0.6, 0", text, x);
+}
+
+/* The fitted time is linear in the bytes, so two of its points give both parameters. Returns the
+ * size at which n_1/2 is marked, or NAN. */
+static double draw_hockney(fw_chart *chart, size_t index) {
     fw_arena *arena = chart->arena;
     fw_series *s = &chart->series;
     fw_line *line = &s->lines.items[index];
@@ -118,7 +127,7 @@ static bool draw_hockney(fw_chart *chart, size_t index) {
                    (time - fw_number_at(chart->table, line->data.items->row, "fit_time_us"));
     double n_half = time * r_inf - bytes;
     if (!(r_inf > 0 && r_inf < 100 * s->most_y))
-        return false;
+        return NAN;
     n_half = fabs(n_half) < 1e-8 * bytes ? 0 : n_half;
     double size = n_half * last->x / bytes; /* COMMS2 counts two messages */
     bool in_view = size >= s->least_x && size <= s->most_x;
@@ -131,14 +140,14 @@ static bool draw_hockney(fw_chart *chart, size_t index) {
                        r_inf / 2),
              LIMIT_DASH, fw_colour(index));
     if (s->lines.count == 1 && in_view) {
-        fw_chart_set(chart, "set label '%s' at graph 0.02, first %.9g offset 0, 0.6", rate, r_inf);
-        fw_chart_set(chart, "set label '%s%s' at first %.9g, graph 0.06 offset 0.6, 0", half,
-                     bytes > last->x ? " in both messages" : "", size);
+        name_level(chart, rate, r_inf);
+        name_upright(chart, bytes > last->x ? fw_format(arena, "%s in both messages", half) : half,
+                     size);
     } else if (s->lines.count <= MOST_ANNOTATED) {
         line->label =
             fw_format(arena, "%s%s%s, %s", line->label, *line->label ? ": " : "", rate, half);
     }
-    return true;
+    return in_view ? size : NAN;
 }
 
 const char *fw_chart_guides(fw_chart *chart) {
@@ -149,10 +158,12 @@ const char *fw_chart_guides(fw_chart *chart) {
         return draw_load_guides(chart);
     bool is_rate = strcmp(figure->y, "rate_MBps") == 0 && (strcmp(figure->x, "size_bytes") == 0 ||
                                                            strcmp(figure->x, "counted_bytes") == 0);
-    size_t drawn = 0;
+    double size = NAN;
     for (size_t i = 0; is_rate && i < chart->series.lines.count; i++)
-        drawn += draw_hockney(chart, i);
-    return drawn > 1 ? fw_format(chart->arena, "%s%s", dashed_key(chart, LEVEL_DASH, FW_R_INF),
-                                 dashed_key(chart, LIMIT_DASH, FW_N_HALF))
-                     : "";
+        size = fmax(size, draw_hockney(chart, i));
+    if (chart->series.lines.count > 1 && chart->top > 0)
+        name_level(chart, FW_R_INF, chart->top);
+    if (chart->series.lines.count > 1 && size > 0)
+        name_upright(chart, FW_N_HALF, size);
+    return "";
 }

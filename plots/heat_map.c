@@ -80,7 +80,7 @@ const char *fw_draw_heat_map(fw_arena *arena, const fw_figure *figure, const fw_
     fw_chart_categories(chart, 'y', &map.y);
     fw_chart_set(chart,
                  "set border 15 front\nset rmargin at screen 0.82\nset palette defined (%s)\nset "
-                 "cbrange [%.9g:%.9g]\nset cblabel %s%s",
+                 "cbrange [%.9g:%.9g]\nset cblabel %s offset 1%s",
                  palette, map.least, map.most,
                  fw_quoted(arena, fw_axis_label(arena, figure->value), false),
                  map.logarithmic ? "\nset logscale cb" : "");

@@ -83,6 +83,9 @@ static void say_extremes(account *a, const char *column, bool higher_is_better) 
     if (least == most)
         SAY(a, "The %s is %s%s.", name, amount(a, best, column),
             count > 1 ? " wherever it was measured" : point(a, best));
+    else if (strcmp(column, "accepted_load") == 0 &&
+             fw_table_find(a->labels, "workload.load") != FW_NONE)
+        SAY(a, "The best %s is %s,%s.", name, amount(a, best, column), point(a, best));
     else
         SAY(a, "The best %s is %s,%s. The worst is %s,%s.", name, amount(a, best, column),
             point(a, best), amount(a, worst, column), point(a, worst));
