@@ -9,7 +9,7 @@
  * a network that is cut in half. */
 #define CROSSINGS_A_SECOND 1.5e7
 #define FLOW_LINKS_A_SECOND 8e6
-#define STEPS_A_SECOND 1.5e8
+#define STEPS_A_SECOND 5e7
 #define CUT_LINKS_A_SECOND 2e6
 
 fw_demand fw_point_demand(fw_arena *arena, const fw_point *point) {
