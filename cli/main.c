@@ -19,6 +19,7 @@ static const char usage[] =
     "  flitwise run --machine NAME --workload KIND\n"
     "  flitwise check STUDY     describe its network, and prove it free of deadlock\n"
     "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples or keys\n"
+    "  flitwise list schema     print a JSON Schema of studies, for editors\n"
     "  flitwise example NAME    print a commented study, or a built-in machine, to start from\n"
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"

@@ -1,7 +1,7 @@
 /* Link utilisation on a map of the network. An arrow is both darker and wider the busier it is. */
+#include "plots/figure.h"
 #include "plots/panels.h"
 #include "plots/script.h"
-#include "plots/views.h"
 
 #include "model/base/map.h"
 

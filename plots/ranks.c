@@ -1,6 +1,6 @@
 /* Where each rank's time went, as stacked bars. */
+#include "plots/figure.h"
 #include "plots/gantt.h"
-#include "plots/views.h"
 
 const char *fw_draw_ranks(fw_arena *arena, const fw_figure *figure, const fw_table *table) {
     static const char *const parts[] = {"computing_us", "overhead_us", "waiting_us"};

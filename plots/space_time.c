@@ -1,7 +1,7 @@
 /* Phits on links, against time. */
 #include "model/base/map.h"
+#include "plots/figure.h"
 #include "plots/gantt.h"
-#include "plots/views.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What each rank did, against time. */
+#include "plots/figure.h"
 #include "plots/gantt.h"
-#include "plots/views.h"
 
 #include <string.h>
 

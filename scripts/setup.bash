@@ -17,6 +17,7 @@ have() {
     libcmocka-dev) pkg-config cmocka ;;
     libcsv-dev) echo '#include <csv.h>' | cc -E - ;;
     gnuplot-nox) command -v gnuplot ;;
+    python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     slurm-client) command -v sbatch ;;
     iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
     *) PATH=$PATH:/usr/sbin command -v "$1" ;;

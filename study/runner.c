@@ -34,16 +34,29 @@ typedef struct {
     const pool *pool;
     size_t run;
     fw_text bytes;
+    /* A lone point also maps its network. Without that, it serves a sweep that grows from it. */
+    uint64_t plain_key;
+    fw_text plain_bytes;
 } attempt;
 
-static bool encode(fw_context *context, attempt *a, fw_findings findings) {
+static fw_text encode(fw_context *context, fw_findings findings) {
     bool failed = context->status > FW_SATURATED;
     fw_record record = {context->status, failed ? context->failure.text : NULL,
                         .findings = findings};
     for (size_t i = 0; !failed && i < context->notices.count; i++)
         FW_PUSH(&context->arena, record.notices, context->notices.items[i]);
-    a->bytes = fw_record_encode(&context->arena, &record);
-    return true;
+    return fw_record_encode(&context->arena, &record);
+}
+
+static void encode_without_map(fw_context *context, attempt *a, fw_point point,
+                               fw_findings findings) {
+    fw_findings plain = {.summary = findings.summary};
+    for (size_t i = 0; i < findings.details.count; i++)
+        if (strcmp(findings.details.items[i].name, "network") != 0)
+            FW_PUSH(&context->arena, plain.details, findings.details.items[i]);
+    point.recording.network = false;
+    a->plain_key = fw_point_key(&point);
+    a->plain_bytes = encode(context, plain);
 }
 
 static bool simulate(fw_context *context, void *argument) {
@@ -60,11 +73,16 @@ static bool simulate(fw_context *context, void *argument) {
     } else if (point && fw_point_simulate(context, point, &context->arena, &findings)) {
         fw_point_place_notices(context, point);
     }
-    return encode(context, a, findings);
+    if (point && point->recording.network && survey->study->points == 1)
+        encode_without_map(context, a, *point, findings);
+    a->bytes = encode(context, findings);
+    return true;
 }
 
 static bool encode_failure(fw_context *context, void *argument) {
-    return encode(context, argument, (fw_findings){0});
+    attempt *a = argument;
+    *a = (attempt){.bytes = encode(context, (fw_findings){0})};
+    return true;
 }
 
 static void *work(void *argument) {
@@ -81,6 +99,8 @@ static void *work(void *argument) {
         }
         pthread_mutex_lock(&p->lock);
         p->error = p->error ? p->error : fw_store_put(p->store, t.key, context.status, a.bytes);
+        if (!p->error && a.plain_bytes.count)
+            p->error = fw_store_put(p->store, a.plain_key, context.status, a.plain_bytes);
         p->done++;
         p->failed += context.status > FW_SATURATED;
         p->cost_done += t.cost;

@@ -75,7 +75,7 @@ typedef struct {
 
 typedef struct {
     int64_t kind;
-    const char *x, *y;
+    const char *x, *y, *value;
     fw_list series;
     const char *title, *name;
     bool log_x, log_y;

@@ -1,13 +1,13 @@
 /* Which views a study gets, and what its points record. */
 #include "study/views.h"
 
-#include "plots/views.h"
+#include "plots/figure.h"
 #include "study/chrome_trace.h"
 #include "study/network_map.h"
 
 #include <string.h>
 
-enum { MOST_PANELS = 6, MOST_RANKS = 4096 };
+enum { MOST_PANELS = 6, MOST_RANKS = 4096, USUAL_ROUTERS = 256 };
 
 typedef enum { NETWORK, SPACE_TIME, TIMELINE, RANKS, NO_VIEW } view;
 
@@ -56,6 +56,7 @@ static bool is_usual(fw_arena *arena, const fw_point *point, view v) {
         if (strcmp(*column, "r_inf_MBps") == 0)
             return false;
     return point->study->points == 1 && fw_tree_get(point->resolved, "figures")->kind != FW_LIST &&
+           (v != NETWORK || point->machine.net.routers <= USUAL_ROUTERS) &&
            !obstacle(arena, point, v);
 }
 
@@ -124,7 +125,8 @@ static fw_figure figure_of(fw_arena *arena, const fw_survey *survey, view v) {
 bool fw_plan_view(fw_context *context, const fw_survey *survey, const fw_tree *node,
                   const fw_figure_settings *settings, fw_figure *figure) {
     *figure = figure_of(&context->arena, survey, view_of(node));
-    if (settings->x || settings->y || settings->series.count || settings->log_x || settings->log_y)
+    if (settings->x || settings->y || settings->value || settings->series.count ||
+        settings->log_x || settings->log_y)
         return fw_refuse_at(context, node,
                             "a %s figure has axes of its own; give it only a title and a name",
                             figure->name);

@@ -44,6 +44,8 @@ TEST(a_sweep_that_has_grown_runs_only_what_is_new) {
                     "Reused: 12 of 12");
     assert_contains(shell("flitwise run out/study.yaml -o out").err, "Reused: 12 of 12");
     assert_lacks(again("--set machine.link.latency=1ps").err, "Reused");
+    again("--set figures=auto --set seed=4 --set workload.load=0.1");
+    assert_contains(again("--set 'sweep.seed=[4]'").err, "Reused: 1 of 4");
 }
 
 TEST(a_point_is_run_again_when_a_file_that_it_reads_has_changed) {
