@@ -2,7 +2,7 @@
 #ifndef FW_STUDY_CONCLUSIONS_H
 #define FW_STUDY_CONCLUSIONS_H
 
-#include "study/runner.h"
+#include "study/gather.h"
 
 fw_names fw_conclusions(fw_arena *arena, const fw_survey *survey, const fw_outcome *outcome);
 
