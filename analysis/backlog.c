@@ -1,4 +1,4 @@
-/* The tests of a backlog's growth. Counts are taken as Poisson, whose deviation is their root. */
+/* The tests of a backlog's growth. */
 #include "analysis/backlog.h"
 
 #include <math.h>
@@ -7,14 +7,14 @@
  * times as much. This lies between. */
 #define LINEAR_RATIO 1.7
 
-void fw_backlog_read(fw_backlog *backlog, uint64_t created, uint64_t arrived) {
+void fw_backlog_read(fw_backlog *backlog, uint64_t created, uint64_t arrived, double dispersion) {
     double before = (double)(backlog->created - backlog->arrived);
     double now = (double)(created - arrived);
     double growth = now - before;
     /* The first span only fills the network. */
     bool counts = backlog->readings++ > 0;
-    bool steep = counts && growth > 3 * sqrt((double)(created - backlog->created));
-    backlog->level = counts && growth <= 2 * sqrt(before + now);
+    bool steep = counts && growth > 3 * sqrt(dispersion * (double)(created - backlog->created));
+    backlog->level = counts && growth <= 2 * sqrt(dispersion * (before + now));
     backlog->linear = steep && backlog->steep && growth >= LINEAR_RATIO * backlog->growth;
     backlog->rising = counts && !backlog->level ? backlog->rising + 1 : 0;
     backlog->steep = steep;

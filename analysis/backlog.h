@@ -20,6 +20,7 @@ typedef struct {
     uint32_t rising; /* how many in a row were not level */
 } fw_backlog;
 
-void fw_backlog_read(fw_backlog *backlog, uint64_t created, uint64_t arrived);
+/* `dispersion` is the variance of a count of packets over its mean: 1 if they come singly. */
+void fw_backlog_read(fw_backlog *backlog, uint64_t created, uint64_t arrived, double dispersion);
 
 #endif

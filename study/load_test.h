@@ -7,19 +7,32 @@
 #include "study/machine.h"
 
 typedef struct {
-    fw_time slot;       /* packets are created at multiples of this */
-    double probability; /* of one, at each node in each slot */
-    double packet_time; /* at a load of 1, in picoseconds */
-    fw_time warmup, measure;
+    fw_time slot;            /* packets are created at multiples of this */
+    double probability;      /* of one, at each node in each slot */
+    double packet_time;      /* at a load of 1, in picoseconds */
+    uint32_t burst_gap;      /* slots between the packets of a burst */
+    double dispersion;       /* a bound on the variance of a count of packets, over its mean */
+    fw_time warmup, measure; /* the least; the run may double each */
+    fw_time longest_warmup, longest_measure;
+    fw_time usual_measure;          /* the default */
     fw_time first_reading, verdict; /* of the backlog, and the soonest that the run may end */
     fw_time settled;                /* growth before this may be only the network filling */
     double packets;                 /* that are offered by `verdict` */
 } fw_load_plan;
 
+/* NAN for a node that is silent. The latency is the mean, in picoseconds. */
+typedef struct {
+    double accepted_load, latency;
+} fw_sender_result;
+
+/* Of a saturated network, only the accepted loads and their fairness mean anything. */
 typedef struct {
     bool saturated;
     double accepted_load;
     fw_latency_summary latency;
+    double fairness;                 /* Jain's index of the senders' accepted loads */
+    fw_time warmup, measure;         /* as they turned out */
+    const fw_sender_result *senders; /* by node, in the context's arena */
 } fw_load_result;
 
 fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traffic);

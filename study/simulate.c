@@ -109,6 +109,26 @@ static bool run_program(fw_context *context, const fw_point *point, fw_arena *ke
     return true;
 }
 
+static void report_senders(fw_context *context, fw_arena *keep, const fw_sender_result *senders,
+                           uint32_t nodes, fw_findings *findings) {
+    enum { MOST_SENDERS = 65536 };
+    fw_table table = {.name = "sources"};
+    for (uint32_t node = 0; node < nodes; node++) {
+        if (isnan(senders[node].accepted_load))
+            continue;
+        if (table.rows.count == MOST_SENDERS) {
+            fw_notify(context, "machine.topology", "sources.csv lists only the first %d senders",
+                      MOST_SENDERS);
+            break;
+        }
+        fw_table_add_row(keep, &table);
+        fw_table_set(keep, &table, "node", fw_cell_exact(node));
+        fw_table_set(keep, &table, "accepted_load", fw_cell_estimate(senders[node].accepted_load));
+        fw_table_set(keep, &table, "latency_ns", fw_cell_estimate(senders[node].latency / FW_NS));
+    }
+    FW_PUSH(keep, findings->details, table);
+}
+
 static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *keep,
                         fw_findings *findings) {
     fw_fabric *fabric = fw_fabric_create(&context->arena, &point->machine.fabric);
@@ -125,22 +145,24 @@ static bool run_traffic(fw_context *context, const fw_point *point, fw_arena *ke
         return false;
     const fw_latency_summary *latency = &result.latency;
     fw_table_set(keep, summary, "accepted_load", fw_cell_estimate(result.accepted_load));
+    fw_table_set(keep, summary, "fairness", fw_cell_estimate(result.fairness));
+    report_senders(context, keep, result.senders, point->machine.net.nodes, findings);
     if (result.saturated) {
         context->status = FW_SATURATED;
         return true;
     }
-    if (isnan(latency->mean) && point->job.traffic.load > 0)
-        fw_notify(context, "workload.measure",
-                  "no packet was created in the measurement, so there is no latency; lengthen it");
-    if (latency->drifts)
-        fw_notify(context, "workload.measure",
-                  "at a load of %g the latency drifts for much of the measurement, so its interval "
-                  "may be too narrow; lengthen workload.measure",
-                  point->job.traffic.load);
     fw_table_set(keep, summary, "mean_hops", fw_cell_estimate(latency->mean_hops));
     fw_table_set(keep, summary, "latency_ns", fw_cell_estimate(latency->mean / FW_NS));
     fw_table_set(keep, summary, "latency_ci_ns", fw_cell_estimate(latency->half_width / FW_NS));
     fw_table_set(keep, summary, "latency_p99_ns", fw_cell_exact(latency->p99 / FW_NS));
+    fw_table_set(keep, summary, "latency_p50_ns", fw_cell_exact(latency->p50 / FW_NS));
+    fw_table_set(keep, summary, "latency_p95_ns", fw_cell_exact(latency->p95 / FW_NS));
+    fw_table_set(keep, summary, "latency_max_ns", fw_cell_exact(latency->max / FW_NS));
+    fw_table_set(keep, summary, "queueing_ns", fw_cell_estimate(latency->queueing / FW_NS));
+    fw_table_set(keep, summary, "network_ns",
+                 fw_cell_estimate((latency->mean - latency->queueing) / FW_NS));
+    fw_table_set(keep, summary, "warmup_ns", fw_cell_exact((double)result.warmup / FW_NS));
+    fw_table_set(keep, summary, "measure_ns", fw_cell_exact((double)result.measure / FW_NS));
     return true;
 }
 

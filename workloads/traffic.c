@@ -6,6 +6,7 @@ typedef struct {
     int64_t pattern;
     double load;
     fw_time warmup, measure;
+    double precision, burst_length;
     fw_list hotspots;
     double hotspot_fraction;
     int64_t offset;
@@ -18,11 +19,16 @@ static const fw_param rows[] = {
      .help = "What each node offers, as a fraction of its host link's bandwidth, or of "
              "link.bandwidth where that is unlimited."},
     {FW_KEY(traffic_params, warmup, TIME, "auto"), .max = FW_LONGEST,
-     .help = "Packets created before this are not measured. Auto is a quarter of `measure`, and at "
-             "least 5 crossings of the network."},
+     .help = "Packets created before this are not measured. Auto goes on until the latency has "
+             "settled."},
     {FW_KEY(traffic_params, measure, TIME, "auto"), .min = 1, .max = FW_LONGEST,
      .help = "How long packets are measured for. Auto is up to 100,000 packets, and at least 20 "
              "crossings of the network."},
+    {FW_KEY(traffic_params, precision, NUMBER, "auto"), .min = 1e-6, .max = 1,
+     .help = "Measure on until latency_ci_ns is within this fraction of latency_ns, for up to 64 "
+             "times the usual measurement. Auto asks for none."},
+    {FW_KEY(traffic_params, burst_length, NUMBER, "1"), .min = 1, .max = 1000,
+     .help = "The mean number of packets that a node makes back to back. The load stays the same."},
     {FW_KEY(traffic_params, hotspots, COUNT, "[0]"), .max = UINT32_MAX, .fewest = 1, .most = 65536,
      .help = "The hot nodes of the hotspot pattern."},
     {FW_KEY(traffic_params, hotspot_fraction, NUMBER, "0.1"), .max = 1,
@@ -93,7 +99,8 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
         return false;
     if (params->load == 0)
         fw_notify(context, "workload.load", "at a load of 0 this workload sends nothing");
-    job->traffic = (fw_traffic){params->load, params->warmup, params->measure};
+    job->traffic = (fw_traffic){params->load, params->warmup, params->measure, params->precision,
+                                params->burst_length};
     if (!fw_find_partners(context, pattern, params->offset, platform, &job->traffic))
         return false;
     if (pattern == FW_UNIFORM || pattern == FW_HOTSPOT) {
@@ -114,7 +121,9 @@ const fw_workload fw_synthetic_traffic = {
      "Every node makes packets at random, at a given load and in a given pattern.",
      {rows, sizeof(traffic_params)}},
     (const char *const[]){"offered_load", "accepted_load", "latency_ns", "latency_ci_ns",
-                          "latency_p99_ns", "mean_hops", NULL},
+                          "latency_p99_ns", "mean_hops", "latency_p50_ns", "latency_p95_ns",
+                          "latency_max_ns", "queueing_ns", "network_ns", "fairness", "warmup_ns",
+                          "measure_ns", NULL},
     (const char *const[]){"latency_ns", "accepted_load", NULL},
     prepare,
     .needs_whole_machine = true,

@@ -1,4 +1,5 @@
-/* Bernoulli sources, sampled by their gaps. */
+/* On/off sources, sampled by their gaps. Each packet ends its burst with a fixed probability, and a
+ * geometric pause follows. With bursts of one packet, that is a Bernoulli source. */
 #include "model/host/sources.h"
 
 #include "model/base/units.h"
@@ -24,22 +25,26 @@ struct fw_sources {
     fw_traffic traffic;
     fw_sources_config config;
     uint32_t nodes, payload;
-    double gap_scale;
+    double pause_scale;
+    double ending; /* the probability that a packet is the last of its burst */
     source *sources;
     fw_calendar alarms;
 };
 
-/* Gaps are geometric, by inversion. GSL's sampler overflows at the lowest loads. */
-static fw_time creation_time(const fw_sources *all, const source *s, fw_time after,
-                             uint64_t serial) {
+/* One draw says whether there is a pause and, by inversion, how long. GSL's geometric sampler
+ * overflows at the lowest loads. */
+static fw_time creation_time(const fw_sources *all, const source *s, fw_time after, uint64_t serial,
+                             double pausing) {
     double uniform = (double)((fw_stream_at(s->gaps, serial) >> 11) + 1) * 0x1p-53;
-    double slots = floor(log(uniform) * all->gap_scale) + 1;
+    double slots = uniform > pausing ? all->config.burst_gap
+                                     : floor(log(uniform / pausing) * all->pause_scale) + 1;
     bool in_time = (double)after + slots * (double)all->config.slot < (double)FW_END_OF_TIME;
     return in_time ? after + (fw_time)slots * all->config.slot : FW_NEVER;
 }
 
 static cursor following(const fw_sources *all, const source *s, cursor packet) {
-    return (cursor){creation_time(all, s, packet.created, packet.serial + 1), packet.serial + 1};
+    return (cursor){creation_time(all, s, packet.created, packet.serial + 1, all->ending),
+                    packet.serial + 1};
 }
 
 static void send_what_is_due(fw_sources *all, uint32_t node, fw_time now) {
@@ -49,6 +54,7 @@ static void send_what_is_due(fw_sources *all, uint32_t node, fw_time now) {
             all->traffic.state, node, fw_stream_at(s->destinations, s->unsent.serial));
         fw_fabric_send(all->fabric, node, destination, all->payload, s->unsent.created,
                        (uint64_t)s->unsent.created);
+        all->config.started(all->config.observer, s->unsent.created, now);
         s->unsent = following(all, s, s->unsent);
     }
     if (s->idle_channels && !s->has_alarm) {
@@ -65,7 +71,10 @@ fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabri
     all->config = *config;
     all->nodes = network->net->nodes;
     all->payload = network->payload;
-    all->gap_scale = 1 / log1p(-config->probability);
+    all->ending = 1 / traffic->burst_length;
+    /* The share of time between bursts. Sources start as they would be found at any later time. */
+    double paused = 1 - (1 - all->ending) * config->burst_gap * config->probability;
+    all->pause_scale = 1 / log1p(-fmin(1, config->probability * all->ending / paused));
     all->sources = FW_NEW(arena, source, all->nodes);
     fw_calendar_init(&all->alarms, arena);
     for (uint32_t node = 0; node < all->nodes; node++) {
@@ -74,7 +83,7 @@ fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabri
         s->destinations = fw_stream_for(network->seed, FW_DRAW_DESTINATION, node);
         s->idle_channels = network->net->channels;
         s->unsent.created = config->probability > 0 && traffic->partners[node] != FW_NONE
-                                ? creation_time(all, s, -config->slot, 0)
+                                ? creation_time(all, s, -config->slot, 0, paused)
                                 : FW_NEVER;
         send_what_is_due(all, node, -1);
     }
@@ -90,8 +99,8 @@ static bool run_round(fw_sources *all, fw_time now) {
             all->sources[report->source].idle_channels++;
             send_what_is_due(all, report->source, now);
         } else {
-            wanted &= all->config.arrived(all->config.observer, (fw_time)report->token, now,
-                                          report->hops);
+            wanted &= all->config.arrived(all->config.observer, report->source,
+                                          (fw_time)report->token, now, report->hops);
         }
     }
     for (const fw_batch *batch; (batch = fw_calendar_take(&all->alarms, now));) {

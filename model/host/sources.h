@@ -8,10 +8,13 @@
 
 typedef struct {
     fw_time slot;       /* packets are created at multiples of this */
-    double probability; /* of one, at each node in each slot */
+    double probability; /* of one, at each node in each slot, in the long run */
+    uint32_t burst_gap; /* slots between the packets of a burst; at most 1 / probability */
+    /* Told of each packet that a channel of its node starts. */
+    void (*started)(void *observer, fw_time created, fw_time now);
     /* Told of each packet that arrives, in no promised order within an instant. Returns whether
      * the run should go on. */
-    bool (*arrived)(void *observer, fw_time created, fw_time now, uint32_t hops);
+    bool (*arrived)(void *observer, uint32_t source, fw_time created, fw_time now, uint32_t hops);
     void *observer;
 } fw_sources_config;
 

@@ -84,6 +84,8 @@ typedef struct {
 typedef struct {
     double load;
     fw_time warmup, measure; /* or FW_AUTO */
+    double precision;        /* wanted of the mean latency, as a fraction of it; or FW_AUTO */
+    double burst_length;     /* mean packets */
     uint32_t senders;
     /* By node: where it sends, or FW_NONE if it is silent. FW_ANYONE spreads its packets by
      * `shares`. */

@@ -90,6 +90,86 @@ TEST(a_lone_source_waits_as_queueing_theory_says) {
     assert_near(number_in(table, 0, "latency_ns"), expected, 0.01);
     assert_true(fabs(number_in(table, 0, "latency_ns") - expected) <
                 2 * number_in(table, 0, "latency_ci_ns"));
+    assert_near(number_in(table, 0, "network_ns"), 2 * 2 + 1 + 7, 1e-6);
+    assert_near(number_in(table, 0, "queueing_ns"), 0.6 * 7 / (2 * 0.4), 0.03);
+}
+
+TEST(bursts_keep_the_load_and_make_longer_queues) {
+    csv table = results_of(MESH "sweep: {workload.burst_length: [1, 4, 16]}\n",
+                           "--set 'machine.topology.shape=[4, 4]' --set workload.load=0.4");
+    for (size_t row = 0; row < 3; row++) {
+        assert_string_equal(text_in(table, row, "status"), "ok");
+        assert_near(number_in(table, row, "accepted_load"), 0.4, 0.03);
+    }
+    assert_true(number_in(table, 2, "queueing_ns") > number_in(table, 1, "queueing_ns"));
+    assert_true(number_in(table, 2, "latency_p99_ns") > number_in(table, 1, "latency_p99_ns"));
+}
+
+/* Two nodes send to one, whose link is full at a load of 0.5. */
+#define TWO_TO_ONE                                                                \
+    "machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 16 GB/s},\n" \
+    "          packet: {payload: 1 flit}}\n"                                      \
+    "workload: {kind: traffic, pattern: hotspot, hotspot_fraction: 1, load: 0.45}\n"
+
+/* Each source is a Markov chain that sends in every slot while it is on. The wait is then that of
+ * Bernoulli sources times (1 + c) / (1 - c), where c is the correlation of one slot with the next.
+ */
+TEST(bursts_wait_as_queueing_theory_says) {
+    csv table = results_of(TWO_TO_ONE "sweep: {workload.burst_length: [1, 5]}\n",
+                           "--set workload.load=0.3 --set workload.precision=0.02");
+    for (size_t row = 0; row < 2; row++) {
+        double ending = row ? 1.0 / 5 : 1;
+        double starting = 0.3 * ending / (1 - 0.3 * (1 - ending));
+        double c = (1 - ending) * (1 - starting);
+        assert_near(number_in(table, row, "latency_ns"),
+                    2 + 0.6 / (4 * (1 - 0.6)) * (1 + c) / (1 - c), 0.03);
+    }
+}
+
+TEST(bursts_neither_fake_nor_hide_saturation) {
+    csv table = results_of(
+        TWO_TO_ONE "sweep: {workload.load: [0.47, 0.52], seed: {from: 1, to: 10, step: 1}}\n",
+        "--set workload.burst_length=20 --set workload.measure=1us");
+    for (size_t row = 0; row < 20; row++)
+        assert_string_equal(text_in(table, row, "status"), row < 10 ? "ok" : "saturated");
+}
+
+TEST(a_slow_transient_lengthens_the_warmup_unless_that_is_given) {
+    /* A queue's time to settle grows as the inverse square of the spare capacity. */
+    const char *study = TWO_TO_ONE "sweep: {workload.load: [0.1, 0.49], seed: [1, 2, 3, 4, 5]}\n";
+    csv found = results_of(study, "--set workload.measure=1us");
+    csv given = results_of(study, "--set workload.measure=1us --set workload.warmup=7ns");
+    double packets[2] = {0};
+    for (size_t row = 0; row < 10; row++) {
+        packets[row / 5] +=
+            number_in(found, row, "warmup_ns") * number_in(found, row, "offered_load");
+        assert_exactly(number_in(given, row, "warmup_ns"), 7);
+        assert_exactly(number_in(given, row, "measure_ns"), 1000);
+    }
+    assert_true(packets[1] > 1.5 * packets[0]);
+}
+
+TEST(a_precision_is_reached_or_a_notice_says_why_not) {
+    csv table = results_of(TWO_TO_ONE, "--set workload.precision=0.02");
+    assert_true(number_in(table, 0, "latency_ci_ns") <= 0.02 * number_in(table, 0, "latency_ns"));
+    assert_near(number_in(table, 0, "accepted_load"), 0.45, 0.01);
+    outcome run = run_study(TWO_TO_ONE, "--set workload.precision=0.0001 --set 'figures=[]'");
+    assert_contains(run.err, "the precision is only");
+    assert_near(number_in(parse_csv(run.out), 0, "measure_ns"), 64 * 100000 / 0.9, 1e-4);
+}
+
+/* Round-robin halves what is left at each router of a line, so its far end starves. */
+TEST(senders_far_from_a_saturated_hotspot_get_less) {
+    csv table = results_of(TWO_TO_ONE, "--set 'machine.topology={kind: mesh, shape: [4]}' --set "
+                                       "workload.load=1");
+    csv senders = parse_csv(load("out/sources.csv"));
+    const double shares[] = {0.5, 0.25, 0.125, 0.125};
+    assert_int_equal(row_count(senders), 4);
+    for (size_t row = 0; row < 4; row++) {
+        assert_near(number_in(senders, row, "accepted_load"), shares[row], 0.001);
+        assert_string_equal(text_in(senders, row, "latency_ns"), "");
+    }
+    assert_near(number_in(table, 0, "fairness"), 8.0 / 11, 0.001);
 }
 
 /* The latencies were measured with BookSim 2; the first is its closed form, 5 H + L + 6. */
@@ -157,4 +237,10 @@ RUN_TESTS(cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a
           cmocka_unit_test(an_8x8_mesh_has_booksims_latencies),
           cmocka_unit_test(below_saturation_all_is_accepted_and_latency_rises),
           cmocka_unit_test(overload_is_saturated_however_long_the_measurement),
+          cmocka_unit_test(bursts_keep_the_load_and_make_longer_queues),
+          cmocka_unit_test(bursts_wait_as_queueing_theory_says),
+          cmocka_unit_test(bursts_neither_fake_nor_hide_saturation),
+          cmocka_unit_test(a_slow_transient_lengthens_the_warmup_unless_that_is_given),
+          cmocka_unit_test(a_precision_is_reached_or_a_notice_says_why_not),
+          cmocka_unit_test(senders_far_from_a_saturated_hotspot_get_less),
           cmocka_unit_test(no_load_is_no_latency))
