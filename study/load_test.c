@@ -14,7 +14,7 @@ enum {
     USUAL_FLITS = 2000000,
     /* These fix a saturated network's throughput to 0.2%, so a longer window may be cut short. */
     AMPLE_PACKETS = 250000,
-    /* How many times its planned length each may grow to. */
+    /* How many times its usual length each may grow to. */
     WARMUP_GROWTH = 16,
     MEASURE_GROWTH = 64,
 };
@@ -51,7 +51,8 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
     double trial = fmin(usual_time, fmax((double)plan.measure, 2 * fewest * gap)) / 4;
     if (plan.warmup == FW_AUTO) {
         plan.warmup = in_slots(&plan, fmax(trial, 5 * crossing));
-        plan.longest_warmup = in_slots(&plan, WARMUP_GROWTH * (double)plan.warmup);
+        plan.longest_warmup =
+            in_slots(&plan, WARMUP_GROWTH * fmax((double)plan.warmup, usual_time / 4));
     }
     if (traffic->precision > 0 && rate > 0)
         plan.longest_measure =

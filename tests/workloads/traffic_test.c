@@ -134,19 +134,17 @@ TEST(bursts_neither_fake_nor_hide_saturation) {
         assert_string_equal(text_in(table, row, "status"), row < 10 ? "ok" : "saturated");
 }
 
-TEST(a_slow_transient_lengthens_the_warmup_unless_that_is_given) {
-    /* A queue's time to settle grows as the inverse square of the spare capacity. */
-    const char *study = TWO_TO_ONE "sweep: {workload.load: [0.1, 0.49], seed: [1, 2, 3, 4, 5]}\n";
-    csv found = results_of(study, "--set workload.measure=1us");
-    csv given = results_of(study, "--set workload.measure=1us --set workload.warmup=7ns");
-    double packets[2] = {0};
-    for (size_t row = 0; row < 10; row++) {
-        packets[row / 5] +=
-            number_in(found, row, "warmup_ns") * number_in(found, row, "offered_load");
-        assert_exactly(number_in(given, row, "warmup_ns"), 7);
-        assert_exactly(number_in(given, row, "measure_ns"), 1000);
-    }
-    assert_true(packets[1] > 1.5 * packets[0]);
+/* The queues of a large switch take far longer to fill than a packet takes to cross it. */
+TEST(the_warmup_outlasts_a_slow_transient_unless_it_is_given) {
+    csv table = results_of(TWO_TO_ONE "sweep: {workload.warmup: [10 ns, auto, 1 us]}\n",
+                           "--set machine.topology.nodes=1024 --set 'workload={pattern: uniform, "
+                           "load: 0.5, measure: 20 ns}'");
+    assert_exactly(number_in(table, 0, "warmup_ns"), 10);
+    assert_exactly(number_in(table, 0, "measure_ns"), 20);
+    assert_in_range(number_in(table, 1, "warmup_ns"), 50, 999);
+    double settled = number_in(table, 2, "latency_ns");
+    assert_true(number_in(table, 0, "latency_ns") < 0.9 * settled);
+    assert_near(number_in(table, 1, "latency_ns"), settled, 0.05);
 }
 
 TEST(a_precision_is_reached_or_a_notice_says_why_not) {
@@ -240,7 +238,7 @@ RUN_TESTS(cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a
           cmocka_unit_test(bursts_keep_the_load_and_make_longer_queues),
           cmocka_unit_test(bursts_wait_as_queueing_theory_says),
           cmocka_unit_test(bursts_neither_fake_nor_hide_saturation),
-          cmocka_unit_test(a_slow_transient_lengthens_the_warmup_unless_that_is_given),
+          cmocka_unit_test(the_warmup_outlasts_a_slow_transient_unless_it_is_given),
           cmocka_unit_test(a_precision_is_reached_or_a_notice_says_why_not),
           cmocka_unit_test(senders_far_from_a_saturated_hotspot_get_less),
           cmocka_unit_test(no_load_is_no_latency))
