@@ -12,12 +12,15 @@ static void name_figures(const fw_invocation *call, const fw_names *drawn) {
         fprintf(stderr, "Figure: %s\n", drawn->items[i]);
 }
 
-/* A table for reading leaves where the time went to a sentence, for each of a few points. */
+/* A table for reading leaves out traffic's finer statistics, and leaves where the time went to a
+ * sentence, for each of a few points. */
 static void print_results(fw_context *context, const fw_invocation *call, const fw_table *results) {
     enum { MOST_SENTENCES = 4 };
     fw_table shown = *results;
+    uint32_t percentiles = fw_table_find(results, "latency_p50_ns");
+    uint32_t account = fw_table_find(results, fw_closing_columns[1]);
     if (call->format == FW_FORMAT_TABLE)
-        shown.columns.count = fw_table_find(results, fw_closing_columns[1]);
+        shown.columns.count = FW_MIN(percentiles, account);
     fw_print_table(context, call, &shown);
     size_t rows = results->rows.count;
     for (size_t row = 0;
