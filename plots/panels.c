@@ -8,11 +8,6 @@ static fw_cell cell_at(const fw_table *table, size_t row, const char *column) {
     return fw_table_get(table, row, fw_table_find(table, column));
 }
 
-double fw_number_at(const fw_table *table, size_t row, const char *column) {
-    fw_cell cell = cell_at(table, row, column);
-    return cell.kind == FW_CELL_NUMBER ? cell.number : NAN;
-}
-
 const char *fw_text_at(const fw_table *table, size_t row, const char *column) {
     fw_cell cell = cell_at(table, row, column);
     return cell.kind == FW_CELL_TEXT ? cell.text : "";

@@ -2,7 +2,7 @@
 #ifndef FW_PLOTS_PANELS_H
 #define FW_PLOTS_PANELS_H
 
-#include "model/base/table.h"
+#include "plots/series.h"
 
 typedef struct {
     const char *heading; /* the values of the swept keys; empty without any */
@@ -20,8 +20,7 @@ fw_panels fw_split_panels(fw_arena *arena, const fw_table *table, const char *co
 /* The number of columns in which so many tiles of an aspect come out largest. */
 uint32_t fw_best_columns(uint32_t tiles, double aspect);
 
-/* NAN, or "", if the cell holds no such thing. */
-double fw_number_at(const fw_table *table, size_t row, const char *column);
+/* "" if the cell holds no text. */
 const char *fw_text_at(const fw_table *table, size_t row, const char *column);
 
 #endif
