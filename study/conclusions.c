@@ -102,15 +102,21 @@ static void say_knee(account *a, const fw_line *line) {
     double carried = NAN;
     double accepted = NAN;
     double bound = NAN;
+    double failed = NAN; /* the least load that ended without a result */
     for (size_t i = 0; i < line->data.count; i++) {
-        carried = i < first && data[i].fate == FW_SOUND_POINT ? data[i].x : carried;
+        failed = data[i].fate == FW_FAILED_POINT ? fmin(failed, data[i].x) : failed;
+        carried =
+            i < first && isnan(failed) && data[i].fate == FW_SOUND_POINT ? data[i].x : carried;
         accepted = fmax(accepted, data[i].y);
         bound = fmax(bound, fw_number_at(a->results, data[i].row, "throughput_bound"));
     }
     if (isnan(accepted))
         return;
     const char *verdict = fw_format(a->arena, "carries a load of %.4g without saturating", carried);
-    if (first < line->data.count)
+    if (!isnan(failed) && (first == line->data.count || failed < data[first].x))
+        verdict = fw_format(a->arena, "deadlocks or fails at a load of %.4g, before it saturates",
+                            failed);
+    else if (first < line->data.count)
         verdict = isnan(carried)
                       ? fw_format(a->arena, "is saturated at a load of %.4g", data[first].x)
                       : fw_format(a->arena, "saturates between loads of %.4g and %.4g", carried,

@@ -60,17 +60,28 @@ static size_t count_pairs(fw_arena *arena, const fw_survey *survey, uint32_t a, 
     return count_distinct(arena, survey, (const char *const[]){columns[a], columns[b]}, 2);
 }
 
-static bool move_together(fw_arena *arena, const fw_survey *survey, uint32_t a, uint32_t b) {
-    size_t pairs = count_pairs(arena, survey, a, b);
-    return pairs > 1 && pairs == count_values(arena, survey, a) &&
-           pairs == count_values(arena, survey, b);
+static bool are_paired(const fw_study *study, uint32_t a, uint32_t b) {
+    size_t values = study->sweep.items[a].value->members.count;
+    return values > 1 && values == study->sweep.items[b].value->members.count &&
+           study->strides.items[a] == study->strides.items[b];
+}
+
+/* With `load: auto`, points of different curves have no load in common. */
+static bool has_own_loads(const fw_survey *survey) {
+    return survey->study->finds_loads && survey->study->points > FW_AUTO_LOADS;
+}
+
+static bool refuse_own_loads(fw_context *context, const fw_tree *figure) {
+    return fw_refuse_at(context, figure,
+                        "with load: auto each curve has loads of its own, so only curves along the "
+                        "load can be drawn; sweep workload.load over a list for this figure");
 }
 
 /* Every swept key makes lines, but `running` and those that move with it. Returns how many. */
 static size_t set_series(fw_arena *arena, const fw_survey *survey, uint32_t running,
                          fw_figure *figure) {
     for (uint32_t i = 0; i < survey->study->sweep.count; i++)
-        if (i != running && (running == FW_NONE || !move_together(arena, survey, i, running)))
+        if (i != running && (running == FW_NONE || !are_paired(survey->study, i, running)))
             FW_PUSH(arena, figure->series, survey->labels.columns.items[i]);
     return count_distinct(arena, survey, figure->series.items, figure->series.count);
 }
@@ -79,7 +90,8 @@ static void add_usual(fw_context *context, fw_survey *survey, fw_figure figure, 
     figure.title = survey->title;
     figure.sorted = true;
     size_t lines = set_series(&context->arena, survey, running, &figure);
-    if (lines > USUAL_MOST_LINES && running != FW_NONE && figure.series.count == 1) {
+    if (lines > USUAL_MOST_LINES && running != FW_NONE && figure.series.count == 1 &&
+        !has_own_loads(survey)) {
         figure.draw = fw_draw_heat_map;
         figure.value = figure.y;
         figure.y = figure.series.items[0];
@@ -246,6 +258,8 @@ static bool plan_heat_map(const request *r, const fw_figure_settings *settings) 
     uint32_t y = x == FW_NONE ? FW_NONE : find_swept(r, "y");
     if (y == FW_NONE)
         return false;
+    if (has_own_loads(survey))
+        return refuse_own_loads(r->context, r->node);
     if (x == y || count_pairs(arena, survey, x, y) <
                       count_distinct(arena, survey, labels->columns.items, labels->columns.count))
         return fw_refuse_at(r->context, r->node,
@@ -285,6 +299,9 @@ static bool plan_lines(const request *r, const fw_figure_settings *settings) {
     uint32_t running = FW_NONE;
     if (!find_running_key(r, &figure, &running) || !name_figure(r, settings->name, &figure))
         return false;
+    if (has_own_loads(survey) &&
+        (running != swept_index(survey, "workload.load") || figure.draw == fw_draw_bars))
+        return refuse_own_loads(r->context, r->node);
     size_t lines = set_series(arena, survey, running, &figure);
     if (lines > MOST_LINES)
         return fw_refuse_at(r->context, r->node,

@@ -62,9 +62,12 @@ static const char *call_sbatch(fw_context *context, const char *const *words) {
     if (!error)
         waitpid(child, &status, 0);
     /* With --wait, sbatch fails if a task has; the job is there all the same. */
-    const char *number = output + strcspn(output, "0123456789");
-    if (*number)
-        return fw_format(&context->arena, "%.*s", (int)strspn(number, "0123456789"), number);
+    for (const char *line = output; *line; line += strcspn(line, "\n"), line += *line != 0) {
+        size_t digits = strspn(line, "0123456789");
+        if (digits && strchr(";\n", line[digits]))
+            return fw_format(&context->arena, "%.*s", (int)digits, line);
+    }
+    fputs(output, stderr);
     if (error)
         fw_set_failure(context, FW_ERROR, NULL,
                        "cannot run sbatch: %s; --slurm needs a machine that submits Slurm jobs",

@@ -36,7 +36,7 @@ void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *
 
 const char *fw_interval_column(fw_arena *arena, const char *column) {
     const char *unit = strrchr(column, '_');
-    unit = unit ? unit : strchr(column, '\0');
+    unit = unit && strcmp(unit, "_load") != 0 ? unit : strchr(column, '\0');
     return fw_format(arena, "%.*s_ci%s", (int)(unit - column), column, unit);
 }
 

@@ -37,16 +37,19 @@ static const fw_tree *without(fw_arena *arena, const fw_tree *sweep, const char 
 
 static bool pick_variant(fw_context *context, fw_study *study, const fw_tree *name) {
     const fw_tree *variants = fw_tree_get(study->written_sweep, "variants");
+    const fw_tree *picked = NULL;
     for (size_t i = 0; name->text && variants && i < variants->members.count; i++) {
         const fw_tree *own = fw_tree_get(variants->members.items[i].value, "name");
-        if (!own || !own->text || strcasecmp(own->text, name->text) != 0)
-            continue;
-        fw_tree *one = fw_tree_at(&context->arena, variants, FW_LIST);
-        fw_tree_add(&context->arena, one, NULL, variants->members.items[i].value);
-        study->written_sweep = fw_tree_with(&context->arena, study->written_sweep, "variants", one);
-        return true;
+        if (own && own->text && (picked ? strcmp : strcasecmp)(own->text, name->text) == 0)
+            picked = variants->members.items[i].value;
     }
-    return fw_refuse_at(context, name, "the study has no such variant; name one of sweep.variants");
+    if (!picked)
+        return fw_refuse_at(context, name,
+                            "the study has no such variant; name one of sweep.variants");
+    fw_tree *one = fw_tree_at(&context->arena, variants, FW_LIST);
+    fw_tree_add(&context->arena, one, NULL, picked);
+    study->written_sweep = fw_tree_with(&context->arena, study->written_sweep, "variants", one);
+    return true;
 }
 
 bool fw_study_add_set(fw_context *context, fw_study *study, fw_override set) {
@@ -152,12 +155,37 @@ static bool add_variants(fw_context *context, fw_study *study, const fw_member *
                     (fw_override){fw_scalar_at(arena, member->key, "variant"), names}, false);
 }
 
+/* Whether the value that `outer` gives holds the key `inner`. */
+static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, const char *inner) {
+    return is_under(inner, outer) && inner[strlen(outer)] &&
+           fw_tree_follow(arena, value, inner + strlen(outer), NULL);
+}
+
+/* The variant's key and a swept one overlap if they are the same, or a map of one holds the other.
+ */
+static bool check_variant_key(fw_context *context, const fw_study *study, const fw_member *own) {
+    const char *key = own->key->text;
+    for (size_t i = 0; i < study->sweep.count; i++) {
+        const char *swept = study->sweep.items[i].key->text;
+        const fw_tree *values = study->sweep.items[i].value;
+        bool overlaps =
+            strcmp(swept, key) == 0 || gives_key(&context->arena, key, own->value, swept);
+        for (size_t v = 0; is_under(key, swept) && v < values->members.count; v++)
+            overlaps |= gives_key(&context->arena, swept, values->members.items[v].value, key);
+        if (overlaps)
+            return fw_refuse_at(
+                context, own->key,
+                "%s is swept twice, as this variant gives a value too; keep one of them", swept);
+    }
+    return check_key(context, study, own->key);
+}
+
 static bool check_variants(fw_context *context, const fw_study *study) {
     for (size_t i = 0; study->variants && i < study->variants->members.count; i++) {
         const fw_tree *variant = study->variants->members.items[i].value;
         for (const fw_member *m = variant->members.items;
              m < variant->members.items + variant->members.count; m++) {
-            if (strcmp(m->key->text, "name") != 0 && !check_key(context, study, m->key))
+            if (strcmp(m->key->text, "name") != 0 && !check_variant_key(context, study, m))
                 return false;
             for (size_t k = 0; k < study->sets.count; k++)
                 if (strcmp(study->sets.items[k].key->text, m->key->text) == 0)
@@ -211,12 +239,6 @@ void fw_study_set_loads(fw_arena *arena, fw_study *study, size_t first, double s
     for (size_t i = 0; i < FW_AUTO_LOADS; i++)
         study->loads[first + i] =
             load_at(arena, study->sweep.items[study->sweep.count - 1].key, i, saturation);
-}
-
-/* Whether the value that `outer` gives holds the key `inner`. */
-static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, const char *inner) {
-    return is_under(inner, outer) && inner[strlen(outer)] &&
-           fw_tree_follow(arena, value, inner + strlen(outer), NULL);
 }
 
 /* A row's label must be what ran, so nothing may override a part of a swept map. */

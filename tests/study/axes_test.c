@@ -52,6 +52,43 @@ TEST(variants_have_names_and_keys_of_their_own) {
                     "a name of its own");
     assert_contains(run_study(PAIR "sweep: {variants: [{name: a, seed: 1}], seed: [2]}", "").err,
                     "seed is swept twice");
+    assert_contains(run_study(PAIR "sweep: {machine.link.latency: [1 ns], variants: [{name: a, "
+                                   "machine.link: {latency: 5 ns}}]}",
+                              "")
+                        .err,
+                    "machine.link.latency is swept twice");
+    assert_contains(run_study(PAIR "sweep: {machine.link: [{latency: 1 ns}], variants: [{name: a, "
+                                   "machine.link.latency: 5 ns}]}",
+                              "")
+                        .err,
+                    "machine.link is swept twice");
+    table = results_of(PAIR "sweep: {variants: [{name: A}, {name: a}]}", "--set variant=a");
+    assert_string_equal(text_in(table, 0, "variant"), "a");
+}
+
+TEST(figures_across_automatic_loads_are_refused_before_any_search) {
+    const char *const figures[] = {"{x: seed, y: latency_ns}",
+                                   "{x: seed, y: workload.load, value: latency_ns}",
+                                   "{x: workload.load, y: latency_ns, kind: bars}"};
+    for (size_t i = 0; i < FW_COUNT_OF(figures); i++) {
+        save("own.yaml",
+             "machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 1 GB/s}}\n"
+             "workload: {kind: traffic, load: auto}\nsweep: {seed: [1, 2]}\n");
+        outcome refused = shell("flitwise run own.yaml -o own --set 'figures=[%s]'", figures[i]);
+        assert_int_equal(refused.status, 2);
+        assert_contains(refused.err, "loads of its own");
+        assert_false(exists("own"));
+    }
+}
+
+TEST(a_number_in_sbatchs_complaint_is_no_job) {
+    save("job.yaml", PAIR "sweep: {seed: [1, 2]}");
+    save("sbatch", "#!/bin/sh\necho project p123 is over quota\nexit 1\n");
+    outcome refused =
+        shell("chmod +x sbatch; export PATH=$PWD:$PATH; flitwise run job.yaml -o job --slurm");
+    assert_int_equal(refused.status, 1);
+    assert_contains(refused.err, "over quota");
+    assert_contains(refused.err, "took no job");
 }
 
 TEST(replications_give_a_mean_and_students_interval) {
@@ -93,5 +130,7 @@ TEST(automatic_loads_crowd_up_to_each_curves_own_knee) {
 
 RUN_TESTS(cmocka_unit_test(paired_keys_move_together),
           cmocka_unit_test(variants_have_names_and_keys_of_their_own),
+          cmocka_unit_test(figures_across_automatic_loads_are_refused_before_any_search),
+          cmocka_unit_test(a_number_in_sbatchs_complaint_is_no_job),
           cmocka_unit_test(replications_give_a_mean_and_students_interval),
           cmocka_unit_test(automatic_loads_crowd_up_to_each_curves_own_knee))
