@@ -154,8 +154,9 @@ TEST(the_warmup_outlasts_a_slow_transient_unless_it_is_given) {
     assert_exactly(number_in(table, 0, "measure_ns"), 20);
     assert_in_range(number_in(table, 1, "warmup_ns"), 50, 999);
     double settled = number_in(table, 2, "latency_ns");
-    assert_true(number_in(table, 0, "latency_ns") < 0.9 * settled);
-    assert_near(number_in(table, 1, "latency_ns"), settled, 0.05);
+    const double tolerance = 0.05; /* which the short warm-up must miss */
+    assert_true(number_in(table, 0, "latency_ns") < (1 - tolerance) * settled);
+    assert_near(number_in(table, 1, "latency_ns"), settled, tolerance);
 }
 
 TEST(a_precision_is_reached_or_a_notice_says_why_not) {
