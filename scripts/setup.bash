@@ -3,6 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 cores=$(getconf _NPROCESSORS_ONLN)
+# shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(gcc make libc6-dev cmake pkg-config libgsl-dev libyaml-dev libjansson-dev
     gnuplot-nox)
 
