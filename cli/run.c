@@ -1,11 +1,9 @@
 /* The commands that make results and figures. */
 #include "cli/cli.h"
-#include "plots/series.h"
 #include "study/publish.h"
 #include "study/slurm.h"
 
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,8 +21,8 @@ static void print_results(fw_context *context, const fw_invocation *call, const 
     uint32_t account = fw_table_find(results, fw_closing_columns[1]);
     /* A variant that is not traffic has its results further right. */
     for (size_t row = 0; row < results->rows.count; row++)
-        if (fw_fate_of(results, row) == FW_SOUND_POINT &&
-            isnan(fw_number_at(results, row, "offered_load")))
+        if (fw_table_get(results, row, fw_table_find(results, "offered_load")).kind !=
+            FW_CELL_NUMBER)
             percentiles = FW_NONE;
     if (call->format == FW_FORMAT_TABLE)
         shown.columns.count = FW_MIN(percentiles, account);
