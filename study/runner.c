@@ -248,8 +248,8 @@ bool fw_run_points(fw_context *context, fw_survey *survey, fw_store *store,
     if (!run_missing(context, survey, store, options, false, counts))
         return false;
     /* Other shards may have found their loads meanwhile. */
-    if (lacking && ((lacking = set_loads(context, &searched, store)) < 0 ||
-                    !fw_survey_study(context, study, survey)))
+    if (lacking &&
+        (set_loads(context, &searched, store) < 0 || !fw_survey_study(context, study, survey)))
         return false;
     for (size_t run = 0; run < survey->runs.count; run++)
         fw_store_want(store, survey->runs.items[run].key);

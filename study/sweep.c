@@ -267,7 +267,7 @@ bool fw_study_read_sweep(fw_context *context, fw_study *study) {
     for (size_t i = 0; i < sweep->members.count; i++) {
         const fw_member *member = &sweep->members.items[i];
         const char *key = member->key->text;
-        if (strcmp(key, LOAD) == 0 && is_auto(member->value))
+        if (strcmp(key, LOAD) == 0 && member->value->text && is_auto(member->value))
             continue;
         if (!(strcmp(key, "variants") == 0 ? add_variants(context, study, member)
               : strncmp(key, "paired", strlen("paired")) == 0

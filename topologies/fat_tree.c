@@ -70,12 +70,13 @@ static bool build_tree(fw_context *context, tree shape, fw_net *net) {
         return false;
     net->layout = t;
     for (uint32_t node = 0; node < t->nodes; node++)
-        fw_net_attach(net, node, node / t->levels[0].children);
+        fw_net_attach(net, node, node / FW_MAX(t->levels[0].children, 1));
     for (uint32_t height = 0; height + 1 < t->count; height++) {
         const level *l = &t->levels[height];
         net->diameter += l->blocks > 1 ? 2 : 0;
-        for (uint32_t i = 0; i < l->blocks * l->width; i++)
-            wire_switch(net, t, height, i / l->width, i % l->width);
+        for (uint32_t block = 0; block < l->blocks; block++)
+            for (uint32_t i = 0; i < l->width; i++)
+                wire_switch(net, t, height, block, i);
     }
     return true;
 }
