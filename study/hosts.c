@@ -76,7 +76,12 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
                                      (uint64_t)host->message_limit,
                                      host->unexpected_bandwidth,
                                      host->one_sided_overhead,
-                                     host->shared_memory};
+                                     host->shared_memory,
+                                     host->byte_order,
+                                     host->poll_time,
+                                     host->poll_priority,
+                                     .conversion = host->conversion,
+                                     host->conversion_bandwidth};
     return true;
 }
 

@@ -44,6 +44,9 @@ typedef struct {
     double bus_bandwidth, copy_bandwidth, unexpected_bandwidth, combine_bandwidth;
     fw_list regimes;
     fw_shared_memory shared_memory;
+    int64_t byte_order, conversion, poll_priority;
+    double conversion_bandwidth;
+    fw_time poll_time;
     double speed, nas_speeds[FW_KERNELS];
 } fw_host_settings;
 

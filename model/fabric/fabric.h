@@ -17,6 +17,9 @@
 typedef enum { FW_WORMHOLE, FW_CUT_THROUGH, FW_STORE_AND_FORWARD } fw_switching;
 typedef enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST, FW_ROUND_ROBIN_BY_OUTPUT } fw_arbitration;
 
+/* A reply is what an interface sends in answer to a message. */
+typedef enum { FW_REQUEST, FW_REPLY } fw_message_class;
+
 /* Links, plus one for each host channel, times virtual channels rounded up to a power of two. */
 #define FW_MOST_LANES (1 << 28)
 /* A flit of several phits may take no longer on any link, or on the bus: 50 ms. */
@@ -64,7 +67,7 @@ typedef struct fw_engine {
     fw_time (*next_time)(const fw_fabric *fabric);
     fw_reports *(*advance)(fw_fabric *fabric, fw_time now);
     void (*send)(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                 fw_time created, uint64_t token);
+                 fw_time created, uint64_t token, fw_message_class kind);
     void (*arbitrate)(fw_fabric *fabric);
     bool (*check_drained)(fw_context *context, const fw_fabric *fabric);
     uint64_t (*link_phits)(const fw_fabric *fabric, uint32_t link);
@@ -96,8 +99,9 @@ static inline fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now) {
 
 /* A node's messages start in the order of these calls. A message's age counts from `created`. */
 static inline void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination,
-                                  uint64_t bytes, fw_time created, uint64_t token) {
-    fw_engine_of(fabric)->send(fabric, source, destination, bytes, created, token);
+                                  uint64_t bytes, fw_time created, uint64_t token,
+                                  fw_message_class kind) {
+    fw_engine_of(fabric)->send(fabric, source, destination, bytes, created, token, kind);
 }
 
 static inline void fw_fabric_arbitrate(fw_fabric *fabric) {

@@ -39,7 +39,8 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
 }
 
 static void send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                 fw_time created, uint64_t token) {
+                 fw_time created, uint64_t token, fw_message_class kind) {
+    (void)kind;
     (void)created;
     fw_flows *all = (fw_flows *)fabric;
     fw_flow_node *node = &all->nodes[source];

@@ -3,7 +3,8 @@
 #include "model/fabric/state.h"
 
 void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                  fw_time created, uint64_t token) {
+                  fw_time created, uint64_t token, fw_message_class kind) {
+    (void)kind;
     fw_node *node = &fabric->nodes[source];
     uint32_t message = FW_TAKE(fabric->arena, fabric->messages);
     fabric->messages.items[message] = (fw_message){.token = token,

@@ -163,7 +163,7 @@ struct fw_fabric {
 
 fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
 void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
-                  fw_time created, uint64_t token);
+                  fw_time created, uint64_t token, fw_message_class kind);
 bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric);
 
 /* The steps of fw_fabric_arbitrate, in order. */

@@ -20,13 +20,32 @@ typedef struct {
     fw_time send_overhead, receive_overhead; /* or FW_AUTO, for the regime's */
 } fw_shared_memory;
 
+typedef enum { FW_LITTLE_ENDIAN, FW_BIG_ENDIAN } fw_byte_order;
+typedef enum { FW_AT_SENDER, FW_AT_BOTH_ENDS } fw_conversion;
+
+/* Consecutive nodes of a machine of several clusters, with the protocol of their own network. */
 typedef struct {
+    uint32_t first_node, nodes;
+    uint32_t gateway; /* as a node of the whole machine */
+    const struct fw_host_costs *costs;
+} fw_cluster;
+
+typedef struct fw_host_costs {
     const fw_regime *regimes; /* by rising size, from zero */
     size_t regime_count;
     uint64_t eager_limit, message_limit;
     double unexpected_bandwidth;
     fw_time one_sided_overhead; /* or FW_AUTO, for the regime's send overhead */
     fw_shared_memory shared_memory;
+    int64_t byte_order;
+    fw_time poll_time; /* of one look at this network, by a gateway */
+    int64_t poll_priority;
+    /* With clusters, which hold all the nodes in order, the costs above are those between their
+     * gateways. The fabric is then sent only what stays in a cluster or goes between gateways. */
+    const fw_cluster *clusters;
+    size_t cluster_count;
+    int64_t conversion;
+    double conversion_bandwidth;
 } fw_host_costs;
 
 #endif

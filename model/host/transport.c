@@ -39,7 +39,7 @@ static void start_leg(fw_transport *t, uint32_t index, leg next) {
         fw_memory_send(t->memory, message->source, bytes, token, t->now);
     else
         fw_fabric_send(t->fabric, t->driver->nodes[from], t->driver->nodes[to], bytes, t->now,
-                       token);
+                       token, legs[next].back ? FW_REPLY : FW_REQUEST);
 }
 
 static void close_at_source(fw_transport *t, uint32_t index, fw_operation_kind kind) {

@@ -149,7 +149,7 @@ TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
         fw_fabric_advance(fabric, 0);
         for (size_t i = 0; i < test->messages.count; i++)
             fw_fabric_send(fabric, messages[i].source, messages[i].destination,
-                           messages[i].bytes << seed % 8, 0, i);
+                           messages[i].bytes << seed % 8, 0, i, FW_REQUEST);
         for (fw_time now = 0;
              fw_fabric_arbitrate(fabric), fw_fabric_next_time(fabric) != FW_NEVER;) {
             assert_true(fw_fabric_next_time(fabric) >= now);
