@@ -23,6 +23,6 @@ packet:
   payload: 32 B              # assumed
 host:
   processors: 2              # published
-  send_overhead: 0.72 us     # fitted, together with the next, to the start-up time of COMMS1
-  receive_overhead: 0.72 us  # fitted; the even split is assumed
+  send_overhead: 0.71 us     # fitted, together with the next, to the start-up times of COMMS1 and 2
+  receive_overhead: 0.71 us  # fitted; the even split is assumed
   bus_bandwidth: 250 MB/s    # fitted to the r_inf of COMMS2
