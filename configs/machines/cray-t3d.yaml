@@ -26,3 +26,12 @@ host:
   send_overhead: 0.71 us     # fitted, together with the next, to the start-up times of COMMS1 and 2
   receive_overhead: 0.71 us  # fitted; the even split is assumed
   bus_bandwidth: 250 MB/s    # fitted to the r_inf of COMMS2
+  nas_speeds:
+    ep: 0.865 Mop/s          # fitted, as are all eight, to the 64-processor column of Table 4.1
+    mg: 21 Mop/s             # fitted
+    cg: 4.2 Mop/s            # fitted
+    ft: 27.6 Mop/s           # fitted
+    is: 0.433 Mop/s          # fitted
+    lu: 22.3 Mop/s           # fitted
+    sp: 8.5 Mop/s            # fitted
+    bt: 18.4 Mop/s           # fitted

@@ -1,0 +1,32 @@
+# Table 4.1: the NAS kernels. Each has one compute rate in the machine's file, fitted to its time on
+# 64 processors. The times on 128 are predicted. These choices were fixed before any was simulated:
+#   - class A, with all the official iterations, at flow fidelity;
+#   - the low-level routines, as a vendor would benchmark with its fastest;
+#   - two ranks a node, in order, on the most compact partition: 4x4x2 and 4x4x4 nodes;
+#   - the default algorithms of the collectives.
+# The skeletons are of NPB 3.4. The codes of 1993 were Cray's own, and not these. SP and BT need a
+# square, so they run on 121 ranks and are compared in processor-seconds: their times are multiplied
+# by 121/128.
+title: NAS class A on the CRAY T3D
+paper: 'Oed, "The Cray Research Massively Parallel Processor System CRAY T3D"'
+machine: cray-t3d
+fidelity: flow
+workload: {kind: nas, class: A, placement: sub-torus}
+sweep:
+  variants:
+    - {name: EP 64, workload.kernel: ep, workload.ranks: 64}
+    - {name: EP 128, workload.kernel: ep, workload.ranks: 128}
+    - {name: MG 64, workload.kernel: mg, workload.ranks: 64}
+    - {name: MG 128, workload.kernel: mg, workload.ranks: 128}
+    - {name: CG 64, workload.kernel: cg, workload.ranks: 64}
+    - {name: CG 128, workload.kernel: cg, workload.ranks: 128}
+    - {name: FT 64, workload.kernel: ft, workload.ranks: 64}
+    - {name: FT 128, workload.kernel: ft, workload.ranks: 128}
+    - {name: IS 64, workload.kernel: is, workload.ranks: 64}
+    - {name: IS 128, workload.kernel: is, workload.ranks: 128}
+    - {name: LU 64, workload.kernel: lu, workload.ranks: 64}
+    - {name: LU 128, workload.kernel: lu, workload.ranks: 128}
+    - {name: SP 64, workload.kernel: sp, workload.ranks: 64}
+    - {name: SP 128, workload.kernel: sp, workload.ranks: 121}
+    - {name: BT 64, workload.kernel: bt, workload.ranks: 64}
+    - {name: BT 128, workload.kernel: bt, workload.ranks: 121}
