@@ -25,6 +25,7 @@ host:
   processors: 2              # published
   send_overhead: 0.71 us     # fitted, together with the next, to the start-up times of COMMS1 and 2
   receive_overhead: 0.71 us  # fitted; the even split is assumed
+  one_sided_overhead: 0.2 us # fitted loosely: a put or get takes "well below 1 us"
   bus_bandwidth: 250 MB/s    # fitted to the r_inf of COMMS2
   nas_speeds:
     ep: 0.865 Mop/s          # fitted, as are all eight, to the 64-processor column of Table 4.1

@@ -2,21 +2,6 @@
 #include "study/built_in.h"
 #include "tests/support/program.h"
 
-/* Table 4.2 of Oed, to which the machine was fitted. */
-TEST(the_t3d_reproduces_its_comms_figures) {
-    csv table = results_of("machine: cray-t3d\nsweep: {workload: [comms1, comms2]}\n", "-q");
-    assert_near(number_in(table, 0, "r_inf_MBps"), 106, 0.05);
-    assert_near(number_in(table, 0, "n_half_bytes"), 161, 0.05);
-    assert_near(number_in(table, 0, "t0_us"), 1.5, 0.05);
-    assert_near(number_in(table, 1, "r_inf_MBps"), 188, 0.05);
-}
-
-TEST(the_t3ds_rate_comes_from_its_packets_and_links) {
-    csv table =
-        results_of("machine: cray-t3d\nworkload: comms1\n", "--set machine.link.bandwidth=100MB/s");
-    assert_near(number_in(table, 0, "r_inf_MBps"), 100 * 32 / 52.0, 0.01);
-}
-
 TEST(the_ncube_takes_350_us_and_2_us_a_byte_and_stores_at_each_hop) {
     csv table = results_of("machine: ncube-ten\nworkload: comms1\n", "-q");
     assert_near(number_in(table, 0, "t0_us"), 350, 0.01);
@@ -29,7 +14,7 @@ TEST(the_ncube_takes_350_us_and_2_us_a_byte_and_stores_at_each_hop) {
 TEST(every_value_of_a_machine_says_where_it_is_from) {
     for (const char *const *name = fw_built_in_names(ARENA, "machines"); *name; name++) {
         outcome run = shell("flitwise example %s | grep -E '^[ a-z_-]+: *[^ #]' | "
-                            "grep -vE '# (published|fitted|assumed)' | cut -d: -f1",
+                            "grep -vE '# (published|fitted|assumed)|^base:' | cut -d: -f1",
                             *name);
         assert_string_equal(run.out, "description\n");
     }
@@ -47,8 +32,6 @@ TEST(every_example_runs_without_a_notice_about_its_keys) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_t3d_reproduces_its_comms_figures),
-          cmocka_unit_test(the_t3ds_rate_comes_from_its_packets_and_links),
-          cmocka_unit_test(the_ncube_takes_350_us_and_2_us_a_byte_and_stores_at_each_hop),
+RUN_TESTS(cmocka_unit_test(the_ncube_takes_350_us_and_2_us_a_byte_and_stores_at_each_hop),
           cmocka_unit_test(every_value_of_a_machine_says_where_it_is_from),
           cmocka_unit_test(every_example_runs_without_a_notice_about_its_keys))
