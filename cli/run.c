@@ -1,5 +1,6 @@
 /* The commands that make results and figures. */
 #include "cli/cli.h"
+#include "study/judge.h"
 #include "study/publish.h"
 #include "study/slurm.h"
 
@@ -61,6 +62,7 @@ static bool publish(fw_context *context, fw_invocation *call, fw_survey *survey,
     fw_folder_refresh(&context->arena, &call->folder);
     if (!fw_gather(context, survey, store, &call->folder, &outcome))
         return false;
+    fw_judge(context, survey, &outcome);
     fw_print_notices(context, call);
     fw_print_failures(call, &outcome.failures, outcome.failed);
     fw_names drawn = {0};
@@ -68,6 +70,9 @@ static bool publish(fw_context *context, fw_invocation *call, fw_survey *survey,
     /* Even if the disk is full the results are shown, and even if the reader has gone they are
      * kept. */
     print_results(context, call, &outcome.results);
+    for (size_t i = 0; i < outcome.misses.count; i++)
+        fprintf(stderr, "%s\n", outcome.misses.items[i]);
+    call->points_failed |= outcome.misses.count > 0;
     fw_print_notices(context, call);
     if (published && !call->quiet)
         fprintf(stderr, "Results: %s\n", path);

@@ -104,6 +104,33 @@ static bool inspect_point(fw_context *scratch, void *argument) {
     return true;
 }
 
+static void inspect(inspection *in) {
+    fw_context scratch = {0};
+    bool done = fw_protect(&scratch, inspect_point, in);
+    fw_arena_free(&scratch.arena);
+    /* The survey has found every other fault. */
+    if (!done)
+        fw_out_of_memory(&in->context->arena);
+}
+
+void fw_check_point(fw_context *context, fw_survey *survey, size_t point, fw_table *table) {
+    fw_checked checked = {.table = *table};
+    survey->study->verdicts.checking = true;
+    inspection in = {*survey, FW_NO_DOT, &checked, context, point};
+    inspect(&in);
+    survey->said = in.survey.said;
+    survey->study->verdicts.checking = false;
+    *table = checked.table;
+}
+
+void fw_add_check_columns(fw_arena *arena, const fw_point *point, fw_names *names) {
+    fw_table table = {0};
+    fw_table_add_row(arena, &table);
+    add_row(arena, &table, point, &(fw_measures){0});
+    for (size_t i = 0; i < table.columns.count; i++)
+        FW_PUSH(arena, *names, table.columns.items[i]);
+}
+
 static bool names_workload(const fw_study *study) {
     bool named = fw_tree_get(study->root, "workload");
     for (size_t i = 0; i < study->sets.count + study->sweep.count; i++) {
@@ -126,13 +153,7 @@ bool fw_check_study(fw_context *context, fw_study *study, fw_dot_subject subject
     inspection in = {.subject = subject, .checked = checked, .context = context};
     if (!fw_survey_study(context, study, &in.survey))
         return false;
-    for (; in.index < study->points; in.index++) {
-        fw_context scratch = {0};
-        bool done = fw_protect(&scratch, inspect_point, &in);
-        fw_arena_free(&scratch.arena);
-        /* The survey has found every other fault. */
-        if (!done)
-            fw_out_of_memory(arena);
-    }
+    for (; in.index < study->points; in.index++)
+        inspect(&in);
     return true;
 }

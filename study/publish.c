@@ -84,6 +84,12 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
         fwrite(input->file.text, 1, input->file.size, copy);
     }
     fw_write_csv(results, &outcome->results, true);
+    if (outcome->scorecard.rows.count) {
+        FILE *scorecard = fw_folder_stream(context, folder, "scorecard.csv");
+        if (!scorecard)
+            return false;
+        fw_write_csv(scorecard, &outcome->scorecard, true);
+    }
     fw_names remarks = {0};
     for (size_t i = 0; i < outcome->failures.count; i++)
         FW_PUSH(&context->arena, remarks, outcome->failures.items[i]);

@@ -212,6 +212,11 @@ static const fw_param study_rows[] = {
      .help = "What to write down as it happens. It changes no result."},
     {FW_KEY(fw_settings, figures, GROUP, "auto"), FW_GROUP_OF(figure_rows, fw_figure_settings),
      .most = 100, .help = "What to draw. Auto is the workload's usual figure."},
+    {FW_KEY(fw_settings, paper, TEXT, "auto"),
+     .help = "Where the expectations come from, for the scorecard. Auto is the title."},
+    {FW_KEY(fw_settings, expect, GROUP, "[]"), .group = &fw_expect_params,
+     .most = FW_MOST_EXPECTATIONS,
+     .help = "Values, bounds and trends that the results must meet. A miss is exit status 1."},
     {0},
 };
 

@@ -88,14 +88,25 @@ typedef struct {
     const char *name, *copy;
 } fw_file_settings;
 
+enum { FW_MOST_EXPECTATIONS = 1000 };
+
 typedef struct {
-    const char *title, *version;
+    const char *quantity, *column, *value, *along, *tolerance, *source, *note;
+    const fw_tree *where, *relative_to;
+    double at_least, at_most, scale;
+    int64_t trend, basis;
+} fw_expect_settings;
+
+extern const fw_params fw_expect_params;
+
+typedef struct {
+    const char *title, *version, *paper;
     fw_machine_settings machine;
     fw_selection workload;
     int64_t fidelity, seed, replications;
     const fw_tree *machines, *set, *sweep;
     fw_record_settings record;
-    fw_list figures, files;
+    fw_list figures, files, expect;
 } fw_settings;
 
 extern const fw_params fw_study_params, fw_host_params, fw_collective_params;

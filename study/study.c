@@ -90,6 +90,7 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
         !take_section(context, study, "machines", &study->bases.local))
         return false;
     study->inputs.copies = fw_tree_get(study->root, "files");
+    const char *whole_sweep = fw_yaml_text(&context->arena, study->written_sweep, true);
     for (size_t i = 0; i < own_sets->members.count + set_count; i++) {
         fw_override set = {0};
         if (i < own_sets->members.count)
@@ -99,6 +100,10 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
         if (!fw_study_add_set(context, study, set))
             return false;
     }
+    study->narrowed =
+        strcmp(whole_sweep, fw_yaml_text(&context->arena, study->written_sweep, true)) != 0;
+    study->expect = fw_tree_get(study->root, "expect");
+    study->root = fw_tree_with(&context->arena, study->root, "expect", NULL);
     if (!fw_study_read_sweep(context, study))
         return false;
     study->name =

@@ -14,7 +14,9 @@ typedef FW_VECTOR(fw_override) fw_overrides;
 /* It lives in the arena of the context that loaded it. */
 typedef struct {
     const char *name;
-    const fw_tree *root; /* without `set` and `sweep` */
+    const fw_tree *root;   /* without `set`, `sweep` and `expect` */
+    const fw_tree *expect; /* may be NULL */
+    bool narrowed;         /* whether sets have changed the sweep */
     fw_overrides sets;
     const fw_tree *written_sweep; /* less what sets have pinned */
     fw_overrides sweep;        /* each value is a list; the variants' names stand under `variant` */

@@ -188,8 +188,15 @@ static bool visit_all(fw_context *context, void *argument) {
     add_measures(arena, &survey->measures, fw_closing_columns);
     survey->title =
         copy(arena, first->settings.title ? first->settings.title : survey->study->name);
+    fw_expectations *expected = &survey->expectations;
+    expected->paper = first->settings.paper ? copy(arena, first->settings.paper) : survey->title;
+    if (!fw_read_expectations(context, first, &survey->measures, expected))
+        return false;
+    for (size_t i = 0; i < expected->left_out.count; i++)
+        fw_survey_pass_on(context, survey, &(fw_remark){.text = expected->left_out.items[i]}, 1);
+    const fw_tree *alone = fw_study_stand_alone(arena, survey->study, first->resolved);
     survey->resolved =
-        fw_yaml_text(arena, fw_study_stand_alone(arena, survey->study, first->resolved), false);
+        fw_yaml_text(arena, fw_tree_with(arena, alone, "expect", expected->written), false);
     return fw_survey_figures(context, survey, first);
 }
 

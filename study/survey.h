@@ -4,7 +4,7 @@
 
 #include "model/base/map.h"
 #include "plots/figure.h"
-#include "study/point.h"
+#include "study/expect.h"
 #include "study/suggest.h"
 
 /* One replication of one point. */
@@ -24,6 +24,7 @@ typedef struct {
     size_t replications;
     FW_VECTOR(fw_run) runs; /* a point's together */
     FW_VECTOR(fw_figure) figures;
+    fw_expectations expectations;
     fw_map said; /* the notices given so far */
 } fw_survey;
 

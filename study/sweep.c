@@ -58,6 +58,8 @@ bool fw_study_add_set(fw_context *context, fw_study *study, fw_override set) {
     const fw_tree **sweep = &study->written_sweep;
     if (strcmp(key, "variant") == 0)
         return pick_variant(context, study, set.value);
+    if (is_under(key, "expect"))
+        return (study->root = fw_apply(context, study->root, set));
     if (is_under(key, "sweep") && key[strlen("sweep")]) {
         key += strlen("sweep.");
         *sweep = fw_tree_with(
