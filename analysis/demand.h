@@ -9,6 +9,7 @@ typedef struct {
     const uint32_t *partners; /* by source, with FW_NONE for one that is silent */
     double unit_phit_time;    /* picoseconds */
     double bus;               /* units that a node can send and receive in all; may be infinite */
+    uint32_t hub;             /* the node whose own routes are measured too */
 } fw_demand;
 
 static inline bool fw_sends(const fw_net *net, const fw_demand *demand, uint32_t node) {

@@ -32,6 +32,8 @@ typedef struct {
     sums pairs, packets, detours;
     double away; /* of the packets' weight, that which detours */
     uint32_t diameter;
+    uint32_t hub_walk;
+    fw_reach from_hub; /* its mean is a sum, by the weights of `pairs` */
 } survey;
 
 static void add_hosts(survey *s) {
@@ -73,6 +75,7 @@ static void sort_demand(survey *s) {
         s->receivers[walk_of[node]]++;
         s->shares[walk_of[node]] += s->demand->shares ? s->demand->shares[node] : 0;
     }
+    s->hub_walk = walk_of[s->demand->hub];
     for (uint32_t node = 0; !s->demand->shares && node < net->nodes; node++) {
         if (!fw_sends(net, s->demand, node))
             continue;
@@ -140,6 +143,9 @@ static void add_destination(survey *s, size_t index) {
     visit(s, index, false);
     look_ahead(s);
     push_demand(s);
+    const prospect *hub = &s->stops.items[s->home[fw_net_router_of(net, s->demand->hub)]];
+    s->from_hub.longest = FW_MAX(s->from_hub.longest, hub->longest);
+    s->from_hub.mean += s->receivers[index] * hub->hops;
     sums anywhere = {0};
     double away = 0;
     for (size_t home = 0; home < s->walk.homes.count; home++) {
@@ -162,6 +168,18 @@ static void add_destination(survey *s, size_t index) {
     for (size_t home = 0; home < s->walk.homes.count; home++)
         add(&s->detours, s->nodes[home] * s->receivers[index], s->stops.items[home].hops,
             s->stops.items[home].head);
+}
+
+static fw_reach reach_hub(survey *s) {
+    visit(s, s->hub_walk, false);
+    look_ahead(s);
+    uint32_t longest = 0;
+    sums all = {0};
+    for (size_t home = 0; home < s->walk.homes.count; home++) {
+        longest = FW_MAX(longest, s->stops.items[home].longest);
+        add(&all, s->nodes[home], s->stops.items[home].hops, 0);
+    }
+    return (fw_reach){longest, all.hops / all.weight};
 }
 
 static double busiest_link_bound(const survey *s) {
@@ -206,7 +224,7 @@ fw_route_measures fw_measure_routes(fw_arena *arena, fw_routed_net routed, const
     survey s = {fw_walk_create(arena, routed), demand, passages};
     sort_demand(&s);
     add_hosts(&s);
-    visit(&s, 0, false);
+    fw_reach to_hub = reach_hub(&s);
     size_t all = s.walk.destinations.count;
     double affordable = fw_walks_affordable(&s.walk);
     bool complete = (double)all <= affordable;
@@ -221,7 +239,9 @@ fw_route_measures fw_measure_routes(fw_arena *arena, fw_routed_net routed, const
                                   (s.packets.hops + detour * s.detours.hops) / s.packets.weight,
                                   (s.packets.time + detour * s.detours.time) / s.packets.weight +
                                       s.hosts.head,
-                                  INFINITY};
+                                  INFINITY,
+                                  to_hub,
+                                  {s.from_hub.longest, s.from_hub.mean / s.pairs.weight}};
     if (complete && !routed.routing->detour)
         measures.bound = routed.routing->adaptive ? adaptive_bound(&s) : busiest_link_bound(&s);
     return measures;

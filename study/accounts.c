@@ -1,6 +1,8 @@
 /* The tables of links and ranks. */
 #include "study/accounts.h"
 
+#include "model/fabric/federation.h"
+
 #include <gsl/gsl_statistics.h>
 
 enum { MOST_LINKS = 50000 };
@@ -23,7 +25,8 @@ static void add_link(fw_arena *keep, const fw_machine *machine, uint32_t link, u
     fw_table_set(keep, table, "from", fw_cell_text(fw_net_end_name(keep, net, link, false)));
     fw_table_set(keep, table, "to", fw_cell_text(fw_net_end_name(keep, net, link, true)));
     fw_table_set(keep, table, "class", fw_cell_text(fw_link_class_name(wire->link_class)));
-    fw_table_set(keep, table, "bytes", fw_cell_exact((double)phits * machine->fabric.phit));
+    fw_table_set(keep, table, "bytes",
+                 fw_cell_exact((double)phits * fw_config_of_link(&machine->fabric, link)->phit));
     fw_table_set(keep, table, "busy_us", fw_cell_us(busy));
     fw_table_set(keep, table, "utilisation", fw_cell_estimate((double)busy / (double)end));
 }
@@ -62,9 +65,9 @@ void fw_report_links(fw_context *context, fw_arena *keep, const fw_machine *mach
     }
     FW_PUSH(keep, findings->details, table);
     fw_table *summary = &findings->summary;
-    if (machine->fabric.engine == &fw_flit_engine)
+    if (fw_config_of_link(&machine->fabric, net->first_injection)->engine == &fw_flit_engine)
         fw_table_set(keep, summary, fw_closing_columns[FLIT_HOPS],
-                     fw_cell_exact((double)fw_fabric_flit_hops(fabric)));
+                     fw_cell_exact((double)fw_all_flit_hops(fabric)));
     if (most <= 0)
         return;
     fw_table_set(

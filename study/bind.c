@@ -1,8 +1,10 @@
 /* Binding maps, lists and defaults. */
 #include "study/bind.h"
 
+#include "study/bases.h"
 #include "study/merge.h"
 #include "study/range.h"
+#include "study/settings.h"
 #include "study/suggest.h"
 #include "study/yaml_text.h"
 
@@ -103,6 +105,26 @@ static const fw_tree *bind_plugin(const fw_binder *binder, const fw_tree *node, 
     return resolved;
 }
 
+/* A cluster has its own clock and flits. Its base has been merged in. */
+static const fw_tree *bind_cluster(const fw_binder *binder, const fw_tree *node,
+                                   const fw_cluster_settings **field, const char *path) {
+    fw_arena *arena = &binder->context->arena;
+    if (fw_cluster_trees(arena, node)) {
+        fw_set_refusal_at(binder->context, node,
+                          "%s is itself a multi-cluster, and those cannot be nested; list its "
+                          "clusters here instead",
+                          path);
+        return NULL;
+    }
+    fw_cluster_settings *cluster = FW_NEW(arena, fw_cluster_settings, 1);
+    fw_machine_settings *machine = &cluster->machine;
+    fw_binder own = {binder->context, &machine->router.clock, &machine->packet.flit,
+                     &cluster->used_clock, binder->inputs};
+    *field = cluster;
+    const fw_tree *resolved = fw_bind(&own, node, &fw_machine_params, machine, path);
+    return resolved ? fw_tree_with(arena, resolved, "base", NULL) : NULL;
+}
+
 static const fw_tree *bind_one(const fw_binder *binder, const fw_tree *node, const fw_param *row,
                                void *field, const char *path) {
     switch (row->kind) {
@@ -117,6 +139,8 @@ static const fw_tree *bind_one(const fw_binder *binder, const fw_tree *node, con
         return fw_bind(binder, node, row->group, field, path);
     case FW_PARAM_PLUGIN:
         return bind_plugin(binder, node, row, field, path);
+    case FW_PARAM_MACHINE:
+        return bind_cluster(binder, node, field, path);
     case FW_PARAM_TREE:
         *(const fw_tree **)field = node;
         return node;
@@ -168,7 +192,8 @@ static const fw_tree *bind_list(const fw_binder *binder, const fw_tree *node, co
     resolved->row = row;
     for (size_t i = 0; i < list->members.count; i++) {
         const fw_tree *item =
-            bind_one(binder, list->members.items[i].value, row, items + i * size, path);
+            bind_one(binder, list->members.items[i].value, row, items + i * size,
+                     row->kind == FW_PARAM_MACHINE ? fw_format(arena, "%s.%zu", path, i) : path);
         if (!item)
             return NULL;
         fw_tree_add(arena, resolved, NULL, item);

@@ -45,6 +45,9 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         flits *= m->routes.bound / point->job.traffic.load;
     double hops = point->job.traffic.destination ? m->routes.packet_hops : m->routes.mean_hops;
     bool flows = point->settings.fidelity == FW_FLOW;
+    double memory = machine->parts ? 0 : fw_fabric_memory(&machine->fabric);
+    for (size_t i = 0; machine->parts && i < machine->part_count; i++)
+        memory += fw_fabric_memory(&machine->parts[i].fabric);
     const struct {
         const char *column;
         fw_cell cell;
@@ -56,13 +59,13 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         {"mean_hops", fw_cell_estimate(m->routes.mean_hops)},
         {"bisection_GBps", fw_cell_estimate(m->bisection / 1e9)},
         {"zero_load_latency_ns", fw_cell_estimate(m->routes.latency / FW_NS)},
-        {"throughput_bound", fw_cell_estimate(fmin(m->routes.bound, 1))},
+        {"throughput_bound", fw_cell_estimate(m->routes.bound > 1 ? 1 : m->routes.bound)},
         {"routing", fw_cell_text(fw_format(arena, "%s", machine->fabric.routing->about.name))},
         {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
         {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
         {"estimated_flit_hops", fw_cell_rough(flows ? NAN : flits * hops)},
         {"estimated_time_s", fw_cell_rough(fw_point_seconds(point, flits, hops))},
-        {"estimated_memory_MB", fw_cell_rough(fw_fabric_memory(&machine->fabric) / 1e6)},
+        {"estimated_memory_MB", fw_cell_rough(memory / 1e6)},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
         fw_table_set(arena, table, cells[i].column, cells[i].cell);
@@ -147,7 +150,8 @@ bool fw_check_study(fw_context *context, fw_study *study, fw_dot_subject subject
     fw_arena *arena = &context->arena;
     *checked = (fw_checked){0};
     study->verdicts.checking = true;
-    if (!names_workload(study))
+    study->lacks_workload = !names_workload(study);
+    if (study->lacks_workload)
         study->root = fw_tree_with(arena, study->root, "workload",
                                    fw_scalar_at(arena, study->root, "traffic"));
     inspection in = {.subject = subject, .checked = checked, .context = context};

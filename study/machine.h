@@ -9,7 +9,7 @@
 #include "study/settings.h"
 
 /* Its parts point at each other, so it must not be moved. */
-typedef struct {
+typedef struct fw_machine {
     const fw_topology *topology;
     fw_net net;
     fw_fabric_config fabric;
@@ -20,6 +20,9 @@ typedef struct {
     /* Of a machine that can deadlock, and is only being checked: */
     const char *danger;      /* the cure and the cycle */
     const fw_net *cycle_net; /* `net`, or a miniature of it */
+    /* Of a machine of clusters: each of them, and last the network between their gateways. */
+    const struct fw_machine *parts;
+    size_t part_count;
 } fw_machine;
 
 /* The verdicts of a study's proofs, so that each is made once. Threads may share those made. */

@@ -12,11 +12,10 @@
 #define STEPS_A_SECOND 5e7
 #define CUT_LINKS_A_SECOND 2e6
 
-fw_demand fw_point_demand(fw_arena *arena, const fw_point *point) {
-    const fw_traffic *traffic = &point->job.traffic;
-    const fw_platform *platform = &point->machine.platform;
-    const fw_fabric_config *fabric = &point->machine.fabric;
-    double phit_time = (double)point->machine.load_phit_time;
+static fw_demand demand_on(fw_arena *arena, const fw_machine *machine, const fw_traffic *traffic) {
+    const fw_platform *platform = &machine->platform;
+    const fw_fabric_config *fabric = &machine->fabric;
+    double phit_time = (double)machine->load_phit_time;
     fw_demand demand = {traffic->shares, traffic->partners, phit_time,
                         fabric->bus_bandwidth / FW_SECOND * phit_time *
                             fw_packet_phits(fabric, fabric->payload) / fabric->payload};
@@ -29,8 +28,39 @@ fw_demand fw_point_demand(fw_arena *arena, const fw_point *point) {
     return demand;
 }
 
+fw_demand fw_point_demand(fw_arena *arena, const fw_point *point) {
+    return demand_on(arena, &point->machine, &point->job.traffic);
+}
+
+/* A route between clusters goes to one gateway, over one link, and on from the other. What needs
+ * open-loop traffic to mean anything has no value. */
+static fw_measures measure_clusters(fw_context *scratch, const fw_machine *machine) {
+    fw_route_measures all = {true, .packet_hops = NAN, NAN, NAN};
+    double nodes = machine->platform.working_count;
+    uint32_t longest_out = 0; /* of the clusters so far */
+    uint32_t longest_in = 0;
+    for (size_t i = 0; i < machine->costs.cluster_count; i++) {
+        const fw_cluster *cluster = &machine->costs.clusters[i];
+        fw_demand demand = demand_on(&scratch->arena, &machine->parts[i], &(fw_traffic){0});
+        demand.hub = cluster->gateway - cluster->first_node;
+        fw_route_measures own = fw_measure_network(scratch, &machine->parts[i], &demand).routes;
+        double share = machine->parts[i].platform.working_count / nodes;
+        all.complete &= own.complete;
+        all.mean_hops += share * (share * own.mean_hops +
+                                  (1 - share) * (own.to_hub.mean + 1 + own.from_hub.mean));
+        uint32_t across =
+            1 + FW_MAX(longest_out + own.from_hub.longest, own.to_hub.longest + longest_in);
+        all.diameter = FW_MAX(FW_MAX(all.diameter, own.diameter), across);
+        longest_out = FW_MAX(longest_out, own.to_hub.longest);
+        longest_in = FW_MAX(longest_in, own.from_hub.longest);
+    }
+    return (fw_measures){all, NAN};
+}
+
 fw_measures fw_measure_network(fw_context *scratch, const fw_machine *machine,
                                const fw_demand *demand) {
+    if (machine->parts)
+        return measure_clusters(scratch, machine);
     fw_arena *arena = &scratch->arena;
     const fw_fabric_config *fabric = &machine->fabric;
     const fw_net *net = &machine->net;

@@ -125,6 +125,49 @@ static void place_circles(fw_arena *arena, layout *l) {
     l->shows_nodes &= size == 1;
 }
 
+static layout lay_out(fw_arena *arena, const fw_machine *machine);
+
+/* Shrinks a layout into the unit circle, with its nodes beside their routers if it shows none. */
+static void fit_in_circle(layout *l) {
+    const fw_net *net = l->net;
+    double radius = 0;
+    spot middle = 0;
+    for (uint32_t node = 0; node < net->nodes; node++) {
+        if (!l->shows_nodes)
+            l->nodes[node] = l->routers[fw_net_router_of(net, node)] + (l->grid ? at(0.3, 0.3) : 0);
+        middle += l->nodes[node] / (net->nodes + net->routers);
+    }
+    for (uint32_t router = 0; router < net->routers; router++)
+        middle += l->routers[router] / (net->nodes + net->routers);
+    for (uint32_t i = 0; i < net->nodes + net->routers; i++)
+        radius = fmax(radius,
+                      cabs((i < net->nodes ? l->nodes[i] : l->routers[i - net->nodes]) - middle));
+    for (uint32_t i = 0; i < net->nodes + net->routers; i++) {
+        spot *s = i < net->nodes ? &l->nodes[i] : &l->routers[i - net->nodes];
+        *s = radius > 0 ? (*s - middle) / radius : 0;
+    }
+}
+
+/* Each cluster is laid out by itself, round a circle, and turned so that its gateway faces in. */
+static void place_clusters(fw_arena *arena, const fw_machine *machine, layout *l) {
+    size_t count = machine->costs.cluster_count;
+    double size = 0.6 * sin(M_PI / (double)count);
+    spot *router = l->routers;
+    for (size_t i = 0; i < count; i++) {
+        const fw_cluster *cluster = &machine->costs.clusters[i];
+        layout own = lay_out(arena, &machine->parts[i]);
+        fit_in_circle(&own);
+        spot centre = around(0.75 + (double)i / (double)count);
+        spot turn =
+            -size * centre * cexp(at(0, -carg(own.nodes[cluster->gateway - cluster->first_node])));
+        for (uint32_t k = 0; k < own.net->routers; k++)
+            *router++ = centre + turn * own.routers[k];
+        for (uint32_t k = 0; k < own.net->nodes; k++)
+            l->nodes[cluster->first_node + k] = centre + turn * own.nodes[k];
+        l->routers[l->net->routers - count + i] = (0.85 - size) * centre;
+    }
+}
+
 static layout lay_out(fw_arena *arena, const fw_machine *machine) {
     const fw_net *net = &machine->net;
     const fw_topology *kind = machine->topology;
@@ -132,7 +175,9 @@ static layout lay_out(fw_arena *arena, const fw_machine *machine) {
         kind == &fw_mesh || kind == &fw_torus || kind == &fw_hypercube ? net->layout : NULL;
     layout l = {net, NULL, FW_NEW(arena, spot, net->routers), FW_NEW(arena, spot, net->nodes),
                 net->nodes <= MOST_NODES_SHOWN || net->routers == 1};
-    if (grid && grid->axis_count > (grid->wraps || net->routers > LONGEST_LINE)) {
+    if (machine->parts) {
+        place_clusters(arena, machine, &l);
+    } else if (grid && grid->axis_count > (grid->wraps || net->routers > LONGEST_LINE)) {
         l.grid = grid;
         l.shows_nodes = false;
         place_grid(&l);

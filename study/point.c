@@ -4,6 +4,7 @@
 #include "model/base/units.h"
 #include "study/bind.h"
 #include "study/built_in.h"
+#include "study/clusters.h"
 #include "study/load_test.h"
 #include "study/views.h"
 
@@ -57,10 +58,7 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
             fw_notify(context, "fidelity",
                       "this network can deadlock, and only flit fidelity would show it");
     }
-    const fw_net *net = &point->machine.net;
-    for (size_t i = 0; i < net->wires.count; i++)
-        used_clock |= net->wires.items[i].own_latency.unit == FW_CYCLES;
-    if (!used_clock)
+    if (!used_clock && (point->machine.parts || !fw_net_counts_cycles(&point->machine.net)))
         fw_no_effect(context, "machine.router.clock", "no time is given in cycles");
     const char *version = point->settings.version;
     if (version && strcmp(version, FW_VERSION) != 0)
@@ -68,9 +66,21 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
                   version, FW_VERSION);
 }
 
+/* As if all went through the part that cuts it finest. */
+static double flits_in_clusters(const fw_point *point) {
+    double most = 0;
+    for (size_t i = 0; i < point->machine.part_count; i++) {
+        const fw_fabric_config *fabric = &point->machine.parts[i].fabric;
+        most = FW_MAX(most, (double)fw_packet_flits(fabric, fabric->payload) / fabric->payload);
+    }
+    return point->job.bytes * most + point->job.messages;
+}
+
 double fw_point_flits(const fw_point *point) {
     const fw_fabric_config *fabric = &point->machine.fabric;
     const fw_job *job = &point->job;
+    if (point->machine.parts)
+        return flits_in_clusters(point);
     double packets = job->traffic.destination
                          ? fw_load_test_plan(&point->machine, &job->traffic).packets
                          : job->bytes / fabric->payload;
@@ -98,6 +108,12 @@ static bool check_flows(fw_context *context, const fw_point *point) {
 
 static bool check_cost(fw_context *context, const fw_point *point) {
     const char *span = "";
+    if (point->job.traffic.destination && point->machine.parts)
+        return point->study->lacks_workload ||
+               fw_refuse(context, "workload",
+                         "traffic is made without processors, and a multi-cluster's gateways need "
+                         "them to pass messages on; use a program, such as collective or halo, or "
+                         "run the traffic on one cluster alone");
     if (point->job.traffic.destination) {
         fw_load_plan plan = fw_load_test_plan(&point->machine, &point->job.traffic);
         span =
@@ -199,7 +215,9 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
         return NULL;
     settings->seed += (int64_t)replication * SEEDS_APART;
     point->workload = (const fw_workload *)settings->workload.plugin;
-    if (!fw_machine_assemble(context, settings, &study->verdicts, &point->machine) ||
+    bool has_clusters = fw_clusters_of(&settings->machine).count;
+    if (!(has_clusters ? fw_clusters_assemble : fw_machine_assemble)(
+            context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
         !check_cost(context, point) || !fw_plan_recording(context, point)) {
@@ -208,7 +226,9 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
                 place_of(&context->arena, point->resolved, context->failure.key);
         return NULL;
     }
+    size_t of_workload = context->notices.count;
     note_idle_keys(context, point, used_clock);
+    fw_note_cluster_keys(context, &settings->machine, &point->machine, of_workload);
     fw_point_place_notices(context, point);
     return point;
 }

@@ -2,6 +2,7 @@
 #include "study/recorder.h"
 
 #include "model/base/units.h"
+#include "model/fabric/federation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -93,12 +94,12 @@ static void flit_moved(void *state, const fw_flit_move *move) {
  * had nothing been before it. */
 static fw_table hop_table(fw_recorder *r) {
     const fw_net *net = &r->machine->net;
-    const fw_fabric_config *config = &r->machine->fabric;
     fw_table table = {.name = "hops"};
     fw_time ready = r->hops.count ? r->hops.items[0].head.created : 0;
     for (size_t i = 0; i < r->hops.count; i++) {
         const hop *h = &r->hops.items[i];
         const fw_wire *wire = &net->wires.items[net->links[h->head.link].wire];
+        const fw_fabric_config *config = fw_config_of_link(&r->machine->fabric, h->head.link);
         start_link_row(r, &table, &h->head);
         set_ns(r, &table, "head_left_ns", h->head.start);
         set_ns(r, &table, "tail_arrived_ns",
@@ -187,7 +188,7 @@ fw_recorder *fw_recorder_create(fw_context *context, const fw_point *point, fw_a
 
 void fw_record_flits(fw_recorder *r, fw_fabric *fabric) {
     if (r && (r->wanted.flits || r->wanted.hops))
-        fw_fabric_observe(fabric, flit_moved, r);
+        fw_observe_all(fabric, flit_moved, r);
 }
 
 const fw_rank_observer *fw_record_ranks(fw_recorder *r, uint32_t ranks) {

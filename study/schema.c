@@ -110,6 +110,8 @@ static json_t *item_of(builder *b, const fw_param *row) {
     case FW_PARAM_TREE:
         return json_pack("{s[ss] so}", "type", "object", "null", "additionalProperties",
                          strcmp(row->key, "machines") == 0 ? reference(b, "machine") : json_true());
+    case FW_PARAM_MACHINE:
+        return reference(b, "machine");
     case FW_PARAM_CHOICE:
         return one_of(b, row->choices);
     case FW_PARAM_FLAG:

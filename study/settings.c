@@ -153,8 +153,12 @@ static const fw_param machine_rows[] = {
              "used."},
     {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
      .help = "Run even a network that can deadlock."},
+    {FW_KEY(fw_machine_settings, gateway, COUNT, "0"), .max = UINT32_MAX,
+     .help = "Of a cluster: the node, by its own numbers, that talks to the other clusters."},
     {0},
 };
+
+const fw_params fw_machine_params = {machine_rows, sizeof(fw_machine_settings)};
 
 static const fw_param figure_rows[] = {
     {FW_KEY(fw_figure_settings, kind, CHOICE, "auto"), .choices = fw_figure_kinds,
@@ -188,7 +192,7 @@ static const fw_param study_rows[] = {
      .help = "Heads the figures and the report. Auto is the study's name."},
     {FW_KEY(fw_settings, version, TEXT, "auto"),
      .help = "The version of Flitwise that the study last ran with. Another gives a notice."},
-    {FW_KEY(fw_settings, machine, GROUP, NULL), FW_GROUP_OF(machine_rows, fw_machine_settings),
+    {FW_KEY(fw_settings, machine, GROUP, NULL), .group = &fw_machine_params,
      .help = "What is simulated. A name alone is short for {base: NAME}."},
     {FW_KEY(fw_settings, workload, PLUGIN, NULL), .plugins = fw_workloads,
      .help = "What runs on the machine, such as {kind: comms1}."},

@@ -74,7 +74,14 @@ typedef struct {
     fw_host_settings host;
     fw_collective_rules collectives;
     bool allow_deadlock;
+    int64_t gateway;
 } fw_machine_settings;
+
+/* What a key of the kind FW_PARAM_MACHINE points at. */
+typedef struct {
+    fw_machine_settings machine;
+    bool used_clock;
+} fw_cluster_settings;
 
 typedef struct {
     int64_t kind;
@@ -109,6 +116,6 @@ typedef struct {
     fw_list figures, files, expect;
 } fw_settings;
 
-extern const fw_params fw_study_params, fw_host_params, fw_collective_params;
+extern const fw_params fw_study_params, fw_machine_params, fw_host_params, fw_collective_params;
 
 #endif

@@ -114,6 +114,8 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
 /* General keys are applied before particular ones, whatever their order, so that choosing a
  * machine or a kind never undoes a setting within it. */
 enum { STAGE_MACHINE, STAGE_BASE, STAGE_REST };
+/* Those of machine.topology.clusters.N, and of the keys in it but for its base. */
+enum { STAGE_CLUSTER = STAGE_REST + 6, STAGE_IN_CLUSTER = STAGE_CLUSTER + 2 };
 
 static size_t stage_of(const char *key) {
     if (strcmp(key, "machine") == 0 || strcmp(key, "machine.base") == 0)
@@ -122,19 +124,23 @@ static size_t stage_of(const char *key) {
     const char *last = key;
     for (const char *dot; (dot = strchr(last, '.')); last = dot + 1)
         stage += 2;
-    return stage - (last != key && strcmp(last, "kind") == 0);
+    return stage - (last != key && (strcmp(last, "kind") == 0 || strcmp(last, "base") == 0));
 }
 
 const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t point) {
     const fw_tree *tree = study->root;
     fw_overrides all = fw_study_overrides(&context->arena, study, point);
     size_t count = all.count;
-    for (size_t stage = 0, applied = 0; tree && (applied < count || stage <= STAGE_REST); stage++) {
+    for (size_t stage = 0, applied = 0; tree && (applied < count || stage <= STAGE_IN_CLUSTER);
+         stage++) {
         const fw_tree *machine = stage == STAGE_REST ? fw_tree_get(tree, "machine") : NULL;
         if (machine) {
             machine = fw_bases_flatten(context, &study->bases, machine);
             tree = machine ? fw_tree_with(&context->arena, tree, "machine", machine) : NULL;
         }
+        if (stage == STAGE_CLUSTER || stage == STAGE_IN_CLUSTER)
+            tree = fw_bases_open_clusters(context, stage == STAGE_CLUSTER ? NULL : &study->bases,
+                                          tree);
         for (size_t i = 0; tree && i < count; i++) {
             if (stage_of(all.items[i].key->text) != stage)
                 continue;
@@ -151,6 +157,8 @@ static bool sweeps_structure(const fw_study *study) {
                                        "workload", "workload.kind", "machine.topology.kind"};
     for (size_t i = 0; i < study->sweep.count; i++) {
         const fw_override *swept = &study->sweep.items[i];
+        if (strstr(swept->key->text, "machine.topology.clusters"))
+            return true;
         for (size_t k = 0; k < FW_COUNT_OF(keys); k++)
             if (strcmp(swept->key->text, keys[k]) == 0)
                 return true;

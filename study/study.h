@@ -27,6 +27,7 @@ typedef struct {
     bool finds_loads;
     const fw_tree **loads;
     size_t points;
+    bool lacks_workload; /* it is only checked, and `traffic` stands in */
     fw_bases bases;
     fw_inputs inputs;
     fw_verdicts verdicts;

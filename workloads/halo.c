@@ -50,7 +50,7 @@ typedef struct {
     size_t dimensions;
     uint32_t sides[MOST_DIMENSIONS];
     int64_t faces[MOST_DIMENSIONS], largest_face;
-    fw_time work;
+    fw_time *work, longest_work; /* by rank, and of the slowest */
 } stencil;
 
 static uint32_t neighbour(const stencil *s, uint32_t rank, uint32_t d, uint32_t stride,
@@ -76,7 +76,7 @@ static void step(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes, f
                               2 * d + way, (uint64_t)s->faces[d], arena, out);
     if (!s->params->overlap)
         FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT});
-    FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = s->work});
+    FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = s->work[rank]});
     if (s->params->overlap)
         FW_PUSH(arena, *out, (fw_operation){FW_OP_WAIT});
 }
@@ -138,7 +138,8 @@ static uint32_t set_grid(fw_context *context, const fw_platform *platform, stenc
     return ranks;
 }
 
-static bool set_faces(fw_context *context, const fw_platform *platform, stencil *s) {
+static bool set_faces(fw_context *context, const fw_platform *platform, const uint32_t *nodes,
+                      uint32_t ranks, stencil *s) {
     const halo_params *p = s->params;
     const int64_t *lattice = p->lattice.items;
     double sites = lattice ? 1 : 0;
@@ -158,10 +159,15 @@ static bool set_faces(fw_context *context, const fw_platform *platform, stencil 
     }
     fw_no_effect(context, lattice ? "workload.size" : "workload.site_size",
                  lattice ? "the lattice gives the sizes" : "there is no lattice");
-    if (!lattice || isinf(platform->rates.speed))
+    if (!lattice || fw_speed_is_unlimited(platform, nodes, ranks))
         fw_no_effect(context, "workload.site_flops",
                      lattice ? "machine.host.speed is unlimited" : "there is no lattice");
-    s->work = p->compute + fw_transfer_time(sites * p->site_flops, platform->rates.speed);
+    s->work = FW_NEW(&context->arena, fw_time, ranks);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        double speed = fw_home_of(platform, nodes[rank])->rates.speed;
+        s->work[rank] = p->compute + fw_transfer_time(sites * p->site_flops, speed);
+        s->longest_work = FW_MAX(s->longest_work, s->work[rank]);
+    }
     return true;
 }
 
@@ -180,7 +186,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                               s,
                               2 * (double)s->dimensions,
                               .transfer = p->transfer};
-    return nodes && set_faces(context, platform, s) &&
+    return nodes && set_faces(context, platform, nodes, ranks, s) &&
            fw_stopwatch_prepare(context, platform, benchmark,
                                 p->lattice.count ? "workload.lattice" : "workload.size", job);
 }
@@ -193,8 +199,9 @@ static void report(fw_arena *arena, const void *state, fw_findings *findings) {
         fw_append(arena, &grid, "%s%u", d ? "x" : "", s->sides[d]);
     fw_report_tally(arena, findings);
     fw_table_set(arena, &findings->summary, "time_us", fw_cell_exact(time_us));
-    fw_table_set(arena, &findings->summary, "efficiency",
-                 fw_cell_estimate(s->work ? (double)s->work / FW_US / time_us : NAN));
+    fw_table_set(
+        arena, &findings->summary, "efficiency",
+        fw_cell_estimate(s->longest_work ? (double)s->longest_work / FW_US / time_us : NAN));
     fw_table_set(arena, &findings->summary, "grid", fw_cell_text(grid.items));
 }
 

@@ -69,7 +69,7 @@ static bool place_pair(fw_context *context, const fw_platform *platform, fw_benc
             return false;
         nodes[i] = (uint32_t)between[i];
     }
-    if (nodes[0] == nodes[1] && platform->processors < 2)
+    if (nodes[0] == nodes[1] && fw_home_of(platform, nodes[0])->processors < 2)
         return fw_refuse(context, "workload.between",
                          "naming node %u twice means two of its processors, and it has one; name "
                          "two nodes, or set machine.host.processors to 2",

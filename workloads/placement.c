@@ -21,16 +21,27 @@ static uint32_t most_on_a_node(const fw_platform *platform, const fw_placement *
     return keys->ranks_per_node == FW_AUTO ? platform->processors : (uint32_t)keys->ranks_per_node;
 }
 
+static uint64_t seats_on_all(const fw_platform *platform, const uint32_t *nodes, uint32_t count,
+                             uint32_t most) {
+    uint64_t seats = 0;
+    for (uint32_t i = 0; i < count; i++)
+        seats += fw_seats_on(platform, nodes[i], most);
+    return seats;
+}
+
 uint32_t fw_ranks_wanted(const fw_platform *platform, const fw_placement *keys) {
     if (keys->ranks != FW_AUTO)
         return (uint32_t)keys->ranks;
     if (policy_of(keys) == FROM_FILE && keys->placement_file.path)
         return FW_MAX(fw_placement_lines(&keys->placement_file), 1);
-    double nodes =
-        keys->partition.count && policy_of(keys) == SUB_TORUS ? 1 : platform->working_count;
+    uint32_t most = most_on_a_node(platform, keys);
+    double ranks =
+        keys->partition.count && policy_of(keys) == SUB_TORUS
+            ? most
+            : (double)seats_on_all(platform, platform->working, platform->working_count, most);
     for (size_t d = 0; policy_of(keys) == SUB_TORUS && d < keys->partition.count; d++)
-        nodes *= (double)((const int64_t *)keys->partition.items)[d];
-    return (uint32_t)FW_MIN(FW_MAX(nodes * most_on_a_node(platform, keys), 1), FW_MOST_RANKS);
+        ranks *= (double)((const int64_t *)keys->partition.items)[d];
+    return (uint32_t)FW_MIN(FW_MAX(ranks, 1), FW_MOST_RANKS);
 }
 
 /* Each row runs back along the one before, so that every step is to a neighbour. */
@@ -54,15 +65,28 @@ static bool check_room(fw_context *context, const fw_platform *platform, uint32_
                          "each rank needs a processor, and a node has %u; use fewer, or raise "
                          "machine.host.processors",
                          platform->processors);
-    uint64_t room = (uint64_t)each * platform->working_count;
+    uint64_t room = seats_on_all(platform, platform->working, platform->working_count, each);
     if (room == 0)
         return fw_refuse(context, "workload.ranks",
                          "the earlier jobs have taken every node; give them fewer ranks");
-    return ranks <= room || fw_refuse(context, "workload.ranks",
-                                      "%u ranks do not fit on %u %snodes with %u on each; use at "
-                                      "most %u ranks, or a larger machine",
-                                      ranks, platform->working_count,
-                                      platform->taken ? "free " : "", each, (uint32_t)room);
+    return ranks <= room ||
+           fw_refuse(context, "workload.ranks",
+                     "%u ranks do not fit on %u %snodes with %s%u on each; use at "
+                     "most %u ranks, or a larger machine",
+                     ranks, platform->working_count, platform->taken ? "free " : "",
+                     platform->homes ? "up to " : "", each, (uint32_t)room);
+}
+
+/* Fills the nodes in order or, with `in_turn`, gives each a rank in turn until it is full. */
+static void deal(const fw_platform *platform, const uint32_t *order, uint32_t count, uint32_t each,
+                 bool in_turn, uint32_t ranks, uint32_t *nodes) {
+    for (uint32_t rank = 0, turn = 0; rank < ranks; turn++) {
+        for (uint32_t i = 0; i < count && rank < ranks; i++) {
+            uint32_t seats = fw_seats_on(platform, order[i], each);
+            for (uint32_t left = in_turn ? turn < seats : seats; left && rank < ranks; left--)
+                nodes[rank++] = order[i];
+        }
+    }
 }
 
 const uint32_t *fw_place(fw_context *context, const fw_platform *platform, const fw_placement *keys,
@@ -71,6 +95,12 @@ const uint32_t *fw_place(fw_context *context, const fw_platform *platform, const
     uint32_t each = most_on_a_node(platform, keys);
     if (!check_room(context, platform, ranks, each))
         return NULL;
+    if (policy == SUB_TORUS && platform->homes) {
+        fw_set_failure(context, FW_BAD_INPUT,
+                       keys->placement == FW_AUTO ? "workload.partition" : "workload.placement",
+                       "a multi-cluster has no subcubes or sub-tori; use another placement");
+        return NULL;
+    }
     if (policy != SUB_TORUS)
         fw_no_effect(context, "workload.partition", "the placement is not a subcube or sub-torus");
     uint32_t *nodes = FW_NEW(&context->arena, uint32_t, ranks);
@@ -80,8 +110,10 @@ const uint32_t *fw_place(fw_context *context, const fw_platform *platform, const
                    : NULL;
     fw_no_effect(context, "workload.placement_file", "the placement is not file");
 
-    uint32_t count = (ranks - 1) / each + 1;
-    if (policy == ROUND_ROBIN && keys->ranks_per_node == FW_AUTO)
+    uint32_t count = 0;
+    for (uint32_t seats = 0; seats < ranks; count++)
+        seats += fw_seats_on(platform, platform->working[count], each);
+    if (policy == RANDOM || (policy == ROUND_ROBIN && keys->ranks_per_node == FW_AUTO))
         count = platform->working_count;
     uint32_t *order = FW_NEW(&context->arena, uint32_t, platform->working_count);
     memcpy(order, platform->working, platform->working_count * sizeof *order);
@@ -96,7 +128,6 @@ const uint32_t *fw_place(fw_context *context, const fw_platform *platform, const
                !fw_find_box(context, platform, keys->partition, count, order)) {
         return NULL;
     }
-    for (uint32_t rank = 0; rank < ranks; rank++)
-        nodes[rank] = order[policy == ROUND_ROBIN ? rank % count : rank / each];
+    deal(platform, order, count, each, policy == ROUND_ROBIN, ranks, nodes);
     return nodes;
 }

@@ -72,11 +72,11 @@ bool fw_place_from_file(fw_context *context, const fw_platform *platform, const 
                              file->path, rank, ranks);
         if (place_rank(context, platform, &names, fw_format(arena, "%.*s", (int)r.length, r.word),
                        &nodes[rank]) &&
-            (++seated[nodes[rank]] <= most_each ||
+            (++seated[nodes[rank]] <= fw_seats_on(platform, nodes[rank], most_each) ||
              fw_refuse(context, NULL,
                        "node %u has room for only %u of the ranks; use another, or raise "
                        "machine.host.processors",
-                       nodes[rank], most_each)))
+                       nodes[rank], seated[nodes[rank]] - 1)))
             continue;
         context->failure.place = fw_format(arena, "%s:%zu:1", file->path, r.line);
         return false;

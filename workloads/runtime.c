@@ -143,7 +143,9 @@ static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_tim
     while (!state->has_ended) {
         state->in_collective =
             state->in_collective &&
-            fw_progress_next(r->arena, state->progress, r->platform->rates.combine_bandwidth, out);
+            fw_progress_next(r->arena, state->progress,
+                             fw_home_of(r->platform, program->nodes[rank])->rates.combine_bandwidth,
+                             out);
         if (state->in_collective)
             return true;
         if (state->done == state->operations.count) {

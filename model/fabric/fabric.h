@@ -39,6 +39,7 @@ typedef struct {
     bool instant_source_credits, sink_credits, blind_allocation;
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
     const struct fw_engine *engine;             /* NULL is the flit engine */
+    const struct fw_federation *federation;     /* of the federated engine alone */
 } fw_fabric_config;
 
 typedef enum {

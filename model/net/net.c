@@ -95,3 +95,10 @@ bool fw_net_is_two_way(const fw_net *net) {
             return false;
     return true;
 }
+
+bool fw_net_counts_cycles(const fw_net *net) {
+    for (size_t i = 0; i < net->wires.count; i++)
+        if (net->wires.items[i].own_latency.unit == FW_CYCLES)
+            return true;
+    return false;
+}

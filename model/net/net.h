@@ -96,6 +96,8 @@ static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) 
 
 uint32_t fw_net_failed_routers(const fw_net *net);
 bool fw_net_has_link(const fw_net *net, uint32_t from, uint32_t to);
+/* Whether the topology gives any latency in cycles. */
+bool fw_net_counts_cycles(const fw_net *net);
 /* Whether every link between routers has one that comes back. */
 bool fw_net_is_two_way(const fw_net *net);
 

@@ -2,6 +2,7 @@
 #include "model/program/workload.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key,
@@ -30,6 +31,20 @@ bool fw_check_size(fw_context *context, const fw_platform *platform, const char 
                      "a message of %" PRId64 " B is over this machine's limit of %" PRId64
                      " B; send less, or raise machine.host.message_limit",
                      bytes, platform->message_limit);
+}
+
+uint64_t fw_count_processors(const fw_platform *platform) {
+    uint64_t count = 0;
+    for (uint32_t node = 0; node < platform->nodes; node++)
+        count += fw_home_of(platform, node)->processors;
+    return count;
+}
+
+bool fw_speed_is_unlimited(const fw_platform *platform, const uint32_t *nodes, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (isfinite(fw_home_of(platform, nodes[i])->rates.speed))
+            return false;
+    return true;
 }
 
 static int by_size(const void *a, const void *b) {

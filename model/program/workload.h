@@ -36,7 +36,15 @@ typedef struct fw_platform {
     /* Writes `count` working nodes, and says whether they form a cycle of neighbours. */
     bool (*ring)(fw_arena *arena, const struct fw_platform *self, uint32_t count, uint32_t *nodes);
     const void *owner; /* for `ring` */
+    /* With clusters, by node: its own cluster, which has its processors and rates. Those above are
+     * then the most processors, and no node's rates. */
+    const struct fw_platform *const *homes;
 } fw_platform;
+
+/* What has the `processors` and `rates` of a node. */
+static inline const fw_platform *fw_home_of(const fw_platform *platform, uint32_t node) {
+    return platform->homes ? platform->homes[node] : platform;
+}
 
 /* Times against message sizes, to which Hockney's model is to be fitted. */
 typedef struct {
@@ -106,6 +114,11 @@ typedef struct {
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key, int64_t node);
 bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t bytes);
+
+/* Of all the nodes, failed or not. */
+uint64_t fw_count_processors(const fw_platform *platform);
+/* Whether flops take no time on any of these nodes. */
+bool fw_speed_is_unlimited(const fw_platform *platform, const uint32_t *nodes, uint32_t count);
 
 /* Sets `time_us`, `p2p_messages` and `p2p_bytes`, and adds the tables of sizes and of calls. */
 void fw_report_tally(fw_arena *arena, fw_findings *findings);

@@ -61,6 +61,9 @@ static void try_specimen(trial *try, const fw_topology *topology, const specimen
 static void try_all(trial *try) {
     save("petersen.txt", petersen);
     for (const fw_plugin *const *topology = fw_topologies; *topology; topology++) {
+        /* Its gateways need processors, so study/clusters_test.c tries it with programs. */
+        if (strcmp((*topology)->name, "multi-cluster") == 0)
+            continue;
         size_t tried = 0;
         for (const specimen *s = specimens; s < specimens + FW_COUNT_OF(specimens); s++) {
             if (strcmp(s->kind, (*topology)->name) != 0)

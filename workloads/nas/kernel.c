@@ -34,7 +34,7 @@ void fw_nas_collective(const fw_nas_turn *t, fw_collective collective, uint64_t 
 }
 
 void fw_nas_compute(const fw_nas_turn *t, double operations) {
-    fw_time time = fw_transfer_time(operations, t->run->speed);
+    fw_time time = fw_transfer_time(operations, t->run->speeds[t->rank]);
     if (time)
         FW_PUSH(t->arena, *t->out, (fw_operation){FW_OP_COMPUTE, .time = time});
 }

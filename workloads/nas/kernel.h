@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const fw_nas_class *problem;
     uint32_t ranks, iterations;
-    double speed; /* of the kernel's operations; may be infinite */
+    const double *speeds; /* by rank, of the kernel's operations; may be infinite */
     /* The kernel's `plan` sets the rest. Operations are those of all ranks together. */
     double opening_operations, iteration_operations;
     uint32_t steps;     /* of one iteration */

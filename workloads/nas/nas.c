@@ -127,6 +127,18 @@ static double speed_of(fw_context *context, const nas_params *p, const fw_comput
     return speed;
 }
 
+static const double *speeds_of(fw_context *context, const nas_params *p,
+                               const fw_platform *platform, const uint32_t *nodes, uint32_t ranks) {
+    double *speeds = FW_NEW(&context->arena, double, ranks);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        const fw_platform *home = fw_home_of(platform, nodes[rank]);
+        speeds[rank] = rank && home == fw_home_of(platform, nodes[rank - 1])
+                           ? speeds[rank - 1]
+                           : speed_of(context, p, &home->rates);
+    }
+    return speeds;
+}
+
 static bool prepare(fw_context *context, const void *params, const fw_platform *platform,
                     fw_job *job) {
     const nas_params *p = params;
@@ -139,7 +151,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
     const uint32_t *nodes = fw_place(context, platform, &p->placement, run->ranks);
     if (!nodes)
         return false;
-    run->speed = speed_of(context, p, &platform->rates);
+    run->speeds = speeds_of(context, p, platform, nodes, run->ranks);
     b->kernel->plan(&context->arena, platform, run, job);
     b->positions = FW_NEW(&context->arena, position, run->ranks);
     job->uses |= FW_USES_SPEED | FW_USES_KERNELS | FW_USES_RULES | FW_USES_COMBINING;

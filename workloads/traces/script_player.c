@@ -127,10 +127,11 @@ static fw_operation collective(const player *p, rank_state *r, fw_arena *arena) 
     return call;
 }
 
-static void compute(const player *p, const fw_action *a, fw_arena *arena, fw_operations *out) {
-    fw_time time = a->kind == FW_DO_FLOPS
-                       ? fw_transfer_time(fw_unpack_flops(a->amount), p->pace.speed)
-                       : (fw_time)a->amount;
+static void compute(const player *p, uint32_t rank, const fw_action *a, fw_arena *arena,
+                    fw_operations *out) {
+    double speed = fw_home_of(p->pace.platform, p->pace.nodes[rank])->rates.speed;
+    fw_time time = a->kind == FW_DO_FLOPS ? fw_transfer_time(fw_unpack_flops(a->amount), speed)
+                                          : (fw_time)a->amount;
     if (time && p->pace.computes)
         FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = time});
 }
@@ -161,7 +162,7 @@ static bool play(const player *p, uint32_t rank, fw_time now, fw_arena *arena, f
         return !r->has_polled;
     case FW_DO_FLOPS:
     case FW_DO_COMPUTE:
-        compute(p, a, arena, out);
+        compute(p, rank, a, arena, out);
         break;
     case FW_DO_SLEEP:
     case FW_DO_SLEEP_UNTIL:

@@ -39,9 +39,8 @@ static const fw_trace *read_once(fw_context *context, const fw_platform *platfor
                        strerror(errno));
         return NULL;
     }
-    fw_trace_reader reader = {
-        {context},       file->lasting, FW_MOST_TRACE_RANKS,
-        FW_MOST_ACTIONS, open_file,     (uint64_t)platform->nodes * platform->processors};
+    fw_trace_reader reader = {{context},       file->lasting, FW_MOST_TRACE_RANKS,
+                              FW_MOST_ACTIONS, open_file,     fw_count_processors(platform)};
     *file->digest = (void *)fw_read_trace(&reader, stream, file->path);
     fclose(stream);
     return *file->digest;
@@ -79,14 +78,14 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
         return false;
     if (trace->notice.text)
         FW_PUSH(&context->arena, context->notices, trace->notice);
-    if (params->compute && trace->has_flops && isinf(platform->rates.speed))
+    if (params->compute && trace->has_flops && fw_speed_is_unlimited(platform, nodes, trace->ranks))
         fw_notify(context, "workload.file",
                   "this trace's flops take no time, as machine.host.speed is unlimited; set that, "
                   "or set workload.compute to false");
     if (!trace->has_flops && !trace->has_timed_work)
         fw_no_effect(context, "workload.compute", "the trace has no computation");
     job->program = (trace->script ? fw_play_script : fw_play_schedule)(
-        &context->arena, trace, (fw_pace){params->compute, platform->rates.speed});
+        &context->arena, trace, (fw_pace){params->compute, platform, nodes});
     job->program.nodes = nodes;
     job->streamed = trace->key;
     estimate(platform, trace, job);

@@ -63,7 +63,8 @@ static inline void fw_count_message(fw_trace *trace, uint64_t bytes) {
 /* How a run treats computation. */
 typedef struct {
     bool computes;
-    double speed; /* flops a second */
+    const fw_platform *platform;
+    const uint32_t *nodes; /* by rank */
 } fw_pace;
 
 /* Each is good for one run, and lacks only its nodes. */

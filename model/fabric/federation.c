@@ -1,0 +1,155 @@
+/* The engine that hands each message to one of several others. A round touches only those that
+ * have something due, or are sent something. */
+#include "model/fabric/federation.h"
+
+typedef FW_VECTOR(uint32_t) serials;
+
+typedef struct {
+    struct federated *whole;
+    const fw_member_net *net;
+    fw_fabric *fabric;
+    fw_time next;
+    bool in_round;
+    /* While observed, by node: what number each message has among all that the node sent. */
+    serials *messages;
+} member;
+
+typedef struct federated {
+    const fw_engine *engine;
+    fw_arena *arena;
+    const fw_fabric_config *config;
+    member *members, *end;
+    fw_time now;
+    fw_reports reports;
+    fw_flit_observer *observer;
+    void *observer_state;
+    uint32_t *sent; /* by node, while observed */
+} federated;
+
+static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
+    const fw_federation *all = config->federation;
+    federated *f = FW_NEW(arena, federated, 1);
+    member *members = FW_NEW(arena, member, all->count);
+    *f = (federated){&fw_federated_engine, arena, config, members, members + all->count};
+    for (uint32_t i = 0; i < all->count; i++)
+        members[i] = (member){f, &all->members[i], fw_fabric_create(arena, all->members[i].config),
+                              FW_NEVER};
+    return (fw_fabric *)f;
+}
+
+static fw_time next_time(const fw_fabric *fabric) {
+    const federated *f = (const federated *)fabric;
+    fw_time next = FW_NEVER;
+    for (const member *m = f->members; m < f->end; m++)
+        next = FW_MIN(next, m->next);
+    return next;
+}
+
+static fw_reports *advance(fw_fabric *fabric, fw_time now) {
+    federated *f = (federated *)fabric;
+    f->now = now;
+    f->reports.count = 0;
+    for (member *m = f->members; m < f->end; m++) {
+        if (m->next > now)
+            continue;
+        m->in_round = true;
+        const fw_reports *reports = fw_fabric_advance(m->fabric, now);
+        for (size_t i = 0; i < reports->count; i++) {
+            fw_report report = reports->items[i];
+            report.source = m->net->nodes[report.source];
+            FW_PUSH(f->arena, f->reports, report);
+        }
+    }
+    return &f->reports;
+}
+
+static void send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
+                 fw_time created, uint64_t token, fw_message_class kind) {
+    federated *f = (federated *)fabric;
+    fw_seat from = f->config->federation->nodes[source];
+    fw_seat to = f->config->federation->nodes[destination];
+    bool inside = from.member == to.member;
+    member *m = inside ? &f->members[from.member] : f->end - 1;
+    uint32_t sender = inside ? from.number : from.member;
+    if (!m->in_round)
+        fw_fabric_advance(m->fabric, f->now);
+    m->in_round = true;
+    if (f->observer)
+        FW_PUSH(f->arena, m->messages[sender], f->sent[source]++);
+    fw_fabric_send(m->fabric, sender, inside ? to.number : to.member, bytes, created, token, kind);
+}
+
+static void arbitrate(fw_fabric *fabric) {
+    federated *f = (federated *)fabric;
+    for (member *m = f->members; m < f->end; m++) {
+        if (!m->in_round)
+            continue;
+        fw_fabric_arbitrate(m->fabric);
+        m->next = fw_fabric_next_time(m->fabric);
+        m->in_round = false;
+    }
+}
+
+static bool check_drained(fw_context *context, const fw_fabric *fabric) {
+    const federated *f = (const federated *)fabric;
+    for (const member *m = f->members; m < f->end; m++)
+        if (!fw_fabric_check_drained(context, m->fabric))
+            return m + 1 < f->end &&
+                   fw_fail(context, context->status, "in cluster %td, by its own numbers, %s",
+                           m - f->members, context->failure.text);
+    return true;
+}
+
+static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
+    const federated *f = (const federated *)fabric;
+    fw_seat seat = f->config->federation->links[link];
+    return f->config->net->links[link].wire == FW_NONE
+               ? 0
+               : fw_fabric_link_phits(f->members[seat.member].fabric, seat.number);
+}
+
+static fw_time busy_until(const fw_fabric *fabric) {
+    const federated *f = (const federated *)fabric;
+    fw_time latest = 0;
+    for (const member *m = f->members; m < f->end; m++)
+        latest = FW_MAX(latest, fw_fabric_busy_until(m->fabric));
+    return latest;
+}
+
+const fw_engine fw_federated_engine = {create,    next_time,     advance,    send,
+                                       arbitrate, check_drained, link_phits, busy_until};
+
+uint64_t fw_all_flit_hops(const fw_fabric *fabric) {
+    if (fw_engine_of(fabric) != &fw_federated_engine)
+        return fw_fabric_flit_hops(fabric);
+    const federated *f = (const federated *)fabric;
+    uint64_t sum = 0;
+    for (const member *m = f->members; m < f->end; m++)
+        sum += fw_fabric_flit_hops(m->fabric);
+    return sum;
+}
+
+static void pass_on(void *state, const fw_flit_move *own) {
+    const member *m = state;
+    fw_flit_move move = *own;
+    move.link = m->net->links[own->link];
+    move.source = m->net->nodes[own->source];
+    move.destination = m->net->nodes[own->destination];
+    move.message = m->messages[own->source].items[own->message];
+    m->whole->observer(m->whole->observer_state, &move);
+}
+
+void fw_observe_all(fw_fabric *fabric, fw_flit_observer *observer, void *state) {
+    if (fw_engine_of(fabric) != &fw_federated_engine) {
+        fw_fabric_observe(fabric, observer, state);
+        return;
+    }
+    federated *f = (federated *)fabric;
+    f->observer = observer;
+    f->observer_state = state;
+    f->sent = FW_NEW(f->arena, uint32_t, f->config->net->nodes);
+    for (member *m = f->members; m < f->end; m++) {
+        m->messages = FW_NEW(f->arena, serials, m->net->config->net->nodes);
+        fw_fabric_observe(m->fabric, pass_on, m);
+    }
+}

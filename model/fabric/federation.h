@@ -1,0 +1,39 @@
+/* Several fabrics that act as one: that of each cluster, and last that between their gateways.
+ * A message must stay in one cluster, or go from one gateway to another. */
+#ifndef FW_FABRIC_FEDERATION_H
+#define FW_FABRIC_FEDERATION_H
+
+#include "model/fabric/fabric.h"
+
+typedef struct {
+    const fw_fabric_config *config;
+    const uint32_t *nodes, *links; /* their numbers in the whole network, by their own */
+} fw_member_net;
+
+/* Where a node or a link of the whole network belongs, and its number there. */
+typedef struct {
+    uint32_t member, number;
+} fw_seat;
+
+typedef struct fw_federation {
+    const fw_member_net *members;
+    uint32_t count;
+    const fw_seat *nodes; /* in their clusters */
+    const fw_seat *links; /* of those that are plugged in */
+} fw_federation;
+
+/* For a configuration with a `federation`, whose `net` is the whole network. */
+extern const fw_engine fw_federated_engine;
+
+/* That of the fabric which has the link. */
+static inline const fw_fabric_config *fw_config_of_link(const fw_fabric_config *config,
+                                                        uint32_t link) {
+    const fw_federation *all = config->federation;
+    return all ? all->members[all->links[link].member].config : config;
+}
+
+/* fw_fabric_flit_hops and fw_fabric_observe, for the flit engine or a federation of them. */
+uint64_t fw_all_flit_hops(const fw_fabric *fabric);
+void fw_observe_all(fw_fabric *fabric, fw_flit_observer *observer, void *state);
+
+#endif
