@@ -3,7 +3,7 @@
 #define FW_CLI_CLI_H
 
 #include "model/base/table.h"
-#include "study/folder.h"
+#include "study/publish.h"
 #include "study/runner.h"
 
 typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format;
@@ -26,7 +26,16 @@ typedef struct {
 /* Each returns false with the reason in the context. */
 typedef bool fw_command(fw_context *context, fw_invocation *call);
 fw_command fw_command_run, fw_command_check, fw_command_plot, fw_command_list, fw_command_example;
-fw_command fw_command_import;
+fw_command fw_command_import, fw_command_papers;
+
+typedef struct {
+    fw_survey survey;
+    fw_outcome outcome; /* has no results unless all the points have run */
+    fw_gallery gallery;
+} fw_ran;
+
+/* Runs or submits a study, and writes its folder once no point is missing. `ran` must be zeroed. */
+bool fw_run_study(fw_context *context, fw_invocation *call, fw_study *study, fw_ran *ran);
 
 /* On standard output, in the format that was asked for. */
 void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);
@@ -37,5 +46,7 @@ void fw_print_notices(const fw_context *context, fw_invocation *call);
 
 /* The reasons of the first few of the points that failed. Sets the exit status. */
 void fw_print_failures(fw_invocation *call, const fw_names *reasons, size_t failed);
+/* The expectations that are missed, and then the new notices. Sets the exit status. */
+void fw_print_verdicts(const fw_context *context, fw_invocation *call, const fw_outcome *outcome);
 
 #endif

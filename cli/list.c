@@ -76,6 +76,8 @@ bool fw_command_example(fw_context *context, fw_invocation *call) {
     if (!file)
         file = fw_built_in_find("machines", call->operand);
     if (!file)
+        file = fw_built_in_find("papers", call->operand);
+    if (!file)
         return fw_refuse(context, NULL, "there is no example '%s'%s", call->operand,
                          fw_suggest(&context->arena, call->operand, names));
     fputs(file->text, stdout);

@@ -18,26 +18,29 @@ static const char usage[] =
     "  flitwise run STUDY       simulate a study ('-' is standard input) and write its results\n"
     "  flitwise run --machine NAME --workload KIND\n"
     "  flitwise check STUDY     describe its network, and prove it free of deadlock\n"
-    "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples or keys\n"
+    "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples, papers or "
+    "keys\n"
     "  flitwise list schema     print a JSON Schema of studies, for editors\n"
-    "  flitwise example NAME    print a commented study, or a built-in machine, to start from\n"
+    "  flitwise example NAME    print an example, a paper's study or a machine, to start from\n"
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
+    "  flitwise papers [NAME]   run the papers' studies, and score them against the papers\n"
     "\n"
     "Options of run and check:\n"
     "  --machine NAME           a built-in machine or a machine file\n"
     "  --workload KIND          a workload, with its defaults\n"
     "  --set KEY=VALUE          give a dotted key a YAML value; may be repeated\n"
-    "Options of run:\n"
-    "  -o, --output FOLDER      the results folder (default: results/NAME)\n"
+    "Options of run and papers:\n"
+    "  -o, --output FOLDER      the results folder (default: results/NAME, or results/papers)\n"
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
     "  --fresh                  run even the points that the folder has stored\n"
+    "Options of run:\n"
     "  --shard I/N              run only part I of N, from 1; the last to end writes the results\n"
     "  --slurm [-- OPTION...]   submit the shards as a job array, with these sbatch options\n"
     "  --tasks N                of that array (default: one for each point, up to 32)\n"
     "Options of check:\n"
     "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
-    "Options of run, check and list:\n"
+    "Options of run, check, list and papers:\n"
     "  --format table|csv|json  of standard output\n"
     "Options of import:\n"
     "  --set KEY=VALUE          override a BookSim key; may be repeated\n"
@@ -47,7 +50,7 @@ static const char usage[] =
     "  --version\n"
     "\n"
     "Exit status: 0 for success, a saturated network included; 1 if a point deadlocks or fails,\n"
-    "or a proof does; 2 for bad input.\n";
+    "a proof fails or an expectation is missed; 2 for bad input.\n";
 
 static const struct option options[] = {
     {"machine", required_argument, NULL, 'm'},
@@ -75,6 +78,7 @@ static const struct {
     {"run", "mwsojfFSLT", fw_command_run}, {"check", "mwsfd", fw_command_check},
     {"list", "f", fw_command_list},        {"example", "", fw_command_example},
     {"import", "s", fw_command_import},    {"plot", "", fw_command_plot},
+    {"papers", "ojfF", fw_command_papers},
 };
 
 typedef struct {

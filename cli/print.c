@@ -34,6 +34,13 @@ void fw_print_failures(fw_invocation *call, const fw_names *reasons, size_t fail
     call->points_failed = failed > 0;
 }
 
+void fw_print_verdicts(const fw_context *context, fw_invocation *call, const fw_outcome *outcome) {
+    for (size_t i = 0; i < outcome->misses.count; i++)
+        fprintf(stderr, "%s\n", outcome->misses.items[i]);
+    call->points_failed |= outcome->misses.count > 0;
+    fw_print_notices(context, call);
+}
+
 static void print_duration(double seconds) {
     long whole = (long)(FW_MIN(seconds, 1e9) + 0.5);
     if (whole >= 3600)

@@ -1,16 +1,16 @@
 /* The commands that make results and figures. */
 #include "cli/cli.h"
 #include "study/judge.h"
-#include "study/publish.h"
 #include "study/slurm.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static void name_figures(const fw_invocation *call, const fw_names *drawn) {
-    for (size_t i = 0; !call->quiet && i < drawn->count; i++)
-        fprintf(stderr, "Figure: %s\n", drawn->items[i]);
+static void name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
+    for (size_t i = 0; !call->quiet && i < gallery->drawings.count; i++)
+        if (gallery->drawings.items[i] == FW_DRAWN)
+            fprintf(stderr, "Figure: %s/%s.png\n", path, gallery->names.items[i]);
 }
 
 /* A table for reading leaves out traffic's finer statistics, and leaves where the time went to a
@@ -55,29 +55,49 @@ static bool submit(fw_context *context, const fw_invocation *call, const fw_surv
     return true;
 }
 
-static bool publish(fw_context *context, fw_invocation *call, fw_survey *survey, fw_store *store) {
-    const char *path = call->folder.path;
+static bool publish(fw_context *context, fw_invocation *call, fw_store *store, fw_ran *ran) {
     fw_outcome outcome;
     fw_store_lock(store);
     fw_folder_refresh(&context->arena, &call->folder);
-    if (!fw_gather(context, survey, store, &call->folder, &outcome))
+    if (!fw_gather(context, &ran->survey, store, &call->folder, &outcome))
         return false;
-    fw_judge(context, survey, &outcome);
+    fw_judge(context, &ran->survey, &outcome);
+    ran->outcome = outcome;
     fw_print_notices(context, call);
     fw_print_failures(call, &outcome.failures, outcome.failed);
-    fw_names drawn = {0};
-    bool published = fw_publish(context, survey, &outcome, &call->folder, &drawn);
-    /* Even if the disk is full the results are shown, and even if the reader has gone they are
-     * kept. */
-    print_results(context, call, &outcome.results);
-    for (size_t i = 0; i < outcome.misses.count; i++)
-        fprintf(stderr, "%s\n", outcome.misses.items[i]);
-    call->points_failed |= outcome.misses.count > 0;
+    return fw_publish(context, &ran->survey, &outcome, &call->folder, &ran->gallery);
+}
+
+bool fw_run_study(fw_context *context, fw_invocation *call, fw_study *study, fw_ran *ran) {
+    fw_survey *survey = &ran->survey;
+    if (!fw_survey_study(context, study, survey))
+        return false;
+    const char *path =
+        call->output ? call->output : fw_format(&context->arena, "results/%s", study->name);
+    if (!fw_folder_open(context, path, true, &call->folder))
+        return false;
     fw_print_notices(context, call);
-    if (published && !call->quiet)
-        fprintf(stderr, "Results: %s\n", path);
-    name_figures(call, &drawn);
-    return published;
+    if (call->sbatch_options)
+        return submit(context, call, survey);
+
+    call->running.show = !call->quiet && isatty(STDERR_FILENO) ? fw_print_progress : NULL;
+    fw_store *store = fw_store_open(context, path);
+    fw_run_counts counts;
+    if (!store || !fw_run_points(context, survey, store, &call->running, &counts))
+        return false;
+    const char *noun = survey->replications > 1 ? "runs" : "points";
+    if (counts.reused && !call->quiet)
+        fprintf(stderr, "Reused: %zu of %zu %s, which %s has stored\n", counts.reused,
+                survey->runs.count, noun, path);
+    if (counts.missing == 0)
+        return publish(context, call, store, ran);
+    call->points_failed = counts.failed;
+    if (!call->quiet || counts.failed)
+        fprintf(stderr,
+                "This shard has ended, with %zu failed. %zu of %zu %s are still missing from %s: "
+                "the last shard to end, or this command without --shard, writes the results\n",
+                counts.failed, counts.missing, survey->runs.count, noun, path);
+    return true;
 }
 
 bool fw_command_run(fw_context *context, fw_invocation *call) {
@@ -86,45 +106,32 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
                          "run needs a study file, or --machine and --workload; 'flitwise list' "
                          "names machines, workloads and examples");
     fw_study study;
-    fw_survey survey = {0};
-    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study) ||
-        !fw_survey_study(context, &study, &survey))
+    fw_ran ran = {0};
+    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study))
         return false;
-    const char *path =
-        call->output ? call->output : fw_format(&context->arena, "results/%s", study.name);
-    if (!fw_folder_open(context, path, true, &call->folder))
-        return false;
-    fw_print_notices(context, call);
-    if (call->sbatch_options)
-        return submit(context, call, &survey);
-
-    call->running.show = !call->quiet && isatty(STDERR_FILENO) ? fw_print_progress : NULL;
-    fw_store *store = fw_store_open(context, path);
-    fw_run_counts counts;
-    if (!store || !fw_run_points(context, &survey, store, &call->running, &counts))
-        return false;
-    const char *noun = survey.replications > 1 ? "runs" : "points";
-    if (counts.reused && !call->quiet)
-        fprintf(stderr, "Reused: %zu of %zu %s, which %s has stored\n", counts.reused,
-                survey.runs.count, noun, path);
-    if (counts.missing == 0)
-        return publish(context, call, &survey, store);
-    call->points_failed = counts.failed;
-    if (!call->quiet || counts.failed)
-        fprintf(stderr,
-                "This shard has ended, with %zu failed. %zu of %zu %s are still missing from %s: "
-                "the last shard to end, or this command without --shard, writes the results\n",
-                counts.failed, counts.missing, survey.runs.count, noun, path);
-    return true;
+    bool done = fw_run_study(context, call, &study, &ran);
+    if (ran.outcome.results.rows.count == 0)
+        return done;
+    /* Even if the disk is full the results are shown, and even if the reader has gone they are
+     * kept. */
+    print_results(context, call, &ran.outcome.results);
+    fw_print_verdicts(context, call, &ran.outcome);
+    if (done && !call->quiet)
+        fprintf(stderr, "Results: %s\n", call->folder.path);
+    if (done && !call->quiet && ran.outcome.scorecard.rows.count)
+        fprintf(stderr, "Scorecard: %s/scorecard.csv (%s)\n", call->folder.path,
+                fw_scorecard_tally(&context->arena, &ran.outcome.scorecard));
+    name_figures(call, call->folder.path, &ran.gallery);
+    return done;
 }
 
 bool fw_command_plot(fw_context *context, fw_invocation *call) {
     if (!call->operand)
         return fw_refuse(context, NULL,
                          "plot needs a results folder, as in 'flitwise plot results/NAME'");
-    fw_names drawn = {0};
-    bool done = fw_redraw(context, call->operand, &drawn);
+    fw_gallery gallery = {0};
+    bool done = fw_redraw(context, call->operand, &gallery);
     fw_print_notices(context, call);
-    name_figures(call, &drawn);
+    name_figures(call, call->operand, &gallery);
     return done;
 }

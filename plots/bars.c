@@ -45,10 +45,12 @@ const char *fw_draw_bars(fw_arena *arena, const fw_figure *figure, const fw_tabl
     if (!chart.series.shown)
         return NULL;
     fw_chart_data(&chart);
+    fw_chart_make_room(&chart);
     fw_chart_axes(&chart);
     for (size_t line = 0; line < chart.series.lines.count; line++)
         write_bars(&chart, line);
     for (size_t line = 0; line < chart.series.lines.count; line++)
         mark_fates(&chart, line);
+    fw_chart_expected(&chart, offset_of);
     return fw_script(arena, figure->name, chart.settings.items, chart.plot.items);
 }

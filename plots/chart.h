@@ -30,6 +30,11 @@ void fw_chart_data(fw_chart *chart);
 /* Marks a saturated or failed point at a place in gnuplot's coordinates. The key gets each once. */
 void fw_chart_fate(fw_chart *chart, fw_fate fate, const char *place, const char *colour);
 
+/* Widens the series' range of y to hold what is expected, and so comes before the axes. */
+void fw_chart_make_room(fw_chart *chart);
+/* Draws that. `offset_of` says how far a line's bars stand from their x, and is NULL for curves. */
+void fw_chart_expected(fw_chart *chart, double (*offset_of)(const fw_chart *, size_t line));
+
 /* Bounds and saturation against the load, or Hockney's parameters against size, where the table has
  * them. It may widen the series' ranges and add to its labels, so it comes before the rest. It
  * returns its entries in the key, to end the plot command with. */

@@ -45,6 +45,7 @@ const char *fw_draw_curves(fw_arena *arena, const fw_figure *figure, const fw_ta
         return NULL;
     fw_chart_data(&chart);
     const char *guides = fw_chart_guides(&chart);
+    fw_chart_make_room(&chart);
     fw_chart_axes(&chart);
     for (size_t line = 0; line < chart.series.lines.count; line++)
         write_line(&chart, line);
@@ -53,6 +54,7 @@ const char *fw_draw_curves(fw_arena *arena, const fw_figure *figure, const fw_ta
                       chart.series.lines.count == 1 ? fw_colour(0) : "black");
     for (size_t line = 0; line < chart.series.lines.count; line++)
         mark_gaps(&chart, line);
+    fw_chart_expected(&chart, NULL);
     return fw_script(arena, figure->name, chart.settings.items,
                      fw_format(arena, "%s%s", chart.plot.items, guides));
 }

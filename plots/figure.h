@@ -10,6 +10,18 @@ typedef enum {
     FW_EITHER_SCALE /* logarithmic if the values span two powers of ten */
 } fw_scale;
 
+/* What is expected of y at a row of the table. Each number is NAN where there is none. */
+typedef struct {
+    size_t row;
+    double value, low, high;
+    int beyond; /* 1 or -1 for a limit, which is drawn to the right or left of the row's x */
+} fw_mark_at_row;
+
+typedef struct {
+    FW_VECTOR(fw_mark_at_row) marks;
+    const double *curve; /* a y or NAN for each row; may be NULL */
+} fw_expected;
+
 /* More columns are drawn if the table has them: for a y of a_ns, a_ci_ns as error bars and fit_a_ns
  * as a line through the points; `status`; and against the offered load, the analytic bounds. */
 typedef struct fw_figure {
@@ -23,6 +35,7 @@ typedef struct fw_figure {
      * if x has names, and else curves. */
     const char *(*draw)(fw_arena *arena, const struct fw_figure *figure, const fw_table *table);
     const char *value; /* the column that colours a heat map */
+    fw_expected expected;
 } fw_figure;
 
 /* Of the files that a script draws, ending with NULL. */

@@ -1,11 +1,13 @@
 /* Writing report.html. */
 #include "plots/report.h"
 
+#include "plots/panels.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_ROWS = 1000, MOST_REMARKS = 30, LONGEST_STUDY = 100000, LARGEST_SVG = 1 << 20 };
+enum { MOST_ROWS = 1000, LARGEST_SVG = 1 << 20 };
 
 /* A user's text is escaped, so it cannot hold these. */
 #define FIGURE_START "<figure id=\"%s\">"
@@ -13,13 +15,15 @@ enum { MOST_ROWS = 1000, MOST_REMARKS = 30, LONGEST_STUDY = 100000, LARGEST_SVG 
 
 static const char style[] =
     "body{font:16px/1.45 sans-serif;max-width:62em;margin:2em auto;padding:0 1em;color:#222}"
-    "img{max-width:100%;width:50em}div,pre{overflow:auto;max-height:36em}li{white-space:pre-wrap}"
+    "img{max-width:100%;width:50em}div,pre{overflow:auto;max-height:36em}li,p{white-space:pre-wrap}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}"
     "th,td{padding:.2em .7em;text-align:right;border-bottom:1px solid #ddd}"
     "td{white-space:nowrap}figure{margin:1.5em 0}"
     "pre{background:#f5f5f5;padding:1em}";
 
-static void element(fw_arena *arena, fw_text *html, const char *tag, const char *text) {
+void fw_report_text(fw_page *report, const char *tag, const char *text) {
+    fw_arena *arena = report->arena;
+    fw_text *html = &report->html;
     fw_append(arena, html, "<%s>", tag);
     while (*text) {
         size_t plain = strcspn(text, "<>&");
@@ -31,28 +35,35 @@ static void element(fw_arena *arena, fw_text *html, const char *tag, const char 
     fw_append(arena, html, "</%s>\n", tag);
 }
 
+static void start_section(fw_page *report, const char *heading) {
+    if (heading)
+        fw_report_text(report, "h2", heading);
+}
+
 /* Columns that are empty throughout are left out. */
-static void write_table(fw_arena *arena, fw_text *html, const char *heading,
-                        const fw_table *table) {
+void fw_report_table(fw_page *report, const char *heading, const fw_table *table) {
+    fw_arena *arena = report->arena;
+    fw_text *html = &report->html;
     if (!table || table->rows.count == 0)
         return;
     size_t rows = FW_MIN(table->rows.count, MOST_ROWS);
     bool *used = FW_NEW(arena, bool, table->columns.count);
-    element(arena, html, "h2", heading);
+    start_section(report, heading);
     fw_append(arena, html, "<div><table>\n<tr>");
     for (size_t column = 0; column < table->columns.count; column++) {
         for (size_t row = 0; row < rows; row++)
             used[column] |= fw_table_get(table, row, column).kind != FW_CELL_EMPTY;
         if (used[column])
-            element(arena, html, "th", table->columns.items[column]);
+            fw_report_text(report, "th", table->columns.items[column]);
     }
     for (size_t row = 0; row < rows; row++) {
         char buffer[FW_NUMBER_TEXT_SIZE];
         fw_append(arena, html, "</tr><tr>");
         for (size_t column = 0; column < table->columns.count; column++)
             if (used[column])
-                element(arena, html, "td",
-                        fw_cell_print(fw_table_get(table, row, column), FW_READING_DIGITS, buffer));
+                fw_report_text(
+                    report, "td",
+                    fw_cell_print(fw_table_get(table, row, column), FW_READING_DIGITS, buffer));
     }
     fw_append(arena, html, "</tr></table></div>\n");
     if (table->rows.count > rows)
@@ -60,15 +71,38 @@ static void write_table(fw_arena *arena, fw_text *html, const char *heading,
                   table->name);
 }
 
-static void write_list(fw_arena *arena, fw_text *html, const char *heading,
-                       const char *const *items, size_t count) {
+void fw_report_list(fw_page *report, const char *heading, const char *const *items, size_t count) {
     if (count == 0)
         return;
-    element(arena, html, "h2", heading);
-    fw_append(arena, html, "<ul>\n");
+    start_section(report, heading);
+    fw_append(report->arena, &report->html, "<ul>\n");
     for (size_t i = 0; i < count; i++)
-        element(arena, html, "li", items[i]);
-    fw_append(arena, html, "</ul>\n");
+        fw_report_text(report, "li", items[i]);
+    fw_append(report->arena, &report->html, "</ul>\n");
+}
+
+/* Notes are too long for a column. */
+void fw_report_scorecard(fw_page *report, const char *heading, const fw_table *scorecard) {
+    static const char *const columns[] = {"quantity",      "expected", "simulated",
+                                          "error_percent", "basis",    "verdict",
+                                          "source",        "found",    NULL};
+    fw_table shown = fw_table_select(report->arena, scorecard, columns);
+    fw_report_table(report, heading, &shown);
+    FW_VECTOR(const char *) notes = {0};
+    for (size_t row = 0; row < scorecard->rows.count; row++)
+        if (*fw_text_at(scorecard, row, "note"))
+            FW_PUSH(report->arena, notes,
+                    fw_format(report->arena, "%s: %s", fw_text_at(scorecard, row, "quantity"),
+                              fw_text_at(scorecard, row, "note")));
+    fw_report_list(report, NULL, notes.items, notes.count);
+}
+
+void fw_report_figures(fw_page *report, const char *heading, const char *const *names,
+                       size_t count) {
+    start_section(report, count ? heading : NULL);
+    for (size_t i = 0; i < count; i++)
+        fw_append(report->arena, &report->html,
+                  FIGURE_START "Not drawn yet: run 'flitwise plot'." FIGURE_END "\n", names[i]);
 }
 
 /* Empty if it cannot be read. A NUL follows it. */
@@ -98,28 +132,20 @@ static bool save(fw_arena *arena, const char *folder, const char *html) {
     return false;
 }
 
-bool fw_report_write(fw_arena *arena, const char *folder, const fw_report_page *page) {
-    fw_text html = {0};
-    fw_append(arena, &html,
+fw_page fw_report_start(fw_arena *arena, const char *title) {
+    fw_page report = {arena};
+    fw_append(arena, &report.html,
               "<!DOCTYPE html>\n<html lang=\"en\">\n<head><meta charset=\"utf-8\">\n"
               "<meta name=\"viewport\" content=\"width=device-width\">\n");
-    element(arena, &html, "title", page->title);
-    fw_append(arena, &html, "<style>%s</style></head>\n<body>\n", style);
-    element(arena, &html, "h1", page->title);
-    write_list(arena, &html, "Findings", page->findings, page->finding_count);
-    if (page->figure_count)
-        element(arena, &html, "h2", "Figures");
-    for (size_t i = 0; i < page->figure_count; i++)
-        fw_append(arena, &html, FIGURE_START "Not drawn yet: run 'flitwise plot'." FIGURE_END "\n",
-                  page->figures[i]);
-    write_table(arena, &html, "Results", page->results);
-    write_table(arena, &html, "Message sizes", page->sizes);
-    write_list(arena, &html, "Notices", page->remarks, FW_MIN(page->remark_count, MOST_REMARKS));
-    element(arena, &html, "h2", "Settings");
-    element(arena, &html, "pre",
-            strlen(page->study) <= LONGEST_STUDY ? page->study : "They are long: see study.yaml.");
-    fw_append(arena, &html, "</body>\n</html>\n");
-    return save(arena, folder, html.items);
+    fw_report_text(&report, "title", title);
+    fw_append(arena, &report.html, "<style>%s</style></head>\n<body>\n", style);
+    fw_report_text(&report, "h1", title);
+    return report;
+}
+
+bool fw_report_write(fw_page *report, const char *folder) {
+    fw_append(report->arena, &report->html, "</body>\n</html>\n");
+    return save(report->arena, folder, report->html.items);
 }
 
 /* RFC 4648. */

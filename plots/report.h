@@ -5,22 +5,25 @@
 #include "model/base/table.h"
 #include "plots/gnuplot.h"
 
+/* A page that is being written. */
 typedef struct {
-    const char *title;
-    const char *const *findings;
-    size_t finding_count;
-    const fw_table *results, *sizes; /* the second may be NULL */
-    const char *const *figures;      /* names */
-    size_t figure_count;
-    const char *const *remarks;
-    size_t remark_count;
-    const char *study;
-} fw_report_page;
+    fw_arena *arena;
+    fw_text html;
+} fw_page;
 
-/* Both replace the folder's report.html, or are false and set errno. The first leaves a place for
- * each figure. The second fills those places, in order, from the figures' files, and may be
- * repeated. */
-bool fw_report_write(fw_arena *arena, const char *folder, const fw_report_page *page);
+fw_page fw_report_start(fw_arena *arena, const char *title);
+void fw_report_text(fw_page *report, const char *tag, const char *text);
+/* Each adds nothing if it has nothing to show. The heading and the table may be NULL. */
+void fw_report_list(fw_page *report, const char *heading, const char *const *items, size_t count);
+void fw_report_table(fw_page *report, const char *heading, const fw_table *table);
+void fw_report_scorecard(fw_page *report, const char *heading, const fw_table *scorecard);
+/* Leaves a place for each. A name is the path of the figure's files, without their endings. */
+void fw_report_figures(fw_page *report, const char *heading, const char *const *names,
+                       size_t count);
+
+/* Both replace the folder's report.html, or are false and set errno. The second fills the figures'
+ * places, in order, from their files, and may be repeated. */
+bool fw_report_write(fw_page *report, const char *folder);
 bool fw_report_embed(fw_arena *arena, const char *folder, const char *const *figures,
                      const fw_drawing *drawings, size_t count);
 

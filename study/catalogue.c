@@ -1,4 +1,4 @@
-/* Listing machines, topologies, routings, workloads, examples and keys. */
+/* Listing machines, topologies, routings, workloads, examples, papers and keys. */
 #include "study/catalogue.h"
 
 #include "study/built_in.h"
@@ -10,9 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, KEYS, SCHEMA, TOPICS };
+enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, PAPERS, KEYS, SCHEMA, TOPICS };
 const char *const fw_topics[TOPICS + 1] = {"machines", "topologies", "routings", "workloads",
-                                           "examples", "keys",       "schema"};
+                                           "examples", "papers",     "keys",     "schema"};
 
 static void add(fw_arena *arena, fw_table *table, const char *name, const char *fallback,
                 const char *help) {
@@ -91,6 +91,8 @@ bool fw_catalogue(fw_context *context, const char *topic, fw_table *table) {
         return add_files(context, table, "machines", "description");
     case EXAMPLES:
         return add_files(context, table, "examples", "title");
+    case PAPERS:
+        return add_files(context, table, "papers", "title");
     case TOPOLOGIES:
         add_plugins(arena, table, fw_topologies, "machine.topology.");
         return true;

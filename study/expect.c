@@ -16,6 +16,7 @@ typedef struct {
     const fw_point *first;
     const fw_study *study;
     const fw_tree *node; /* as written, less the keys that are pinned */
+    const fw_tree *whole_where;
     fw_expect_settings settings;
     fw_expectation e;
     fw_target numbers; /* of every target */
@@ -179,6 +180,24 @@ static bool varies(const reading *r, uint32_t key) {
     return false;
 }
 
+/* Whether sets have left one value to a key after `along`, which the trend may have been meant to
+ * run along. */
+static bool is_overtaken(const reading *r) {
+    const fw_study *study = r->study;
+    const char *along = study->sweep.items[r->e.along].key->text;
+    for (size_t i = study->whole_sweep->members.count; study->narrowed && i-- > 0;) {
+        const fw_member *m = &study->whole_sweep->members.items[i];
+        const char *key = strcmp(m->key->text, "variants") == 0 ? "variant" : m->key->text;
+        const fw_tree *condition = fw_tree_get(r->whole_where, key);
+        if (strcmp(key, along) == 0 || fw_tree_get(m->value, along))
+            return false;
+        if (fw_tree_get(study->written_sweep, m->key->text) != m->value &&
+            !(condition && condition->text))
+            return true;
+    }
+    return false;
+}
+
 static bool find_trend_key(reading *r) {
     const char *along = r->settings.along;
     r->e.along = along ? fw_swept_key(r->study, along) : FW_NONE;
@@ -186,7 +205,7 @@ static bool find_trend_key(reading *r) {
         return refuse_unswept(r, given(r, "along"));
     for (uint32_t key = 0; !along && key < r->study->sweep.count; key++)
         r->e.along = varies(r, key) ? key : r->e.along;
-    if (r->e.along != FW_NONE && varies(r, r->e.along))
+    if (r->e.along != FW_NONE && varies(r, r->e.along) && (along || !is_overtaken(r)))
         return true;
     return lacks_points(r, given(r, along ? "along" : "trend"),
                         "a trend needs two points or more along its key; sweep more values, or "
@@ -305,6 +324,7 @@ static bool read_one(reading *r, const fw_names *measures) {
                             .trend = s->trend,
                             .scale = s->scale,
                             .tolerance = NAN};
+    r->whole_where = s->where;
     if (!read_claim(r) || !read_conditions(r, "where", &s->where) ||
         !read_conditions(r, "relative_to", &s->relative_to) || (!r->left_out && !find_targets(r)))
         return false;

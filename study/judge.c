@@ -1,7 +1,7 @@
 /* The scorecard. An expectation's row shows the worst of its points. */
 #include "study/judge.h"
 
-#include "plots/series.h"
+#include "plots/panels.h"
 #include "study/check.h"
 #include "study/selection.h"
 
@@ -152,7 +152,8 @@ static void record(const court *c, verdict v, fw_outcome *outcome) {
     const fw_expectation *e = c->e;
     double error = 100 * (v.simulated - v.published) / fabs(v.published);
     const char *point = v.point == FW_NONE ? "" : fw_survey_point_name(arena, c->survey, v.point);
-    const char *found = fw_format(arena, "%s%s", point, v.found);
+    const char *found =
+        *point ? fw_format(arena, "%s %.*s", v.found, (int)strlen(point) - 2, point) : v.found;
     bool only_scored = !v.missed && isnan(e->tolerance) && !isnan(e->targets.items->value);
     const struct {
         const char *column;
@@ -162,7 +163,7 @@ static void record(const court *c, verdict v, fw_outcome *outcome) {
         {"quantity", fw_cell_text(e->quantity)},
         {"published", fw_cell_exact(v.published)},
         {"simulated", fw_cell_estimate(v.simulated)},
-        {"error_percent", fw_cell_estimate(round(error * 1000) / 1000)},
+        {"error_percent", fw_cell_estimate(round(error * 100) / 100)},
         {"basis", fw_cell_text(e->basis)},
         {"verdict", fw_cell_text(v.missed      ? "missed"
                                  : only_scored ? "scored"
@@ -194,4 +195,22 @@ void fw_judge(fw_context *context, fw_survey *survey, fw_outcome *outcome) {
                                         : judge_trend(&c);
         record(&c, v, outcome);
     }
+}
+
+fw_table fw_scorecard_brief(fw_arena *arena, const fw_table *scorecard) {
+    static const char *const columns[] = {"study",     "quantity",      "published",
+                                          "simulated", "error_percent", "basis",
+                                          "verdict",   "expected",      NULL};
+    return fw_table_select(arena, scorecard, columns);
+}
+
+const char *fw_scorecard_tally(fw_arena *arena, const fw_table *scorecard) {
+    size_t met = 0;
+    size_t missed = 0;
+    for (size_t row = 0; row < scorecard->rows.count; row++) {
+        met += strcmp(fw_text_at(scorecard, row, "verdict"), "met") == 0;
+        missed += strcmp(fw_text_at(scorecard, row, "verdict"), "missed") == 0;
+    }
+    return fw_format(arena, "%zu met, %zu missed and %zu only scored", met, missed,
+                     scorecard->rows.count - met - missed);
 }

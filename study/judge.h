@@ -7,4 +7,9 @@
 /* Fills the outcome's scorecard, with a row for each expectation, and its misses. */
 void fw_judge(fw_context *context, fw_survey *survey, fw_outcome *outcome);
 
+/* The columns of a scorecard that fit a screen. */
+fw_table fw_scorecard_brief(fw_arena *arena, const fw_table *scorecard);
+/* "5 met, 1 missed and 2 only scored". */
+const char *fw_scorecard_tally(fw_arena *arena, const fw_table *scorecard);
+
 #endif

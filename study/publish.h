@@ -2,14 +2,30 @@
 #ifndef FW_STUDY_PUBLISH_H
 #define FW_STUDY_PUBLISH_H
 
+#include "plots/report.h"
 #include "study/gather.h"
 
-/* Commits the folder. `drawn` gets the paths of the figures' PNG files. A figure that gnuplot does
- * not draw is a notice, and no failure. */
-bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
-                fw_folder *folder, fw_names *drawn);
+/* The figures of a folder, and what gnuplot made of each. */
+typedef struct {
+    fw_names names; /* paths within the folder, without their endings */
+    FW_VECTOR(fw_drawing) drawings;
+} fw_gallery;
 
-/* Runs the scripts of a results folder as they now stand. Fails if one cannot be drawn. */
-bool fw_redraw(fw_context *context, const char *path, fw_names *drawn);
+/* Copies the figures of a subfolder, or of the same folder if that is NULL. */
+void fw_gallery_add(fw_arena *arena, fw_gallery *gallery, const char *subfolder,
+                    const fw_gallery *more);
+
+/* Commits the folder. A figure that gnuplot does not draw is a notice, and no failure. */
+bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
+                fw_folder *folder, fw_gallery *gallery);
+
+/* Its steps. A table is written as NAME.csv, unless it has no rows. */
+bool fw_write_table(fw_context *context, fw_folder *folder, const fw_table *table);
+bool fw_commit_report(fw_context *context, fw_folder *folder, fw_page *report);
+bool fw_embed_gallery(fw_context *context, const char *path, const fw_gallery *gallery);
+
+/* Runs the scripts of a results folder as they now stand, and those of the papers' studies within
+ * it. Fails if one cannot be drawn. */
+bool fw_redraw(fw_context *context, const char *path, fw_gallery *gallery);
 
 #endif

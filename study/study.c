@@ -66,10 +66,7 @@ static const char *name_from_sets(fw_arena *arena, const fw_study *study) {
     return parts[1] ? fw_format(arena, "%s-%s", parts[0], parts[1]) : parts[0];
 }
 
-static bool read_root(fw_context *context, const char *path, fw_study *study) {
-    static const fw_origin command_line = {FW_FROM_OPTION, "the command line", ""};
-    static const fw_tree nothing = {FW_MAP, .origin = &command_line};
-    study->root = path ? fw_yaml_load(context, path, NULL) : &nothing;
+static bool check_root(fw_context *context, const fw_study *study) {
     return study->root &&
            (study->root->kind == FW_MAP ||
             fw_refuse_at(context, study->root,
@@ -77,20 +74,22 @@ static bool read_root(fw_context *context, const char *path, fw_study *study) {
                          "'flitwise list examples' names some to start from"));
 }
 
-bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
-                   fw_study *study) {
-    *study = (fw_study){.points = 1,
+/* `root` is NULL if it could not be read. */
+static bool read_study(fw_context *context, const fw_tree *root, const char *const *sets,
+                       size_t set_count, fw_study *study) {
+    *study = (fw_study){.root = root,
+                        .points = 1,
                         .bases.owner = context,
                         .inputs.arena = &context->arena,
                         .verdicts.arena = &context->arena};
     const fw_tree *own_sets = NULL;
-    if (!read_root(context, path, study) ||
+    if (!check_root(context, study) ||
         !take_section(context, study, "sweep", &study->written_sweep) ||
         !take_section(context, study, "set", &own_sets) ||
         !take_section(context, study, "machines", &study->bases.local))
         return false;
     study->inputs.copies = fw_tree_get(study->root, "files");
-    const char *whole_sweep = fw_yaml_text(&context->arena, study->written_sweep, true);
+    study->whole_sweep = study->written_sweep;
     for (size_t i = 0; i < own_sets->members.count + set_count; i++) {
         fw_override set = {0};
         if (i < own_sets->members.count)
@@ -100,11 +99,25 @@ bool fw_study_load(fw_context *context, const char *path, const char *const *set
         if (!fw_study_add_set(context, study, set))
             return false;
     }
-    study->narrowed =
-        strcmp(whole_sweep, fw_yaml_text(&context->arena, study->written_sweep, true)) != 0;
+    study->narrowed = strcmp(fw_yaml_text(&context->arena, study->whole_sweep, true),
+                             fw_yaml_text(&context->arena, study->written_sweep, true)) != 0;
     study->expect = fw_tree_get(study->root, "expect");
     study->root = fw_tree_with(&context->arena, study->root, "expect", NULL);
-    if (!fw_study_read_sweep(context, study))
+    return fw_study_read_sweep(context, study);
+}
+
+bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study) {
+    bool loaded = read_study(context, fw_built_in_parse(context, file), NULL, 0, study);
+    study->name = file->name;
+    return loaded;
+}
+
+bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
+                   fw_study *study) {
+    static const fw_origin command_line = {FW_FROM_OPTION, "the command line", ""};
+    static const fw_tree nothing = {FW_MAP, .origin = &command_line};
+    if (!read_study(context, path ? fw_yaml_load(context, path, NULL) : &nothing, sets, set_count,
+                    study))
         return false;
     study->name =
         path ? name_from_path(&context->arena, path) : name_from_sets(&context->arena, study);

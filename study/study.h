@@ -3,6 +3,7 @@
 #define FW_STUDY_STUDY_H
 
 #include "study/bases.h"
+#include "study/built_in.h"
 #include "study/inputs.h"
 #include "study/machine.h"
 #include "study/merge.h"
@@ -14,9 +15,10 @@ typedef FW_VECTOR(fw_override) fw_overrides;
 /* It lives in the arena of the context that loaded it. */
 typedef struct {
     const char *name;
-    const fw_tree *root;   /* without `set`, `sweep` and `expect` */
-    const fw_tree *expect; /* may be NULL */
-    bool narrowed;         /* whether sets have changed the sweep */
+    const fw_tree *root;        /* without `set`, `sweep` and `expect` */
+    const fw_tree *expect;      /* may be NULL */
+    const fw_tree *whole_sweep; /* before any set */
+    bool narrowed;              /* whether sets have changed the sweep */
     fw_overrides sets;
     const fw_tree *written_sweep; /* less what sets have pinned */
     fw_overrides sweep;        /* each value is a list; the variants' names stand under `variant` */
@@ -36,6 +38,7 @@ typedef struct {
 /* `path` may be NULL. Each of `sets` is KEY=VALUE, and pins a key that the study sweeps. */
 bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
                    fw_study *study);
+bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study);
 
 /* The study with its base, its sets and a point's swept values merged in, or NULL if refused.
  * Once it has succeeded for every point, threads may call it, each with its own context. */

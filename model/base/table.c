@@ -86,3 +86,16 @@ void fw_table_keep(fw_arena *arena, fw_table *table, const fw_table *from, size_
                      cell);
     }
 }
+
+fw_table fw_table_select(fw_arena *arena, const fw_table *table, const char *const *columns) {
+    fw_table part = {table->name};
+    for (size_t row = 0; row < table->rows.count; row++) {
+        fw_table_add_row(arena, &part);
+        for (const char *const *name = columns; *name; name++) {
+            uint32_t column = fw_table_find(table, *name);
+            if (column != FW_NONE)
+                fw_table_set(arena, &part, *name, fw_table_get(table, row, column));
+        }
+    }
+    return part;
+}

@@ -48,6 +48,8 @@ void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell 
 void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
 /* The same, with copies of the strings. */
 void fw_table_keep(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
+/* A table of just these columns, in this order, if it has them. The names end with NULL. */
+fw_table fw_table_select(fw_arena *arena, const fw_table *table, const char *const *columns);
 /* The column's index, or FW_NONE. */
 uint32_t fw_table_find(const fw_table *table, const char *column);
 fw_cell fw_table_get(const fw_table *table, size_t row, size_t column);

@@ -1,0 +1,67 @@
+/* The command that runs the papers' studies, and scores them. */
+#include "study/papers.h"
+#include "cli/cli.h"
+#include "study/judge.h"
+
+typedef struct {
+    fw_context *whole; /* which outlives the study's own */
+    fw_invocation call;
+    fw_paper_study *paper;
+} turn;
+
+static bool run_paper(fw_context *context, void *argument) {
+    turn *t = argument;
+    fw_study study;
+    fw_ran ran = {0};
+    if (!fw_study_load_built_in(context, t->paper->file, &study) ||
+        !fw_run_study(context, &t->call, &study, &ran))
+        return false;
+    fw_print_verdicts(context, &t->call, &ran.outcome);
+    /* Memory must fail to this call, as the study's has to be freed. */
+    t->whole->arena.out_of_memory = context->arena.out_of_memory;
+    fw_keep_paper(&t->whole->arena, t->paper, &ran.survey, &ran.outcome, &ran.gallery);
+    return true;
+}
+
+static bool take_turn(fw_context *context, fw_invocation *call, fw_paper_study *paper) {
+    turn t = {context,
+              {.output = fw_format(&context->arena, "%s/%s", call->folder.path, paper->file->name),
+               .running = call->running,
+               .quiet = call->quiet},
+              paper};
+    if (!call->quiet)
+        fprintf(stderr, "Study: %s\n", paper->file->name);
+    fw_context own = {0};
+    jmp_buf *out_of_memory = context->arena.out_of_memory;
+    bool done = fw_protect(&own, run_paper, &t);
+    context->arena.out_of_memory = out_of_memory;
+    fw_folder_close(&t.call.folder);
+    if (!done)
+        fw_set_failure(context, own.status, NULL, "%s: %s",
+                       own.failure.place ? own.failure.place : paper->file->name, own.failure.text);
+    fw_arena_free(&own.arena);
+    call->points_failed |= t.call.points_failed;
+    return done;
+}
+
+bool fw_command_papers(fw_context *context, fw_invocation *call) {
+    fw_arena *arena = &context->arena;
+    const char *path = call->output ? call->output : "results/papers";
+    fw_paper_studies studies = {0};
+    if (!fw_choose_papers(context, call->operand, &studies) ||
+        !fw_folder_open(context, path, true, &call->folder))
+        return false;
+    for (size_t i = 0; i < studies.count; i++)
+        if (!take_turn(context, call, &studies.items[i]))
+            return false;
+    bool published = fw_publish_papers(context, &studies, &call->folder);
+    fw_table scorecard = fw_papers_scorecard(arena, &studies);
+    fw_table shown =
+        call->format == FW_FORMAT_TABLE ? fw_scorecard_brief(arena, &scorecard) : scorecard;
+    fw_print_table(context, call, &shown);
+    fw_print_notices(context, call);
+    if (published && !call->quiet)
+        fprintf(stderr, "Scorecard: %s/scorecard.csv (%s)\nReport: %s/report.html\n", path,
+                fw_scorecard_tally(arena, &scorecard), path);
+    return published;
+}

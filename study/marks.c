@@ -1,0 +1,115 @@
+/* Expected values and bounds as marks, and Hockney's expected parameters as a curve. */
+#include "study/marks.h"
+
+#include "plots/labels.h"
+#include "plots/series.h"
+
+#include <math.h>
+#include <string.h>
+
+/* One for each target of the expectations of a column. A mark's row is its point. */
+static fw_expected marks_of(fw_arena *arena, const fw_survey *survey, const fw_table *results,
+                            const char *column) {
+    fw_expected expected = {0};
+    for (size_t i = 0; i < survey->expectations.all.count; i++) {
+        const fw_expectation *e = &survey->expectations.all.items[i];
+        bool is_drawn = e->trend == FW_AUTO && strcmp(e->column, column) == 0;
+        for (size_t k = 0; is_drawn && k < e->targets.count; k++) {
+            const fw_target *t = &e->targets.items[k];
+            double unit =
+                (t->reference == FW_NONE ? 1 : fw_number_at(results, t->reference, column)) /
+                e->scale;
+            bool is_range = !isnan(t->value) && !isnan(e->tolerance);
+            double low = is_range ? t->value : t->low;
+            double high = is_range ? t->value : t->high;
+            FW_PUSH(arena, expected.marks,
+                    (fw_mark_at_row){t->point, unit * t->value, unit * (low - fw_slack(e, low)),
+                                     unit * (high + fw_slack(e, high))});
+        }
+    }
+    return expected;
+}
+
+/* By point; NAN where none is expected. */
+static double *values_of(fw_arena *arena, const fw_survey *survey, const fw_table *results,
+                         const char *column) {
+    double *values = FW_NEW(arena, double, results->rows.count);
+    for (size_t point = 0; point < results->rows.count; point++)
+        values[point] = NAN;
+    fw_expected expected = marks_of(arena, survey, results, column);
+    for (size_t i = 0; i < expected.marks.count; i++)
+        if (!isnan(expected.marks.items[i].value))
+            values[expected.marks.items[i].row] = expected.marks.items[i].value;
+    return values;
+}
+
+/* The point of each row of a table of details. */
+static uint32_t *points_of(fw_arena *arena, const fw_table *labels, const fw_table *details) {
+    const char *const *keys = labels->columns.items;
+    size_t count = labels->columns.count;
+    fw_map named = {0};
+    for (uint32_t point = 0; point < labels->rows.count; point++)
+        *fw_map_entry(arena, &named, fw_text_key(fw_row_label(arena, labels, point, keys, count))) =
+            point;
+    uint32_t *points = FW_NEW(arena, uint32_t, details->rows.count);
+    for (size_t row = 0; row < details->rows.count; row++)
+        points[row] =
+            fw_map_get(&named, fw_text_key(fw_row_label(arena, details, row, keys, count)));
+    return points;
+}
+
+/* Any two of the three parameters give the time, t0 + n / r_inf. */
+static const double *hockney_curve(fw_arena *arena, const fw_survey *survey,
+                                   const fw_table *results, const fw_table *sizes,
+                                   const uint32_t *points, bool of_rate) {
+    const double *t0 = values_of(arena, survey, results, "t0_us");
+    const double *r_inf = values_of(arena, survey, results, "r_inf_MBps");
+    const double *n_half = values_of(arena, survey, results, "n_half_bytes");
+    double *curve = FW_NEW(arena, double, sizes->rows.count);
+    for (size_t row = 0; row < sizes->rows.count; row++) {
+        uint32_t p = points[row];
+        double bytes = fw_number_at(sizes, row, "counted_bytes");
+        double time = (isnan(t0[p]) ? n_half[p] / r_inf[p] : t0[p]) +
+                      bytes / (isnan(r_inf[p]) ? n_half[p] / t0[p] : r_inf[p]);
+        curve[row] = of_rate ? bytes / time : time;
+    }
+    return curve;
+}
+
+/* r_inf is the limit of the rate beyond the largest size, and t0 that of the time below the
+ * smallest. */
+static fw_expected against_size(fw_arena *arena, const fw_survey *survey, const fw_table *results,
+                                const fw_table *sizes, bool of_rate) {
+    const uint32_t *points = points_of(arena, &survey->labels, sizes);
+    fw_expected limits = marks_of(arena, survey, results, of_rate ? "r_inf_MBps" : "t0_us");
+    fw_expected expected = {.curve = hockney_curve(arena, survey, results, sizes, points, of_rate)};
+    for (size_t i = 0; i < limits.marks.count; i++) {
+        fw_mark_at_row mark = limits.marks.items[i];
+        size_t point = mark.row;
+        double furthest = -INFINITY;
+        mark.beyond = of_rate ? 1 : -1;
+        for (size_t row = 0; row < sizes->rows.count; row++) {
+            double out = mark.beyond * fw_number_at(sizes, row, "size_bytes");
+            if (points[row] == point && out > furthest) {
+                furthest = out;
+                mark.row = row;
+            }
+        }
+        if (isfinite(furthest))
+            FW_PUSH(arena, expected.marks, mark);
+    }
+    return expected;
+}
+
+fw_expected fw_expected_on(fw_arena *arena, const fw_survey *survey, const fw_outcome *outcome,
+                           const fw_figure *figure) {
+    if (!survey->expectations.all.count || !figure->y)
+        return (fw_expected){0};
+    if (strcmp(figure->table, outcome->results.name) == 0)
+        return marks_of(arena, survey, &outcome->results, figure->y);
+    bool of_rate = strcmp(figure->y, "rate_MBps") == 0;
+    if (strcmp(figure->table, "sizes") != 0 || !(of_rate || strcmp(figure->y, "time_us") == 0))
+        return (fw_expected){0};
+    return against_size(arena, survey, &outcome->results, fw_outcome_table(outcome, "sizes"),
+                        of_rate);
+}
