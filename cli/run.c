@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
@@ -13,20 +14,40 @@ static void name_figures(const fw_invocation *call, const char *path, const fw_g
             fprintf(stderr, "Figure: %s/%s.png\n", path, gallery->names.items[i]);
 }
 
-/* A table for reading leaves out traffic's finer statistics, and leaves where the time went to a
- * sentence, for each of a few points. */
+static bool is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+/* Without traffic's finer statistics, and without where the time went. */
+static fw_table for_reading(fw_arena *arena, const fw_table *results) {
+    static const char *const finer[] = {"latency_p50_ns",
+                                        "latency_p95_ns",
+                                        "latency_max_ns",
+                                        "queueing_ns",
+                                        "network_ns",
+                                        "fairness",
+                                        "warmup_ns",
+                                        "measure_ns",
+                                        "zero_load_latency_ns",
+                                        "throughput_bound",
+                                        NULL};
+    fw_names kept = {0};
+    for (size_t i = 0; i < results->columns.count; i++) {
+        const char *name = results->columns.items[i];
+        if (!is_among(name, finer) && !is_among(name, fw_closing_columns + 1))
+            FW_PUSH(arena, kept, name);
+    }
+    FW_PUSH(arena, kept, NULL);
+    return fw_table_select(arena, results, kept.items);
+}
+
+/* A table for reading leaves where the time went to a sentence, for each of a few points. */
 static void print_results(fw_context *context, const fw_invocation *call, const fw_table *results) {
     enum { MOST_SENTENCES = 4 };
-    fw_table shown = *results;
-    uint32_t percentiles = fw_table_find(results, "latency_p50_ns");
-    uint32_t account = fw_table_find(results, fw_closing_columns[1]);
-    /* A variant that is not traffic has its results further right. */
-    for (size_t row = 0; row < results->rows.count; row++)
-        if (fw_table_get(results, row, fw_table_find(results, "offered_load")).kind !=
-            FW_CELL_NUMBER)
-            percentiles = FW_NONE;
-    if (call->format == FW_FORMAT_TABLE)
-        shown.columns.count = FW_MIN(percentiles, account);
+    fw_table shown =
+        call->format == FW_FORMAT_TABLE ? for_reading(&context->arena, results) : *results;
     fw_print_table(context, call, &shown);
     size_t rows = results->rows.count;
     for (size_t row = 0;

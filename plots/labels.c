@@ -54,6 +54,12 @@ const char *fw_axis_label(fw_arena *arena, const char *column) {
     return *unit ? fw_format(arena, "%s [%s]", name, unit) : name;
 }
 
+const char *fw_interval_column(fw_arena *arena, const char *column) {
+    const char *unit = strrchr(column, '_');
+    unit = unit && strcmp(unit, "_load") != 0 ? unit : strchr(column, '\0');
+    return fw_format(arena, "%.*s_ci%s", (int)(unit - column), column, unit);
+}
+
 const char *fw_short_number(fw_arena *arena, double number) {
     return fw_format(arena, fabs(number) >= 999 && fabs(number) < 1e9 ? "%.0f" : "%.3g", number);
 }

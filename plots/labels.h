@@ -12,6 +12,8 @@
 const char *fw_column_name(fw_arena *arena, const char *column);
 const char *fw_column_unit(fw_arena *arena, const char *column);
 const char *fw_axis_label(fw_arena *arena, const char *column);
+/* time_ci_us for time_us. */
+const char *fw_interval_column(fw_arena *arena, const char *column);
 
 /* To three digits or the nearest whole number; a power of ten only if very large or small. */
 const char *fw_short_number(fw_arena *arena, double number);

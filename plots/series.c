@@ -100,10 +100,7 @@ static void choose_x_scale(fw_series *series, fw_scale scale) {
 fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_table *table,
                            bool by_category) {
     const char *y = figure->y;
-    const char *unit = strrchr(y, '_');
-    const char *error = fw_format(arena, "%s_ci", y);
-    if (unit && fw_table_find(table, error) == FW_NONE)
-        error = fw_format(arena, "%.*s_ci%s", (int)(unit - y), y, unit);
+    const char *error = fw_interval_column(arena, y);
     const char *fit = fw_format(arena, "fit_%s", y);
     fw_series series = {
         .least_x = INFINITY, .most_x = -INFINITY, .least_y = INFINITY, .most_y = -INFINITY};

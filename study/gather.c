@@ -1,6 +1,7 @@
 /* Points are taken in order, and one run at a time is in memory. */
 #include "study/gather.h"
 
+#include "plots/labels.h"
 #include "study/chrome_trace.h"
 #include "study/formats.h"
 

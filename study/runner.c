@@ -217,39 +217,38 @@ static bool run_missing(fw_context *context, fw_survey *survey, fw_store *store,
     return true;
 }
 
-/* Returns how many curves still lack theirs, or -1. */
-static long set_loads(fw_context *context, const fw_survey *searched, fw_store *store) {
-    long lacking = 0;
+/* Surveys the study again with the loads that are known. `lacking` is set if any curve's are not.
+ */
+static bool set_loads(fw_context *context, const fw_survey *searched, fw_store *store,
+                      fw_survey *survey, bool *lacking) {
     for (size_t first = 0; first < searched->study->points; first += FW_AUTO_LOADS) {
         uint64_t key = key_of(searched, first * searched->replications, true);
         fw_record record;
         if (fw_store_has(store, key) == FW_NOT_STORED) {
-            lacking++;
+            *lacking = true;
             continue;
         }
         if (!fw_store_get(context, store, key, &record))
-            return -1;
+            return false;
         /* The points of a curve whose search has failed will fail too, and say why. */
         double load = record.failure ? 1 : fw_table_get(&record.findings.summary, 0, 0).number;
         fw_study_set_loads(&context->arena, searched->study, first, load);
     }
-    return lacking;
+    return fw_survey_study(context, searched->study, survey);
 }
 
 bool fw_run_points(fw_context *context, fw_survey *survey, fw_store *store,
                    const fw_run_options *options, fw_run_counts *counts) {
     fw_study *study = survey->study;
     const fw_survey searched = *survey;
-    long lacking = 0;
+    bool lacking = false;
     if (study->finds_loads && (!run_missing(context, survey, store, options, true, counts) ||
-                               (lacking = set_loads(context, &searched, store)) < 0 ||
-                               !fw_survey_study(context, study, survey)))
+                               !set_loads(context, &searched, store, survey, &lacking)))
         return false;
     if (!run_missing(context, survey, store, options, false, counts))
         return false;
     /* Other shards may have found their loads meanwhile. */
-    if (lacking &&
-        (set_loads(context, &searched, store) < 0 || !fw_survey_study(context, study, survey)))
+    if (lacking && !set_loads(context, &searched, store, survey, &lacking))
         return false;
     for (size_t run = 0; run < survey->runs.count; run++)
         fw_store_want(store, survey->runs.items[run].key);

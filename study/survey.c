@@ -1,6 +1,7 @@
 /* The pass over all points that comes before a run. */
 #include "study/survey.h"
 
+#include "plots/labels.h"
 #include "study/yaml_text.h"
 
 #include <math.h>
@@ -32,12 +33,6 @@ void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *
                                 .if_set = notices[i].if_set});
         *said = 1;
     }
-}
-
-const char *fw_interval_column(fw_arena *arena, const char *column) {
-    const char *unit = strrchr(column, '_');
-    unit = unit && strcmp(unit, "_load") != 0 ? unit : strchr(column, '\0');
-    return fw_format(arena, "%.*s_ci%s", (int)(unit - column), column, unit);
 }
 
 const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point) {

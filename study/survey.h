@@ -35,8 +35,6 @@ bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey);
 /* Copies to `context` those of the notices that are new. */
 void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *notices,
                        size_t count);
-/* time_ci_us for time_us. */
-const char *fw_interval_column(fw_arena *arena, const char *column);
 /* "at a = 1, b = 2: " for a point of a sweep, and otherwise "". */
 const char *fw_survey_point_name(fw_arena *arena, const fw_survey *survey, size_t point);
 

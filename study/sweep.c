@@ -163,18 +163,22 @@ static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, 
            fw_tree_follow(arena, value, inner + strlen(outer), NULL);
 }
 
+static bool any_value_gives_key(fw_arena *arena, const fw_override *swept, const char *inner) {
+    const char *key = swept->key->text;
+    for (size_t v = 0; is_under(inner, key) && v < swept->value->members.count; v++)
+        if (gives_key(arena, key, swept->value->members.items[v].value, inner))
+            return true;
+    return false;
+}
+
 /* The variant's key and a swept one overlap if they are the same, or a map of one holds the other.
  */
 static bool check_variant_key(fw_context *context, const fw_study *study, const fw_member *own) {
     const char *key = own->key->text;
     for (size_t i = 0; i < study->sweep.count; i++) {
         const char *swept = study->sweep.items[i].key->text;
-        const fw_tree *values = study->sweep.items[i].value;
-        bool overlaps =
-            strcmp(swept, key) == 0 || gives_key(&context->arena, key, own->value, swept);
-        for (size_t v = 0; is_under(key, swept) && v < values->members.count; v++)
-            overlaps |= gives_key(&context->arena, swept, values->members.items[v].value, key);
-        if (overlaps)
+        if (strcmp(swept, key) == 0 || gives_key(&context->arena, key, own->value, swept) ||
+            any_value_gives_key(&context->arena, &study->sweep.items[i], key))
             return fw_refuse_at(
                 context, own->key,
                 "%s is swept twice, as this variant gives a value too; keep one of them", swept);
@@ -255,11 +259,10 @@ static bool check_overlaps(fw_context *context, const fw_study *study, const fw_
         if (is_set && other->value->kind == FW_MAP && gives_key(arena, name, other->value, key))
             fw_notify(context, NULL,
                       "the value that is set for %s has no effect, as that key is swept", key);
-        for (size_t v = 0; is_under(name, key) && v < swept->value->members.count; v++)
-            if (gives_key(arena, key, swept->value->members.items[v].value, name))
-                return fw_refuse_at(context, other->key,
-                                    "%s is also given by the swept values of %s; keep one of them",
-                                    name, key);
+        if (any_value_gives_key(arena, swept, name))
+            return fw_refuse_at(context, other->key,
+                                "%s is also given by the swept values of %s; keep one of them",
+                                name, key);
     }
     return true;
 }
