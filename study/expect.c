@@ -87,6 +87,14 @@ static bool lacks_points(reading *r, const fw_tree *place, const char *fault) {
     return r->study->narrowed || fw_refuse_at(r->context, place, "%s", fault);
 }
 
+static bool is_ambiguous(const reading *r, uint32_t key, const fw_tree *condition) {
+    const fw_tree *values = r->study->sweep.items[key].value;
+    size_t matches = 0;
+    for (size_t i = 0; !condition->text && i < values->members.count; i++)
+        matches += fw_meets(&r->context->arena, values->members.items[i].value, condition);
+    return matches > 1;
+}
+
 /* Leaves only swept keys in `*conditions`. A pinned key holds for all points or for none. */
 static bool read_conditions(reading *r, const char *name, const fw_tree **conditions) {
     fw_arena *arena = &r->context->arena;
@@ -99,7 +107,12 @@ static bool read_conditions(reading *r, const char *name, const fw_tree **condit
         const fw_tree *pinned = fw_pinned_value(r->study, m->key->text);
         if (!fw_check_condition(r->context, m->value))
             return false;
-        if (fw_swept_key(r->study, m->key->text) != FW_NONE)
+        uint32_t key = fw_swept_key(r->study, m->key->text);
+        if (key != FW_NONE && conditions != &r->settings.where && is_ambiguous(r, key, m->value))
+            return fw_refuse_at(r->context, m->value,
+                                "this names several values of %s; give relative_to one value",
+                                m->key->text);
+        if (key != FW_NONE)
             continue;
         if (!pinned || !r->study->narrowed)
             return refuse_unswept(r, m->key);

@@ -21,7 +21,7 @@ TEST(examples_short_forms_and_resolved_studies_fit_the_schema) {
                        "machine: {faults: {links: [[3, 4]]}, collectives: {allreduce: ring}}\n");
     shell("flitwise run short.yaml --set 'figures=[]' -o out");
     assert_int_equal(validate("'" FLITWISE_SOURCE
-                              "'/configs/examples/*.yaml short.yaml range.yaml out/study.yaml"),
+                              "'/configs/[ep]*s/*.yaml short.yaml range.yaml out/study.yaml"),
                      0);
 }
 
