@@ -133,18 +133,21 @@ static const fw_tree *without_auto_load(const reading *r, const fw_tree *conditi
 static bool select_points(reading *r, const fw_tree *where) {
     fw_arena *arena = &r->context->arena;
     const fw_tree *relative_to = r->settings.relative_to;
+    size_t model = 0;
+    while (model < r->study->points && !fw_point_meets(arena, r->study, model, relative_to))
+        model++;
+    if (model == r->study->points)
+        return lacks_points(r, relative_to,
+                            "no point has these values; give each key one that it is swept over");
     r->e.targets.count = 0;
     for (size_t point = 0; point < r->study->points; point++) {
         if (!fw_point_meets(arena, r->study, point, where))
             continue;
         fw_target target = r->numbers;
         target.point = point;
-        target.reference = FW_NONE;
-        if (relative_to->members.count &&
-            (target.reference = fw_counterpart(arena, r->study, point, relative_to)) == FW_NONE)
-            return lacks_points(r, relative_to,
-                                "no point has these values; give each key one that it is swept "
-                                "over");
+        target.reference = relative_to->members.count
+                               ? fw_counterpart(r->study, point, model, relative_to)
+                               : FW_NONE;
         /* A trend may start from the point that it is relative to. Else that says nothing. */
         if (target.reference != point || r->e.trend != FW_AUTO)
             FW_PUSH(arena, r->e.targets, target);

@@ -44,8 +44,8 @@ static const char *lack_at(court *c, size_t point) {
     fw_arena *arena = &c->context->arena;
     if (fw_fate_of(c->results, point) == FW_FAILED_POINT)
         return fw_format(arena, "the status %s", cell_of(c, point, "status", false).text);
-    return cell_of(c, point, c->e->column, c->e->of_check).kind == FW_CELL_EMPTY ? "no value"
-                                                                                 : NULL;
+    fw_cell cell = cell_of(c, point, c->e->column, c->e->of_check);
+    return cell.kind == (c->e->word ? FW_CELL_TEXT : FW_CELL_NUMBER) ? NULL : "no value";
 }
 
 static double measure(court *c, const fw_target *target) {

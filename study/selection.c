@@ -93,30 +93,13 @@ bool fw_point_meets(fw_arena *arena, const fw_study *study, size_t point,
 
 size_t fw_point_along(const fw_study *study, size_t point, uint32_t key, size_t index) {
     size_t stride = study->strides.items[key];
-    size_t own = point / stride % study->sweep.items[key].value->members.count;
-    return point - own * stride + index * stride;
+    return point - fw_study_value_index(study, key, point) * stride + index * stride;
 }
 
-/* Paired keys share a stride, and one index must suit them all. */
-static bool axis_meets(fw_arena *arena, const fw_study *study, size_t point, uint32_t axis,
-                       const fw_tree *conditions) {
-    for (size_t i = 0; i < conditions->members.count; i++) {
-        const fw_member *m = &conditions->members.items[i];
-        if (study->strides.items[fw_swept_key(study, m->key->text)] == study->strides.items[axis] &&
-            !key_meets(arena, study, point, m))
-            return false;
+size_t fw_counterpart(const fw_study *study, size_t point, size_t model, const fw_tree *keys) {
+    for (size_t i = 0; i < keys->members.count; i++) {
+        uint32_t key = fw_swept_key(study, keys->members.items[i].key->text);
+        point = fw_point_along(study, point, key, fw_study_value_index(study, key, model));
     }
-    return true;
-}
-
-size_t fw_counterpart(fw_arena *arena, const fw_study *study, size_t point,
-                      const fw_tree *conditions) {
-    for (size_t i = 0; i < conditions->members.count; i++) {
-        uint32_t key = fw_swept_key(study, conditions->members.items[i].key->text);
-        size_t count = study->sweep.items[key].value->members.count;
-        for (size_t index = 0; index < count && !axis_meets(arena, study, point, key, conditions);
-             index++)
-            point = fw_point_along(study, point, key, index);
-    }
-    return fw_point_meets(arena, study, point, conditions) ? point : FW_NONE;
+    return point;
 }

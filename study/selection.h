@@ -17,10 +17,9 @@ bool fw_meets(fw_arena *arena, const fw_tree *value, const fw_tree *condition);
 bool fw_point_meets(fw_arena *arena, const fw_study *study, size_t point,
                     const fw_tree *conditions);
 
-/* The point that meets the conditions, and is like `point` in all keys but theirs and those paired
- * with them; or FW_NONE. */
-size_t fw_counterpart(fw_arena *arena, const fw_study *study, size_t point,
-                      const fw_tree *conditions);
+/* The point that is like `model` in the keys of this map and those paired with them, and like
+ * `point` in the rest. */
+size_t fw_counterpart(const fw_study *study, size_t point, size_t model, const fw_tree *keys);
 /* The point that has the key's value of this index, and is otherwise like `point`. */
 size_t fw_point_along(const fw_study *study, size_t point, uint32_t key, size_t index);
 /* The amount of a quantity, or NAN. */

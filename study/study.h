@@ -52,7 +52,8 @@ fw_overrides fw_study_overrides(fw_arena *arena, const fw_study *study, size_t p
 /* Gives the FW_AUTO_LOADS points from `first` their loads. */
 void fw_study_set_loads(fw_arena *arena, fw_study *study, size_t first, double saturation);
 
-/* The value that the swept key with this index has at a point. */
+/* The value that the swept key with this index has at a point, and its place in the list. */
+size_t fw_study_value_index(const fw_study *study, size_t key, size_t point);
 const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point);
 
 /* A study that needs no other file and gives the same results. `resolved` is its first point. */

@@ -287,14 +287,16 @@ bool fw_study_read_sweep(fw_context *context, fw_study *study) {
     return (!load || add_auto_loads(context, study, load)) && check_variants(context, study);
 }
 
-static size_t value_index(const fw_study *study, size_t key, size_t point) {
+size_t fw_study_value_index(const fw_study *study, size_t key, size_t point) {
     return point / study->strides.items[key] % study->sweep.items[key].value->members.count;
 }
 
 const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point) {
     if (study->loads && key + 1 == study->sweep.count && study->loads[point])
         return study->loads[point];
-    return study->sweep.items[key].value->members.items[value_index(study, key, point)].value;
+    return study->sweep.items[key]
+        .value->members.items[fw_study_value_index(study, key, point)]
+        .value;
 }
 
 fw_overrides fw_study_overrides(fw_arena *arena, const fw_study *study, size_t point) {
@@ -308,7 +310,7 @@ fw_overrides fw_study_overrides(fw_arena *arena, const fw_study *study, size_t p
             continue;
         }
         const fw_tree *variant =
-            study->variants->members.items[value_index(study, key, point)].value;
+            study->variants->members.items[fw_study_value_index(study, key, point)].value;
         for (const fw_member *m = variant->members.items;
              m < variant->members.items + variant->members.count; m++)
             if (strcmp(m->key->text, "name") != 0)

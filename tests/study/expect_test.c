@@ -6,10 +6,10 @@
     "machine: {topology: {kind: mesh, shape: [2]}, link: {bandwidth: 1 GB/s}, "                 \
     "links: {host: {bandwidth: unlimited}}, host: {send_overhead: 1 us}, packet: {flit: 10 B, " \
     "payload: 1000 B}}\n"
-#define SWEEP                   \
-    MACHINE                     \
-        "workload: ping-pong\n" \
-        "sweep: {machine.link.bandwidth: [1 GB/s, 2 GB/s], workload.size: [3000, 1 KB, 2000]}\n"
+#define SWEEP               \
+    MACHINE                 \
+    "workload: ping-pong\n" \
+    "sweep: {machine.link.bandwidth: [1 GB/s, 2 GB/s], workload.size: [3000, 1 KB, 2000]}\n"
 #define CITED "source: Formula, basis: predicted"
 #define SLOW "machine.link.bandwidth: 1000 MB/s"
 #define FIRST "column: time_us, where: {" SLOW ", workload.size: 1000}, "
