@@ -21,6 +21,12 @@ static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t
     return closed;
 }
 
+static bool are_neighbours(const fw_platform *platform, uint32_t a, uint32_t b) {
+    const fw_net *net = &((const fw_machine *)platform->owner)->net;
+    uint32_t from = fw_net_router_of(net, a);
+    return from == fw_net_router_of(net, b) || fw_net_has_link(net, from, fw_net_router_of(net, b));
+}
+
 static bool describe_platform(fw_context *context, const fw_host_settings *host,
                               fw_machine *machine) {
     const fw_net *net = &machine->net;
@@ -43,10 +49,12 @@ static bool describe_platform(fw_context *context, const fw_host_settings *host,
         .group_nodes = group,
         .dimensions = net->dimensions,
         .shape = net->shape,
-        .message_limit =
-            host->message_limit == FW_AUTO ? (int64_t)FW_MOST_BYTES : host->message_limit,
+        .message_limit = host->message_limit == FW_AUTO || host->split_messages
+                             ? (int64_t)FW_MOST_BYTES
+                             : host->message_limit,
         .seed = machine->fabric.seed,
         .ring = ring_of_nodes,
+        .are_neighbours = are_neighbours,
         .owner = machine,
     };
     return count || fw_refuse(context, "machine.faults", "no node is left; fail fewer routers");
@@ -77,6 +85,13 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
                                      host->unexpected_bandwidth,
                                      host->one_sided_overhead,
                                      host->shared_memory,
+                                     host->forwarding,
+                                     host->buffer,
+                                     host->block_transfer,
+                                     host->atomic_time,
+                                     &machine->fabric,
+                                     machine->net.nodes,
+                                     .failed = machine->platform.failed,
                                      host->byte_order,
                                      host->poll_time,
                                      host->poll_priority,
@@ -85,15 +100,17 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
     return true;
 }
 
-static bool check_rules(fw_context *context, fw_collective collective, fw_list list) {
+static bool check_rules(fw_context *context, const fw_collective_rules *all,
+                        fw_collective collective) {
+    fw_list list = all->of[collective];
     const fw_collective_rule *rules = list.items;
     for (size_t i = 0; i < list.count; i++) {
         const char *key = fw_format(&context->arena, "machine.collectives.%s.%zu",
                                     fw_collective_params.rows[collective].key, i);
-        if (!fw_check_algorithm(context, key, collective, (fw_algorithm)rules[i].algorithm))
+        if (!fw_check_algorithm(context, key, all, collective, (fw_algorithm)rules[i].algorithm))
             return false;
         if (rules[i].max_size != FW_AUTO &&
-            (collective == FW_ALLTOALLV || collective == FW_BARRIER))
+            (collective == FW_ALLTOALLV || !fw_has_data(collective)))
             return fw_refuse(context, key, "%s has no one size to choose by; leave out max_size",
                              fw_collective_names[collective]);
         if (i && (uint64_t)rules[i].max_size <= (uint64_t)rules[i - 1].max_size &&
@@ -103,6 +120,59 @@ static bool check_rules(fw_context *context, fw_collective collective, fw_list l
                              "first, or, to try each algorithm, put the key under sweep");
     }
     return true;
+}
+
+static bool check_forwarding(fw_context *context, const fw_machine *machine) {
+    const fw_net *net = &machine->net;
+    const char *key = "machine.host.forwarding.by";
+    if (machine->costs.forwarding.by == FW_BY_ROUTER)
+        return true;
+    bool is_direct = net->nodes == net->routers;
+    for (uint32_t node = 0; is_direct && node < net->nodes; node++)
+        is_direct =
+            fw_net_router_of(net, node) == node &&
+            fw_net_node_works(net, node) == !(net->failed_routers && net->failed_routers[node]);
+    const fw_routing *routing = machine->fabric.routing;
+    if (routing->adaptive || routing->has_optional || routing->detour == FW_DETOUR_IF_BUSY)
+        fw_notify(context, "machine.routing",
+                  "nodes that forward in software see no load, so programs' messages take shortest "
+                  "routes at random");
+    return is_direct ||
+           fw_refuse(context, key,
+                     "nodes can forward only where each router has its own working node, as on a "
+                     "hypercube or a torus; use such a network, or set %s to router",
+                     key);
+}
+
+static bool wraps_round(const fw_machine *machine) {
+    const char *name = machine->topology->about.name;
+    return strcmp(name, "torus") == 0 || strcmp(name, "hypercube") == 0;
+}
+
+static void note_idle_keys(fw_context *context, const fw_machine_settings *settings) {
+    const fw_host_settings *host = &settings->host;
+    const struct {
+        bool is_idle;
+        const char *key, *reason;
+    } keys[] = {
+        {host->forwarding.by == FW_BY_ROUTER, "host.forwarding.overhead", "the routers forward"},
+        {host->forwarding.by == FW_BY_ROUTER, "host.forwarding.bandwidth", "the routers forward"},
+        {host->forwarding.by == FW_BY_ROUTER, "host.forwarding.max_inputs", "the routers forward"},
+        {host->buffer.size == FW_AUTO, "host.buffer.slot", "the buffer has no size"},
+        {host->buffer.size == FW_AUTO && host->buffer.messages == FW_AUTO, "host.buffer.when_full",
+         "the buffer has no limit"},
+        {host->buffer.direct_receive && !host->buffer.buffered_send, "host.buffer.bandwidth",
+         "nothing is copied"},
+        {host->buffer.direct_receive, "host.receive_overhead", "messages are received directly"},
+        {host->block_transfer.min_size == FW_AUTO, "host.block_transfer.overhead",
+         "there is no min_size"},
+        {host->message_limit == FW_AUTO, "host.split_messages", "there is no message_limit"},
+        {settings->barrier_tree.delay == FW_AUTO, "barrier_tree.arity", "the tree has no delay"},
+    };
+    for (size_t i = 0; i < FW_COUNT_OF(keys); i++)
+        if (keys[i].is_idle)
+            fw_no_effect(context, fw_format(&context->arena, "machine.%s", keys[i].key),
+                         keys[i].reason);
 }
 
 bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settings,
@@ -115,8 +185,16 @@ bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settin
     platform->rates = (fw_compute_rates){host->speed, .combine_bandwidth = host->combine_bandwidth};
     memcpy(platform->rates.kernels, host->nas_speeds, sizeof host->nas_speeds);
     platform->collectives = settings->collectives;
+    platform->collectives.tree = settings->barrier_tree;
+    platform->reach = (fw_reach_kind)settings->reach;
+    note_idle_keys(context, settings);
+    if (!check_forwarding(context, machine) || !fw_machine_set_io(context, settings->io, machine))
+        return false;
+    if (platform->reach == FW_REACH_SHIFTS && !wraps_round(machine))
+        return fw_refuse(context, "machine.reach",
+                         "homogeneous shifts need a torus or a hypercube; use neighbours or any");
     for (fw_collective i = 0; i < FW_COLLECTIVES; i++)
-        if (!check_rules(context, i, settings->collectives.of[i]))
+        if (!check_rules(context, &platform->collectives, i))
             return false;
     return true;
 }

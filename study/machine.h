@@ -43,6 +43,7 @@ bool fw_fail_parts(fw_context *context, const fw_fault_settings *faults, uint64_
                    fw_net *net);
 bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settings,
                           fw_machine *machine);
+bool fw_machine_set_io(fw_context *context, fw_list list, fw_machine *machine);
 bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settings,
                           fw_verdicts *known, fw_machine *machine);
 

@@ -22,7 +22,7 @@ enum { SEEDS_APART = 1000000 };
 
 static bool shares_a_node(fw_arena *arena, const fw_point *point) {
     const fw_job *job = &point->job;
-    bool *used = FW_NEW(arena, bool, point->machine.net.nodes);
+    bool *used = FW_NEW(arena, bool, point->machine.net.nodes + point->machine.platform.io_nodes);
     for (size_t i = 0; i < FW_MAX(job->part_count, 1); i++) {
         const fw_program *program = job->parts ? &job->parts[i] : &job->program;
         for (uint32_t rank = 0; rank < program->ranks; used[program->nodes[rank++]] = true)
@@ -39,13 +39,21 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
          row++)
         if (strcmp(row->key, "channels") != 0 && strcmp(row->key, "bus_bandwidth") != 0)
             fw_no_effect(context, fw_format(arena, "machine.host.%s", row->key), without);
-    static const char *const optional[] = {"machine.host.speed", "machine.host.nas_speeds",
-                                           "machine.collectives", "machine.host.combine_bandwidth",
-                                           "machine.host.one_sided_overhead"};
+    static const struct {
+        unsigned use;
+        const char *key;
+    } optional[] = {{FW_USES_SPEED, "machine.host.speed"},
+                    {FW_USES_KERNELS, "machine.host.nas_speeds"},
+                    {FW_USES_RULES, "machine.collectives"},
+                    {FW_USES_TREE, "machine.barrier_tree"},
+                    {FW_USES_COMBINING, "machine.host.combine_bandwidth"},
+                    {FW_USES_ONE_SIDED, "machine.host.one_sided_overhead"},
+                    {FW_USES_ONE_SIDED, "machine.host.block_transfer"},
+                    {FW_USES_ATOMICS, "machine.host.atomic_time"}};
     for (size_t i = 0; i < FW_COUNT_OF(optional); i++)
-        if (!(point->job.uses >> i & 1) &&
-            (!point->job.traffic.destination || 1U << i == FW_USES_RULES))
-            fw_no_effect(context, optional[i], "this workload does not use it");
+        if (!(point->job.uses & optional[i].use) &&
+            (!point->job.traffic.destination || !strstr(optional[i].key, ".host.")))
+            fw_no_effect(context, optional[i].key, "this workload does not use it");
     if (!point->job.traffic.destination && !shares_a_node(arena, point))
         fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
     if (point->settings.fidelity == FW_FLOW) {
@@ -89,8 +97,11 @@ double fw_point_flits(const fw_point *point) {
 
 double fw_point_messages(const fw_point *point) {
     const fw_job *job = &point->job;
-    return job->traffic.destination ? fw_load_test_plan(&point->machine, &job->traffic).packets
-                                    : job->messages;
+    if (job->traffic.destination)
+        return fw_load_test_plan(&point->machine, &job->traffic).packets;
+    /* Software forwards each packet as a message. */
+    return job->messages +
+           (point->machine.costs.forwarding.by ? job->bytes / point->machine.fabric.payload : 0);
 }
 
 static bool check_flows(fw_context *context, const fw_point *point) {

@@ -133,6 +133,7 @@ static void rank_busy(void *state, uint32_t rank, fw_activity activity, fw_time 
                       fw_time duration) {
     fw_recorder *r = state;
     r->now = now;
+    now = FW_MAX(now, r->free_since[rank]);
     if (!duration || !is_open(r, &r->activity, now))
         return;
     add_span(r, rank, FW_WAITING, r->free_since[rank], now);

@@ -75,6 +75,8 @@ static const fw_param link_rows[] = {
      .help = "The rate of a link in each direction, such as 300 MB/s."},
     {FW_KEY(fw_link_settings, latency, TIME, "0 ns"), .max = FW_LONGEST,
      .help = "The time of flight along a link."},
+    {FW_KEY(fw_link_settings, efficiency, NUMBER, "1"), .min = 0.001, .max = 1,
+     .help = "The share of every link's bandwidth that its coding and protocol leave for packets."},
     {BUFFER_KEY},
     {0},
 };
@@ -151,6 +153,15 @@ static const fw_param machine_rows[] = {
     {FW_KEY(fw_machine_settings, collectives, GROUP, "{}"), .group = &fw_collective_params,
      .help = "The algorithm of each collective: a name, or rules of which the first that fits is "
              "used."},
+    {FW_KEY(fw_machine_settings, barrier_tree, GROUP, "{}"), .group = &fw_barrier_tree_params,
+     .help = "Wires of their own for barriers and eurekas."},
+    {FW_KEY(fw_machine_settings, io, GROUP, "[]"), .group = &fw_io_params, .most = 64,
+     .help = "Devices, such as front ends, I/O boards and disks. Their nodes are numbered after "
+             "the others."},
+    {FW_KEY(fw_machine_settings, reach, CHOICE, "any"),
+     .choices = (const char *const[]){"any", "neighbours", "homogeneous-shifts", NULL},
+     .help = "Where a node can send. The last adds to its neighbours any node one step away in "
+             "each dimension, if all nodes do the same."},
     {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
      .help = "Run even a network that can deadlock."},
     {FW_KEY(fw_machine_settings, gateway, COUNT, "0"), .max = UINT32_MAX,

@@ -16,6 +16,7 @@ typedef struct {
     double bandwidth;
     fw_time latency;
     int64_t buffer;
+    double efficiency; /* only of `link` */
 } fw_link_settings;
 
 typedef struct {
@@ -44,11 +45,23 @@ typedef struct {
     double bus_bandwidth, copy_bandwidth, unexpected_bandwidth, combine_bandwidth;
     fw_list regimes;
     fw_shared_memory shared_memory;
+    fw_forwarding forwarding;
+    fw_message_buffer buffer;
+    fw_block_transfer block_transfer;
+    fw_time atomic_time;
+    bool split_messages;
     int64_t byte_order, conversion, poll_priority;
     double conversion_bandwidth;
     fw_time poll_time;
     double speed, nas_speeds[FW_KERNELS];
 } fw_host_settings;
+
+typedef struct {
+    const char *name;
+    int64_t count, first_node, nodes;
+    double bandwidth, total_bandwidth;
+    fw_time latency, send_overhead, receive_overhead;
+} fw_io_settings;
 
 typedef struct {
     fw_list between;
@@ -73,6 +86,9 @@ typedef struct {
     fw_fault_settings faults;
     fw_host_settings host;
     fw_collective_rules collectives;
+    fw_barrier_tree barrier_tree;
+    fw_list io;
+    int64_t reach;
     bool allow_deadlock;
     int64_t gateway;
 } fw_machine_settings;
@@ -116,6 +132,7 @@ typedef struct {
     fw_list figures, files, expect;
 } fw_settings;
 
-extern const fw_params fw_study_params, fw_machine_params, fw_host_params, fw_collective_params;
+extern const fw_params fw_study_params, fw_machine_params, fw_host_params, fw_io_params,
+    fw_barrier_tree_params, fw_collective_params;
 
 #endif

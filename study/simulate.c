@@ -2,6 +2,7 @@
 #include "study/point.h"
 
 #include "analysis/hockney.h"
+#include "model/host/forwarder.h"
 #include "study/load_test.h"
 #include "study/measures.h"
 #include "study/network_map.h"
@@ -64,7 +65,8 @@ typedef struct {
 static bool execute(fw_context *context, void *argument) {
     execution *e = argument;
     fw_arena *arena = &context->arena;
-    e->fabric = fw_fabric_create(arena, &e->machine->fabric);
+    fw_fabric_config config = fw_program_fabric(arena, &e->machine->fabric, &e->machine->costs);
+    e->fabric = fw_fabric_create(arena, &config);
     e->driver = fw_runtime_create(arena, &e->machine->platform, e->programs, e->count, e->tallies);
     e->accounts = FW_NEW(arena, fw_rank_account, e->driver.ranks);
     fw_record_flits(e->recorder, e->fabric);

@@ -210,6 +210,8 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
                        fw_format(arena, "machine.cables.%zu", i), net, &w))
             return false;
 
+    for (size_t i = 0; i < w.plans.count; i++)
+        w.plans.items[i].link.bandwidth *= settings->link.efficiency;
     const wire_plan *plans = w.plans.items;
     size_t count = w.plans.count;
     bool *used = FW_NEW(arena, bool, count);

@@ -60,8 +60,8 @@ static bool prepare_call(fw_context *context, const collective_params *params,
     fw_algorithm algorithm = (fw_algorithm)(params->algorithm + 1);
     benchmark.ranks = fw_ranks_wanted(platform, &params->placement);
     benchmark.nodes = fw_place(context, platform, &params->placement, benchmark.ranks);
-    if (!benchmark.nodes ||
-        !fw_check_algorithm(context, "workload.algorithm", collective, algorithm))
+    if (!benchmark.nodes || !fw_check_algorithm(context, "workload.algorithm",
+                                                &platform->collectives, collective, algorithm))
         return false;
     if (params->root >= benchmark.ranks)
         return fw_refuse(context, "workload.root", "there is no such rank; use one from 0 to %u",
@@ -88,11 +88,10 @@ static bool prepare_call(fw_context *context, const collective_params *params,
 static bool prepare_collective(fw_context *context, const void *untyped,
                                const fw_platform *platform, fw_job *job) {
     const collective_params *params = untyped;
-    int64_t operation = params->operation;
-    if (operation == FW_BARRIER)
-        fw_no_effect(context, "workload.size", "a barrier carries no data");
-    if (operation != FW_BROADCAST && operation != FW_REDUCE && operation != FW_GATHER &&
-        operation != FW_SCATTER)
+    fw_collective operation = (fw_collective)params->operation;
+    if (!fw_has_data(operation))
+        fw_no_effect(context, "workload.size", "this operation carries no data");
+    if (!fw_has_root(operation))
         fw_no_effect(context, "workload.root", "this operation has none");
     return prepare_call(context, params, platform, (fw_benchmark){.sizes = {&params->size, 1}},
                         job);
@@ -113,7 +112,7 @@ static bool prepare_comms3(fw_context *context, const void *untyped, const fw_pl
            prepare_call(context, &params, platform, benchmark, job);
 }
 
-static void report_collective(fw_arena *arena, const void *state, fw_findings *findings) {
+static void report_call(fw_arena *arena, const void *state, fw_findings *findings) {
     const repeated_call *c = fw_stopwatch_benchmark(state)->params;
     fw_table_set(arena, &findings->summary, "time_us",
                  fw_cell_exact(fw_stopwatch_step_us(state, 0)));
@@ -121,8 +120,15 @@ static void report_collective(fw_arena *arena, const void *state, fw_findings *f
                  fw_cell_text(fw_algorithm_names[c->call.algorithm]));
 }
 
+static void report_collective(fw_arena *arena, const void *state, fw_findings *findings) {
+    report_call(arena, state, findings);
+    const repeated_call *c = fw_stopwatch_benchmark(state)->params;
+    if (fw_has_data(c->operation.collective))
+        fw_stopwatch_report_rate(arena, state, findings);
+}
+
 static void report_synch1(fw_arena *arena, const void *state, fw_findings *findings) {
-    report_collective(arena, state, findings);
+    report_call(arena, state, findings);
     fw_table_set(arena, &findings->summary, "barriers_per_s",
                  fw_cell_estimate(1e6 / fw_stopwatch_step_us(state, 0)));
 }
@@ -141,7 +147,7 @@ const fw_workload fw_collective_benchmark = {
     {"collective",
      "One collective operation, from its start until the last rank has finished.",
      {collective_rows, sizeof(collective_params)}},
-    (const char *const[]){"time_us", "algorithm", NULL},
+    (const char *const[]){"time_us", "algorithm", "rate_MBps", NULL},
     (const char *const[]){"time_us", NULL},
     prepare_collective,
     report_collective,

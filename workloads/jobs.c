@@ -83,7 +83,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
     mix *m = FW_NEW(arena, mix, 1);
     *m = (mix){jobs.items, jobs.count, FW_NEW(arena, fw_program, jobs.count)};
     fw_program *alone = FW_NEW(arena, fw_program, jobs.count);
-    bool *taken = FW_NEW(arena, bool, whole->nodes);
+    bool *taken = FW_NEW(arena, bool, whole->nodes + whole->io_nodes);
     uint32_t *left = FW_NEW(arena, uint32_t, whole->nodes);
     fw_platform platform = *whole;
     for (size_t i = 0; i < jobs.count; i++) {

@@ -1,6 +1,7 @@
 /* Messages that the user lists. Each node that takes part runs one rank, which posts all its
  * receives, then sends each of its messages when that is due. */
 #include "model/base/map.h"
+#include "workloads/reach.h"
 #include "workloads/workloads.h"
 
 #include <stdlib.h>
@@ -97,8 +98,8 @@ static void write_scripts(fw_arena *arena, exchange *e) {
 
 static bool check_message(fw_context *context, const fw_platform *platform, const message *m,
                           size_t index) {
-    if (fw_check_node(context, platform, "from", m->from) &&
-        fw_check_node(context, platform, "to", m->to) &&
+    if (fw_check_endpoint(context, platform, "from", m->from) &&
+        fw_check_endpoint(context, platform, "to", m->to) &&
         fw_check_size(context, platform, "size", m->size))
         return true;
     context->failure.key =
@@ -117,6 +118,18 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
         job->bytes += (double)e->messages[i].size;
     }
     write_scripts(&context->arena, e);
+    fw_reach reach = {&context->arena, platform};
+    for (size_t rank = 0; platform->reach && rank < e->nodes.count; rank++) {
+        for (size_t i = 0; i < e->scripts[rank].count; i++) {
+            const fw_operation *o = &e->scripts[rank].items[i];
+            if (o->kind == FW_OP_SEND &&
+                !fw_reach_allows(&reach, e->nodes.items[rank], e->nodes.items[o->peer]))
+                return fw_refuse(context, fw_format(&context->arena, "workload.send.%u", o->tag),
+                                 "%s", reach.fault);
+        }
+    }
+    if (fw_reach_verdict(&reach))
+        return fw_refuse(context, "workload.send", "%s", reach.fault);
     job->messages = (double)e->count;
     job->program = (fw_program){(uint32_t)e->nodes.count, e->nodes.items, e, next, completed};
     return true;

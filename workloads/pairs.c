@@ -65,9 +65,13 @@ static bool place_pair(fw_context *context, const fw_platform *platform, fw_benc
     const int64_t *between = ((const pair_params *)benchmark->params)->between.items;
     uint32_t *nodes = FW_NEW(&context->arena, uint32_t, 2);
     for (size_t i = 0; i < 2; i++) {
-        if (!fw_check_node(context, platform, "workload.between", between[i]))
+        if (!fw_check_endpoint(context, platform, "workload.between", between[i]))
             return false;
         nodes[i] = (uint32_t)between[i];
+        for (size_t d = 0; d < platform->device_count; d++)
+            if (nodes[i] - platform->devices[d].first < platform->devices[d].count)
+                fw_notify(context, "workload.between", "node %u is an I/O node, of the device '%s'",
+                          nodes[i], platform->devices[d].name);
     }
     if (nodes[0] == nodes[1] && fw_home_of(platform, nodes[0])->processors < 2)
         return fw_refuse(context, "workload.between",

@@ -3,6 +3,7 @@
 
 #include "model/base/map.h"
 #include "workloads/collectives/progress.h"
+#include "workloads/reach.h"
 
 enum { MOST_SIZES = 100000 };
 
@@ -31,6 +32,7 @@ typedef struct {
     const fw_platform *platform;
     rank_state *ranks;
     FW_VECTOR(const fw_layout *) layouts;
+    fw_reach reach;
 } runtime;
 
 static void count_message(fw_arena *arena, job *j, uint64_t bytes) {
@@ -164,12 +166,22 @@ static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_tim
 }
 
 static bool next(void *self, uint32_t rank, fw_time now, fw_operation *out) {
-    rank_state *state = &((runtime *)self)->ranks[rank];
+    runtime *r = self;
+    rank_state *state = &r->ranks[rank];
     uint32_t first = state->job->first_rank;
-    if (!next_of_program(self, state, rank - first, now, out))
+    if (r->reach.fault || !next_of_program(r, state, rank - first, now, out))
+        return false;
+    const uint32_t *nodes = state->job->program->nodes;
+    if (r->platform->reach && fw_takes_a_link(out) &&
+        !fw_reach_allows(&r->reach, nodes[rank - first], nodes[out->peer]))
         return false;
     out->peer += out->peer == FW_ANY ? 0 : first;
     return true;
+}
+
+static const char *fault(void *self, bool has_stalled) {
+    runtime *r = self;
+    return has_stalled ? r->reach.fault : fw_reach_verdict(&r->reach);
 }
 
 static void completed(void *self, uint32_t rank, const fw_completion *transfer, fw_time now) {
@@ -202,7 +214,7 @@ fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
     for (size_t i = 0; i < count; ranks += programs[i++].ranks)
         jobs[i] = (job){&programs[i], {programs[i].ranks, 0, 1}, ranks, &tallies[i]};
     runtime *r = FW_NEW(arena, runtime, 1);
-    *r = (runtime){arena, platform, FW_NEW(arena, rank_state, ranks)};
+    *r = (runtime){arena, platform, FW_NEW(arena, rank_state, ranks), .reach = {arena, platform}};
     uint32_t *nodes = FW_NEW(arena, uint32_t, ranks);
     for (job *j = jobs; j < jobs + count; j++) {
         for (uint32_t rank = 0; rank < j->program->ranks; rank++) {
@@ -210,5 +222,5 @@ fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
             nodes[j->first_rank + rank] = j->program->nodes[rank];
         }
     }
-    return (fw_driver){ranks, nodes, r, next, completed, activity};
+    return (fw_driver){ranks, nodes, r, next, completed, activity, fault};
 }

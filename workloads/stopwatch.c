@@ -1,6 +1,8 @@
 /* Timing repeated steps. */
 #include "workloads/stopwatch.h"
 
+#include "workloads/reach.h"
+
 typedef struct {
     size_t size;
     int64_t steps;
@@ -78,8 +80,25 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
     benchmark->step(benchmark, rank, (uint64_t)bytes, arena, out);
 }
 
+/* The messages of collectives are checked only as they are sent. */
+static bool check_reach(fw_context *context, const fw_platform *platform,
+                        const fw_benchmark *benchmark) {
+    fw_reach reach = {&context->arena, platform};
+    fw_operations step = {0};
+    for (uint32_t rank = 0; rank < benchmark->ranks; rank++, step.count = 0) {
+        benchmark->step(benchmark, rank, 0, &context->arena, &step);
+        for (size_t i = 0; i < step.count; i++)
+            if (fw_takes_a_link(&step.items[i]))
+                fw_reach_allows(&reach, benchmark->nodes[rank],
+                                benchmark->nodes[step.items[i].peer]);
+    }
+    return !fw_reach_verdict(&reach) || fw_refuse(context, "workload", "%s", reach.fault);
+}
+
 bool fw_stopwatch_prepare(fw_context *context, const fw_platform *platform, fw_benchmark benchmark,
                           const char *sizes_key, fw_job *job) {
+    if (platform->reach && !check_reach(context, platform, &benchmark))
+        return false;
     const int64_t *sizes = benchmark.sizes.items;
     double messages = (double)benchmark.ranks * (double)benchmark.repeats * benchmark.messages;
     for (size_t i = 0; i < benchmark.sizes.count; i++) {

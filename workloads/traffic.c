@@ -1,5 +1,6 @@
 /* Open-loop synthetic traffic. */
 #include "workloads/partners.h"
+#include "workloads/reach.h"
 #include "workloads/workloads.h"
 
 typedef struct {
@@ -92,6 +93,18 @@ static bool check_hotspots(fw_context *context, const traffic_params *params,
     return true;
 }
 
+static bool check_reach(fw_context *context, const fw_platform *platform,
+                        const uint32_t *partners) {
+    fw_reach reach = {&context->arena, platform};
+    for (uint32_t node = 0; platform->reach && node < platform->nodes && !reach.fault; node++) {
+        for (uint32_t i = 0; partners[node] == FW_ANYONE && i < platform->working_count; i++)
+            fw_reach_allows(&reach, node, platform->working[i]);
+        if (partners[node] < FW_ANYONE)
+            fw_reach_allows(&reach, node, partners[node]);
+    }
+    return !fw_reach_verdict(&reach) || fw_refuse(context, "workload.pattern", "%s", reach.fault);
+}
+
 static bool prepare(fw_context *context, const void *untyped, const fw_platform *platform,
                     fw_job *job) {
     const traffic_params *params = untyped;
@@ -102,7 +115,8 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
         fw_notify(context, "workload.load", "at a load of 0 this workload sends nothing");
     job->traffic = (fw_traffic){params->load, params->warmup, params->measure, params->precision,
                                 params->burst_length};
-    if (!fw_find_partners(context, pattern, params->offset, platform, &job->traffic))
+    if (!fw_find_partners(context, pattern, params->offset, platform, &job->traffic) ||
+        !check_reach(context, platform, job->traffic.partners))
         return false;
     if (pattern == FW_UNIFORM || pattern == FW_HOTSPOT) {
         job->traffic.shares = find_shares(&context->arena, params, platform);

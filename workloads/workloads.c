@@ -15,6 +15,8 @@ const fw_plugin *const fw_workloads[] = {
     &fw_halo.about,
     &fw_collective_benchmark.about,
     &fw_synch1.about,
+    &fw_atomics.about,
+    &fw_io.about,
     &fw_nas.about,
     &fw_trace_replay.about,
     &fw_jobs.about,

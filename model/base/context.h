@@ -13,6 +13,7 @@ typedef enum {
     FW_OK,
     FW_SATURATED,
     FW_DEADLOCK,
+    FW_OVERFLOW,
     FW_ERROR,
     FW_BAD_INPUT,
 } fw_status;

@@ -143,6 +143,13 @@ typedef void fw_flit_observer(void *state, const fw_flit_move *move);
 /* Of the flit engine: has `observer` told of each flit as it wins a link. */
 void fw_fabric_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
 
+typedef FW_VECTOR(uint32_t) fw_path;
+
+/* Writes the routers after its first that a node's message passes, by draws alone and blind to
+ * load. With FW_NONE for the message's number there is no detour. */
+void fw_draw_path(fw_arena *arena, const fw_fabric_config *config, uint32_t source,
+                  uint32_t destination, uint32_t message, fw_path *path);
+
 /* Sizes and times that follow from a configuration. */
 
 /* Of a packet with `payload` bytes, header and padding included. */

@@ -17,7 +17,10 @@ typedef struct {
     uint32_t next, pair;
     uint32_t earlier, later; /* among its destination's unexpected messages */
     bool arrived, unexpected;
-    uint8_t leg; /* the transport's */
+    /* The transport's: */
+    uint8_t leg;
+    bool is_buffered; /* at its sender */
+    uint32_t held;    /* packets, in its receiver's buffer */
 } fw_envelope;
 
 typedef struct {

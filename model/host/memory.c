@@ -11,55 +11,48 @@ enum { COPIED, ARRIVED, EVENT_KINDS };
 
 typedef struct {
     uint64_t bytes, token;
-    uint32_t next; /* of its rank, plus one */
+    uint32_t next; /* of its queue, plus one */
 } copy;
 
 typedef struct {
     uint32_t first, last; /* copies, plus one */
-} rank_state;
+} queue_state;
 
 typedef struct {
-    fw_heap active; /* ranks, by the count at which their first copies end */
+    const fw_shared_memory *costs;
+    fw_heap active; /* queues, by the count at which their first copies end */
     double count;   /* since the node was last idle */
     fw_time since, due;
 } node_state;
 
 struct fw_memory {
     fw_arena *arena;
-    fw_shared_memory costs;
-    const uint32_t *node_of;
-    rank_state *ranks;
+    queue_state *queues;
     node_state *nodes;
     FW_POOL(copy) copies;
     fw_heap ends;   /* of nodes; void unless still due */
     fw_heap events; /* of tokens */
 };
 
-fw_memory *fw_memory_create(fw_arena *arena, const fw_shared_memory *costs,
-                            const fw_driver *driver) {
-    uint32_t nodes = 0;
-    for (uint32_t rank = 0; rank < driver->ranks; rank++)
-        nodes = FW_MAX(nodes, driver->nodes[rank] + 1);
+fw_memory *fw_memory_create(fw_arena *arena, uint32_t queues, uint32_t nodes) {
     fw_memory *memory = FW_NEW(arena, fw_memory, 1);
-    *memory = (fw_memory){arena, *costs, driver->nodes, FW_NEW(arena, rank_state, driver->ranks),
-                          FW_NEW(arena, node_state, nodes)};
+    *memory = (fw_memory){arena, FW_NEW(arena, queue_state, queues), FW_NEW(arena, node_state, nodes)};
     return memory;
 }
 
-static double rate_of(const fw_memory *memory, const node_state *node) {
-    return fmin(memory->costs.bandwidth,
-                memory->costs.total_bandwidth / (double)node->active.count);
+static double rate_of(const node_state *node) {
+    return fmin(node->costs->bandwidth, node->costs->total_bandwidth / (double)node->active.count);
 }
 
-static void finish(fw_memory *memory, uint64_t token, fw_time now) {
+static void finish(fw_memory *memory, const node_state *node, uint64_t token, fw_time now) {
     fw_heap_push(memory->arena, &memory->events, (fw_entry){now, EVENT_KINDS * token + COPIED});
     fw_heap_push(memory->arena, &memory->events,
-                 (fw_entry){now + memory->costs.latency, EVENT_KINDS * token + ARRIVED});
+                 (fw_entry){now + node->costs->latency, EVENT_KINDS * token + ARRIVED});
 }
 
-static void start_first_copy(fw_memory *memory, node_state *node, uint32_t rank) {
-    double end = node->count + (double)memory->copies.items[memory->ranks[rank].first - 1].bytes;
-    fw_heap_push(memory->arena, &node->active, (fw_entry){fw_round_time(end), rank});
+static void start_first_copy(fw_memory *memory, node_state *node, uint32_t queue) {
+    double end = node->count + (double)memory->copies.items[memory->queues[queue].first - 1].bytes;
+    fw_heap_push(memory->arena, &node->active, (fw_entry){fw_round_time(end), queue});
 }
 
 static void plan(fw_memory *memory, node_state *node, fw_time now) {
@@ -67,7 +60,7 @@ static void plan(fw_memory *memory, node_state *node, fw_time now) {
     node->due = FW_NEVER;
     if (node->active.count) {
         double left = fmax((double)node->active.items[0].time - node->count, 0);
-        node->due = now + fw_transfer_time(left, rate_of(memory, node));
+        node->due = now + fw_transfer_time(left, rate_of(node));
         fw_heap_push(memory->arena, &memory->ends,
                      (fw_entry){node->due, (uint64_t)(node - memory->nodes)});
     } else {
@@ -78,12 +71,14 @@ static void plan(fw_memory *memory, node_state *node, fw_time now) {
         fw_heap_pop(&memory->ends);
 }
 
-void fw_memory_send(fw_memory *memory, uint32_t rank, uint64_t bytes, uint64_t token, fw_time now) {
+void fw_memory_send(fw_memory *memory, const fw_shared_memory *costs, uint32_t node_index, uint32_t queue, uint64_t bytes, uint64_t token, fw_time now) {
+    node_state *node = &memory->nodes[node_index];
+    node->costs = costs;
     if (bytes == 0) {
-        finish(memory, token, now);
+        finish(memory, node, token, now);
         return;
     }
-    rank_state *own = &memory->ranks[rank];
+    queue_state *own = &memory->queues[queue];
     bool is_first = !own->first;
     uint32_t index = FW_TAKE(memory->arena, memory->copies);
     memory->copies.items[index] = (copy){bytes, token};
@@ -91,10 +86,9 @@ void fw_memory_send(fw_memory *memory, uint32_t rank, uint64_t bytes, uint64_t t
     own->last = index + 1;
     if (!is_first)
         return;
-    node_state *node = &memory->nodes[memory->node_of[rank]];
     if (node->active.count && now > node->since)
-        node->count += rate_of(memory, node) * (double)(now - node->since) / FW_SECOND;
-    start_first_copy(memory, node, rank);
+        node->count += rate_of(node) * (double)(now - node->since) / FW_SECOND;
+    start_first_copy(memory, node, queue);
     plan(memory, node, now);
 }
 
@@ -106,10 +100,10 @@ void fw_memory_advance(fw_memory *memory, fw_time now, fw_reports *reports) {
     while (fw_heap_next_time(&memory->ends) <= now) {
         node_state *node = &memory->nodes[fw_heap_pop(&memory->ends).order];
         fw_entry ended = fw_heap_pop(&node->active);
-        rank_state *own = &memory->ranks[ended.order];
+        queue_state *own = &memory->queues[ended.order];
         copy done = memory->copies.items[own->first - 1];
         FW_GIVE_BACK(memory->arena, memory->copies, own->first - 1);
-        finish(memory, done.token, now);
+        finish(memory, node, done.token, now);
         node->count = (double)ended.time;
         own->first = done.next;
         if (own->first)

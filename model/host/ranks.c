@@ -3,6 +3,7 @@
 
 #include "model/base/units.h"
 #include "model/event/heap.h"
+#include "model/host/prices.h"
 #include "model/host/transport.h"
 
 enum { MOST_RANKS_NAMED = 8 };
@@ -21,13 +22,15 @@ typedef struct {
     fw_rank_account *accounts;
     rank_state *ranks;
     uint32_t settling, ended;
-    fw_heap due; /* of ranks. Waking one for nothing does no harm. */
+    uint32_t *first_on; /* by node: a rank plus one. NULL until it is needed. */
+    fw_heap due;        /* of ranks. Waking one for nothing does no harm. */
 } host;
 
 static void wake_at(host *h, fw_time time, uint32_t rank) {
     fw_heap_push(h->transport.arena, &h->due, (fw_entry){time, rank});
 }
 
+/* After what the processor is already doing. */
 static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activity) {
     duration = FW_MIN(duration, FW_END_OF_TIME);
     fw_rank_account *account = &h->accounts[rank];
@@ -35,30 +38,31 @@ static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activit
     const fw_rank_observer *observer = h->transport.observer;
     if (observer)
         observer->busy(observer->state, rank, activity, h->transport.now, duration);
-    h->ranks[rank].busy_until = h->transport.now + duration;
+    fw_time end = fw_reserve(&h->ranks[rank].busy_until, h->transport.now, duration);
     if (duration)
-        wake_at(h, h->transport.now + duration, rank);
+        wake_at(h, end, rank);
 }
 
-static fw_time cost_of(const fw_transport *t, fw_operation_kind kind, uint64_t bytes, uint32_t rank,
-                       uint32_t peer) {
-    const fw_host_costs *costs = t->costs;
-    const fw_regime *regime = &costs->regimes[costs->regime_count - 1];
-    while ((uint64_t)regime->min_size > bytes)
-        regime--;
-    if (kind == FW_OP_PUT || kind == FW_OP_GET)
-        return costs->one_sided_overhead < 0 ? regime->send_overhead : costs->one_sided_overhead;
-    fw_time overhead = kind == FW_OP_SEND ? regime->send_overhead : regime->receive_overhead;
-    if (fw_share_memory(t, rank, peer)) {
-        fw_time own = kind == FW_OP_SEND ? costs->shared_memory.send_overhead
-                                         : costs->shared_memory.receive_overhead;
-        return own < 0 ? overhead : own;
+static void take_interrupts(host *h) {
+    fw_transport *t = &h->transport;
+    fw_interrupts *interrupts = &t->carrier.interrupts;
+    if (interrupts->fresh.count && !h->first_on) {
+        h->first_on = FW_NEW(t->arena, uint32_t, t->costs->nodes + t->costs->io_count);
+        for (uint32_t rank = t->driver->ranks; rank--;)
+            h->first_on[t->driver->nodes[rank]] = rank + 1;
     }
-    if (bytes > costs->message_limit) {
-        uint64_t pieces = (bytes - 1) / FW_MAX(costs->message_limit, 1) + 1;
-        overhead = fw_round_time((double)overhead * (double)pieces);
+    for (size_t i = 0; i < interrupts->fresh.count; i++) {
+        uint32_t first = h->first_on[interrupts->fresh.items[i].node];
+        if (first && h->ranks[first - 1].phase != ENDED)
+            occupy(h, first - 1, interrupts->fresh.items[i].duration, FW_OVERHEAD);
     }
-    return overhead + fw_transfer_time((double)bytes, regime->copy_bandwidth);
+    interrupts->fresh.count = 0;
+}
+
+static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes) {
+    const uint32_t *nodes = h->transport.driver->nodes;
+    occupy(h, rank, fw_price(h->transport.costs, role, nodes[rank], nodes[peer], bytes),
+           FW_OVERHEAD);
 }
 
 static void start_receiving(host *h, uint32_t rank) {
@@ -67,20 +71,19 @@ static void start_receiving(host *h, uint32_t rank) {
     state->phase = RECEIVING;
     state->message = fw_envelopes_take(&t->matching, &t->ready[rank]);
     const fw_envelope *m = &t->matching.envelopes.items[state->message];
-    fw_time cost = FW_MIN(cost_of(t, FW_OP_RECEIVE, m->bytes, rank, m->source), FW_END_OF_TIME);
-    if (m->unexpected)
-        cost += fw_transfer_time((double)m->bytes, t->costs->unexpected_bandwidth);
-    occupy(h, rank, cost, FW_OVERHEAD);
+    if (!fw_is_signal(m))
+        pay(h, rank, m->unexpected ? FW_RECEIVING_LATE : FW_RECEIVING, m->source, m->bytes);
 }
 
-static void finish_receiving(host *h, uint32_t rank) {
+/* The processor may have to drive a put or a get itself. */
+static void finish_sending(host *h, uint32_t rank, const fw_operation *transfer) {
     fw_transport *t = &h->transport;
-    const fw_envelope *m = &t->matching.envelopes.items[h->ranks[rank].message];
-    t->driver->completed(
-        t->driver->state, rank,
-        &(fw_completion){FW_OP_RECEIVE, m->receive_request, m->source, m->tag, m->bytes, m->data},
-        t->now);
-    FW_GIVE_BACK(t->arena, t->matching.envelopes, h->ranks[rank].message);
+    const uint32_t *nodes = t->driver->nodes;
+    fw_transport_start(t, rank, transfer);
+    if (transfer->kind == FW_OP_PUT || transfer->kind == FW_OP_GET)
+        occupy(h, rank,
+               fw_driving_time(t->costs, nodes[rank], nodes[transfer->peer], transfer->bytes),
+               FW_OVERHEAD);
 }
 
 static void idle(host *h, uint32_t rank, fw_time until) {
@@ -113,10 +116,11 @@ static void start(host *h, uint32_t rank, const fw_operation *operation) {
     default:
         h->ranks[rank].phase = SENDING;
         account->messages++;
-        account->bytes += operation->kind == FW_OP_GET ? 0 : operation->bytes;
-        occupy(h, rank,
-               cost_of(&h->transport, operation->kind, operation->bytes, rank, operation->peer),
-               FW_OVERHEAD);
+        if (operation->kind != FW_OP_GET && !(operation->manner & FW_SIGNAL))
+            account->bytes += operation->bytes;
+        if (!(operation->manner & (FW_SIGNAL | FW_IS_COPY)))
+            pay(h, rank, operation->kind == FW_OP_SEND ? FW_SENDING : FW_ONE_SIDED, operation->peer,
+                operation->bytes);
     }
 }
 
@@ -128,10 +132,12 @@ static void act(host *h, uint32_t rank) {
         state->phase = ACTIVE;
     while (state->busy_until <= t->now && state->phase < IDLE) {
         if (state->phase == SENDING)
-            fw_transport_start(t, rank, &state->operation);
+            finish_sending(h, rank, &state->operation);
         else if (state->phase == RECEIVING)
-            finish_receiving(h, rank);
+            fw_transport_finish(t, state->message);
         state->phase = ACTIVE;
+        if (state->busy_until > t->now)
+            return;
         if (t->driver->next(t->driver->state, rank, t->now, &state->operation)) {
             start(h, rank, &state->operation);
         } else {
@@ -150,11 +156,12 @@ static bool run_until_quiet(fw_context *context, host *h) {
         fw_time now = fw_transport_next_time(t);
         now = FW_MIN(now, fw_heap_next_time(&h->due));
         if (now == FW_NEVER)
-            return fw_fabric_check_drained(context, t->fabric);
+            return fw_fabric_check_drained(context, t->carrier.fabric);
         if (!fw_check_clock(context, now))
             return false;
         t->woken.count = 0;
         fw_transport_advance(t, now);
+        take_interrupts(h);
         for (size_t i = 0; i < t->woken.count; i++) {
             rank_state *state = &h->ranks[t->woken.items[i]];
             if (state->phase == IDLE) {
@@ -164,7 +171,10 @@ static bool run_until_quiet(fw_context *context, host *h) {
         }
         while (fw_heap_next_time(&h->due) == now)
             act(h, (uint32_t)fw_heap_pop(&h->due).order);
-        fw_fabric_arbitrate(t->fabric);
+        if (t->carrier.mishaps.overflow)
+            return fw_fail(context, FW_OVERFLOW, "after %s %s", fw_time_text(t->arena, now),
+                           t->carrier.mishaps.overflow);
+        fw_fabric_arbitrate(t->carrier.fabric);
     }
 }
 
@@ -250,9 +260,19 @@ bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *c
         }
         if (!run_until_quiet(context, &h))
             return false;
-        if (h.settling + h.ended < driver->ranks)
+        bool has_stalled = h.settling + h.ended < driver->ranks;
+        const char *fault = has_stalled || h.ended == driver->ranks
+                                ? driver->fault(driver->state, has_stalled)
+                                : NULL;
+        if (fault)
+            return fw_fail(context, FW_ERROR, "%s", fault);
+        if (has_stalled)
             return explain_stall(context, &h);
     }
+    if (h.transport.carrier.mishaps.overruns)
+        fw_notify(context, "machine.host.forwarding.max_inputs",
+                  "%llu packets overran a node's inputs, and were sent again",
+                  (unsigned long long)h.transport.carrier.mishaps.overruns);
     if (FW_IN_USE(h.transport.matching.envelopes))
         note_unreceived(context, &h.transport);
     return true;

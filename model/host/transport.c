@@ -1,45 +1,99 @@
-/* A transfer is a series of legs, each of them one message of the fabric. */
+/* A transfer is a series of legs, each of them a consignment or a delay. */
 #include "model/host/transport.h"
+
+#include "model/host/prices.h"
 
 #include <stdlib.h>
 
-typedef enum { EAGER, ASK, CLEAR, STREAM, PUT, ACKNOWLEDGE, REQUEST, FETCH } leg;
+typedef enum { EAGER, ASK, CLEAR, STREAM, PUT, ACKNOWLEDGE, REQUEST, FETCH, ADD, SWAP, SERVE, ANSWER, SIGNAL } leg;
 
 static const struct {
     bool back, has_data;
 } legs[] = {[EAGER] = {false, true},    [ASK] = {false, false}, [CLEAR] = {true, false},
             [STREAM] = {false, true},   [PUT] = {false, true},  [ACKNOWLEDGE] = {true, false},
-            [REQUEST] = {false, false}, [FETCH] = {true, true}};
+            [REQUEST] = {false, false}, [FETCH] = {true, true}, [ADD] = {false, true},
+            [SWAP] = {false, true}, [SERVE] = {false, false}, [ANSWER] = {true, true}, [SIGNAL] = {false, false}};
 
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
                        const fw_host_costs *costs, const fw_driver *driver) {
-    *t = (fw_transport){arena, fabric, costs, driver,
-                        .ready = FW_NEW(arena, fw_envelopes, driver->ranks)};
+    *t = (fw_transport){arena, costs, driver, .ready = FW_NEW(arena, fw_envelopes, driver->ranks)};
+    fw_carrier_init(&t->carrier, arena, fabric, costs, driver->ranks);
     fw_matching_init(&t->matching, arena, driver->ranks);
     for (uint32_t rank = 0; rank < driver->ranks; rank++)
         t->ready[rank] = FW_NO_ENVELOPES;
-    if (costs->shared_memory.bandwidth > 0)
-        t->memory = fw_memory_create(arena, &costs->shared_memory, driver);
+    bool is_limited = fw_buffer_is_limited(&costs->buffer);
+    for (size_t i = 0; i < costs->cluster_count; i++)
+        is_limited |= fw_buffer_is_limited(&costs->clusters[i].costs->buffer);
+    if (is_limited)
+        t->buffers = FW_NEW(arena, fw_buffer_use, driver->ranks);
 }
 
 static fw_envelope *at(const fw_transport *t, uint32_t index) {
     return &t->matching.envelopes.items[index];
 }
 
-static void start_leg(fw_transport *t, uint32_t index, leg next) {
+static const fw_host_costs *host_of(const fw_transport *t, uint32_t rank) {
+    return fw_protocol(t->costs, t->driver->nodes[rank], t->driver->nodes[rank]);
+}
+
+/* As fw_buffer_hold, but false only if the sender must wait; the change is then not made. An I/O
+ * node has room for anything. */
+static bool hold(fw_transport *t, uint32_t rank, uint64_t bytes, uint32_t before, uint32_t after) {
+    if (!t->buffers || t->driver->nodes[rank] >= t->costs->nodes)
+        return true;
+    const fw_host_costs *host = host_of(t, rank);
+    fw_buffer_use use = t->buffers[rank];
+    if (fw_buffer_hold(host, &use, bytes, before, after)) {
+        t->buffers[rank] = use;
+        return true;
+    }
+    if (host->buffer.when_full == FW_SENDER_WAITS)
+        return false;
+    bool is_queue = use.messages > (uint64_t)host->buffer.messages;
+    if (!t->carrier.mishaps.overflow)
+        t->carrier.mishaps.overflow = fw_format(t->arena,
+            "the message %s of rank %u on node %u overflowed, at %llu %s; send less at once, "
+            "receive sooner, or raise machine.host.buffer.%s",
+            is_queue ? "queue" : "buffer", rank, t->driver->nodes[rank],
+            (unsigned long long)(is_queue ? use.messages : use.bytes), is_queue ? "messages" : "B",
+            is_queue ? "messages" : "size");
+    return true;
+}
+
+/* Has an eager message take room at its receiver, if the buffer there is of this kind. */
+static bool take_room(fw_transport *t, fw_envelope *m, fw_when_full kind, uint32_t packets) {
+    if (!t->buffers)
+        return true;
+    const fw_message_buffer *buffer = &host_of(t, m->destination)->buffer;
+    if (buffer->direct_receive || buffer->when_full != kind)
+        return true;
+    if (!hold(t, m->destination, m->bytes, m->held, packets))
+        return false;
+    m->held = packets;
+    return true;
+}
+
+static void carry_leg(fw_transport *t, uint32_t index, leg next, bool has_copy) {
     fw_envelope *message = at(t, index);
     message->leg = (uint8_t)next;
     uint32_t from = legs[next].back ? message->destination : message->source;
     uint32_t to = legs[next].back ? message->source : message->destination;
     uint64_t bytes = legs[next].has_data ? message->bytes : 0;
-    uint64_t token = (uint64_t)from << 32 | index;
     if (t->observer && legs[next].has_data)
         t->observer->sent(t->observer->state, index, from, to, bytes, t->now);
-    if (fw_share_memory(t, from, to))
-        fw_memory_send(t->memory, message->source, bytes, token, t->now);
-    else
-        fw_fabric_send(t->fabric, t->driver->nodes[from], t->driver->nodes[to], bytes, t->now,
-                       token, legs[next].back ? FW_REPLY : FW_REQUEST);
+    fw_carry(&t->carrier,
+             &(fw_consignment){t->driver->nodes[from], t->driver->nodes[to], message->source, bytes,
+                               (uint64_t)from << 32 | index, legs[next].back ? FW_REPLY : FW_REQUEST},
+             has_copy);
+}
+
+static void start_leg(fw_transport *t, uint32_t index, leg next) {
+    carry_leg(t, index, next, false);
+}
+
+static void delay(fw_transport *t, uint32_t index, leg next, fw_time until) {
+    at(t, index)->leg = (uint8_t)next;
+    fw_heap_push(t->arena, &t->alarms, (fw_entry){until, (uint64_t)at(t, index)->source << 32 | index});
 }
 
 static void close_at_source(fw_transport *t, uint32_t index, fw_operation_kind kind) {
@@ -59,7 +113,7 @@ static void make_ready(fw_transport *t, uint32_t index) {
 static void pass_on_matched(fw_transport *t) {
     while (t->matching.matched.first != FW_NONE) {
         uint32_t index = fw_envelopes_take(&t->matching, &t->matching.matched);
-        if (at(t, index)->leg == EAGER) {
+        if (at(t, index)->leg != ASK) {
             make_ready(t, index);
         } else {
             at(t, index)->unexpected = false;
@@ -69,25 +123,63 @@ static void pass_on_matched(fw_transport *t) {
 }
 
 static void has_left(fw_transport *t, uint32_t index) {
-    if (at(t, index)->leg == EAGER || at(t, index)->leg == STREAM)
+    const fw_envelope *m = at(t, index);
+    if (m->leg != EAGER && m->leg != STREAM)
+        return;
+    if (m->is_buffered)
+        hold(t, m->source, m->bytes, FW_WHOLE_MESSAGE, 0);
+    else
         close_at_source(t, index, FW_OP_SEND);
+}
+
+/* A word changes in the order in which the operations arrive. The tag takes its old value back. */
+static void serve(fw_transport *t, uint32_t index) {
+    fw_envelope *m = at(t, index);
+    uint32_t *word = fw_map_entry(t->arena, &t->words, (uint64_t)m->destination << 32 | m->communicator);
+    uint32_t old = *word + 1;
+    *word = (m->leg == ADD ? old + m->tag : m->tag) - 1;
+    m->tag = old;
+    if (!t->atomics_free_at)
+        t->atomics_free_at = FW_NEW(t->arena, fw_time, t->driver->ranks);
+    delay(t, index, SERVE,
+          fw_reserve(&t->atomics_free_at[m->destination], t->now, host_of(t, m->destination)->atomic_time));
 }
 
 static void has_arrived(fw_transport *t, uint32_t index) {
     leg ended = at(t, index)->leg;
     if (t->observer && legs[ended].has_data)
         t->observer->arrived(t->observer->state, index, t->now);
-    if (ended == EAGER || ended == ASK) {
+    if (ended == EAGER)
+        take_room(t, at(t, index), FW_OVERFLOWS, FW_WHOLE_MESSAGE);
+    if (ended == SIGNAL)
+        close_at_source(t, index, FW_OP_SEND);
+    if (ended == EAGER || ended == ASK || ended == SIGNAL) {
         fw_matching_arrive(&t->matching, index);
         pass_on_matched(t);
     } else if (ended == STREAM) {
         make_ready(t, index);
-    } else if (ended == ACKNOWLEDGE || ended == FETCH) {
-        close_at_source(t, index, ended == FETCH ? FW_OP_GET : FW_OP_PUT);
+    } else if (ended == ACKNOWLEDGE || ended == FETCH || ended == ANSWER) {
+        close_at_source(t, index, ended == ANSWER ? FW_OP_ATOMIC : ended == FETCH ? FW_OP_GET : FW_OP_PUT);
         FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
+    } else if (ended == ADD || ended == SWAP) {
+        serve(t, index);
     } else {
         start_leg(t, index, ended + 1);
     }
+}
+
+/* Copies are eager, as they could not go together otherwise. */
+static void send(fw_transport *t, uint32_t index, const fw_operation *transfer) {
+    fw_envelope *m = at(t, index);
+    const uint32_t *nodes = t->driver->nodes;
+    bool has_room = !transfer->synchronous &&
+        m->bytes <= fw_protocol(t->costs, nodes[m->source], nodes[m->destination])->eager_limit &&
+        take_room(t, m, FW_SENDER_WAITS, FW_WHOLE_MESSAGE);
+    m->is_buffered = host_of(t, m->source)->buffer.buffered_send && !transfer->synchronous &&
+                     !transfer->manner && hold(t, m->source, m->bytes, 0, FW_WHOLE_MESSAGE);
+    if (m->is_buffered)
+        close_at_source(t, index, FW_OP_SEND);
+    carry_leg(t, index, has_room || transfer->manner ? EAGER : ASK, transfer->manner & FW_HAS_COPY);
 }
 
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *transfer) {
@@ -97,19 +189,33 @@ void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *tran
         return;
     }
     uint32_t index = fw_matching_wrap(&t->matching, rank, transfer);
-    if (transfer->kind != FW_OP_SEND) {
+    if (transfer->kind == FW_OP_ATOMIC) {
+        start_leg(t, index, transfer->manner & FW_SWAPS ? SWAP : ADD);
+    } else if (transfer->kind != FW_OP_SEND) {
         start_leg(t, index, transfer->kind == FW_OP_PUT ? PUT : REQUEST);
-        return;
+    } else if (transfer->manner & FW_SIGNAL) {
+        fw_matching_send(&t->matching, index);
+        at(t, index)->bytes = 0;
+        delay(t, index, SIGNAL, t->now + transfer->time);
+    } else {
+        fw_matching_send(&t->matching, index);
+        send(t, index, transfer);
     }
-    fw_matching_send(&t->matching, index);
-    start_leg(t, index,
-              transfer->synchronous || transfer->bytes > t->costs->eager_limit ? ASK : EAGER);
+}
+
+void fw_transport_finish(fw_transport *t, uint32_t index) {
+    const fw_envelope *m = at(t, index);
+    if (m->held)
+        hold(t, m->destination, m->bytes, m->held, 0);
+    t->driver->completed(t->driver->state, m->destination,
+        &(fw_completion){FW_OP_RECEIVE, m->receive_request, m->source, m->tag, m->bytes, m->data},
+        t->now);
+    FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
 }
 
 fw_time fw_transport_next_time(const fw_transport *t) {
-    fw_time next = fw_fabric_next_time(t->fabric);
-    fw_time in_memory = t->memory ? fw_memory_next_time(t->memory) : FW_NEVER;
-    return FW_MIN(next, in_memory);
+    fw_time next = fw_carrier_next_time(&t->carrier);
+    return FW_MIN(next, fw_heap_next_time(&t->alarms));
 }
 
 static int by_token(const void *a, const void *b) {
@@ -121,15 +227,18 @@ static int by_token(const void *a, const void *b) {
 /* Messages that arrive together are matched in the order of their senders' ranks. */
 void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
-    fw_reports *reports = fw_fabric_advance(t->fabric, now);
-    if (t->memory)
-        fw_memory_advance(t->memory, now, reports);
+    fw_reports *reports = fw_carrier_advance(&t->carrier, now);
+    while (fw_heap_next_time(&t->alarms) <= now)
+        FW_PUSH(t->arena, *reports, (fw_report){FW_DELIVERED, .token = fw_heap_pop(&t->alarms).order});
     size_t delivered = 0;
     for (size_t i = 0; i < reports->count; i++) {
+        uint32_t index = (uint32_t)reports->items[i].token;
         if (reports->items[i].kind == FW_DELIVERED)
             reports->items[delivered++] = reports->items[i];
         else if (reports->items[i].kind == FW_INJECTED)
-            has_left(t, (uint32_t)reports->items[i].token);
+            has_left(t, index);
+        else if (t->buffers && at(t, index)->leg == EAGER)
+            take_room(t, at(t, index), FW_OVERFLOWS, FW_MIN(at(t, index)->held, FW_WHOLE_MESSAGE - 1) + 1);
     }
     if (delivered > 1)
         qsort(reports->items, delivered, sizeof(fw_report), by_token);
@@ -138,5 +247,9 @@ void fw_transport_advance(fw_transport *t, fw_time now) {
 }
 
 bool fw_awaits_receive(const fw_envelope *message) {
-    return message->leg == ASK;
+    return message->leg == ASK && !message->is_buffered;
+}
+
+bool fw_is_signal(const fw_envelope *message) {
+    return message->leg == SIGNAL;
 }

@@ -1,37 +1,41 @@
-/* What the interfaces do with a transfer once its processor has paid for it: the eager, rendezvous
- * and one-sided protocols, over the fabric or through a node's memory. */
+/* What the interfaces do with a transfer once its processor has paid for it: the eager, rendezvous,
+ * one-sided and atomic protocols, and the signals of a barrier tree. */
 #ifndef FW_HOST_TRANSPORT_H
 #define FW_HOST_TRANSPORT_H
 
+#include "model/host/buffers.h"
+#include "model/host/carrier.h"
 #include "model/host/matching.h"
-#include "model/host/memory.h"
 #include "model/host/observer.h"
 
 typedef struct {
     fw_arena *arena;
-    fw_fabric *fabric;
     const fw_host_costs *costs;
     const fw_driver *driver;
     fw_time now;
+    fw_carrier carrier;
     fw_matching matching;
     fw_envelopes *ready;              /* by rank: messages for its processor to take in */
     FW_VECTOR(uint32_t) woken;        /* ranks that have news; the caller empties it */
-    fw_memory *memory;                /* NULL if the nodes have none to share */
+    fw_heap alarms;                   /* of envelopes whose leg is only a delay */
+    fw_buffer_use *buffers;           /* by rank; NULL if all are unlimited */
+    fw_time *atomics_free_at;         /* by rank; NULL until it is needed */
+    fw_map words;                     /* that atomic operations act on, each less one */
     const fw_rank_observer *observer; /* may be NULL */
 } fw_transport;
 
+/* It must not be moved afterwards. */
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
                        const fw_host_costs *costs, const fw_driver *driver);
 fw_time fw_transport_next_time(const fw_transport *t);
 /* The first step of a round. The caller ends it with fw_fabric_arbitrate. */
 void fw_transport_advance(fw_transport *t, fw_time now);
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *transfer);
-
-static inline bool fw_share_memory(const fw_transport *t, uint32_t a, uint32_t b) {
-    return t->memory && t->driver->nodes[a] == t->driver->nodes[b];
-}
+/* Its receiver has taken in a message that was ready. */
+void fw_transport_finish(fw_transport *t, uint32_t index);
 
 /* Whether a message that nothing has matched still holds up its sender. */
 bool fw_awaits_receive(const fw_envelope *message);
+bool fw_is_signal(const fw_envelope *message);
 
 #endif

@@ -3,7 +3,7 @@
 
 const char *const fw_collective_names[FW_COLLECTIVES + 1] = {
     "barrier",   "broadcast",      "reduce",   "allreduce", "gather", "scatter",
-    "allgather", "reduce-scatter", "alltoall", "alltoallv", "scan",   "exscan"};
+    "allgather", "reduce-scatter", "alltoall", "alltoallv", "eureka", "scan",   "exscan"};
 
 const char *const fw_algorithm_names[FW_ALGORITHMS + 1] = {"auto",
                                                            "linear",
@@ -16,4 +16,4 @@ const char *const fw_algorithm_names[FW_ALGORITHMS + 1] = {"auto",
                                                            "pairwise",
                                                            "bruck",
                                                            "dimension-by-dimension",
-                                                           "node-aware"};
+                                                           "node-aware", "chain", "multicast", "hardware"};

@@ -20,6 +20,7 @@ typedef enum {
     FW_REDUCE_SCATTER,
     FW_ALLTOALL,
     FW_ALLTOALLV,
+    FW_EUREKA, /* all wait until the root has called it */
     FW_SCAN,
     FW_EXSCAN,
     FW_COLLECTIVES
@@ -38,11 +39,23 @@ typedef enum {
     FW_BRUCK,
     FW_BY_DIMENSION,
     FW_NODE_AWARE,
+    FW_NEIGHBOUR_CHAIN,
+    FW_MULTICAST,
+    FW_HARDWARE,
     FW_ALGORITHMS
 } fw_algorithm;
 
 /* Each ends with NULL. */
 extern const char *const fw_collective_names[], *const fw_algorithm_names[];
+
+static inline bool fw_has_data(fw_collective collective) {
+    return collective != FW_BARRIER && collective != FW_EUREKA;
+}
+
+static inline bool fw_has_root(fw_collective collective) {
+    return collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_GATHER ||
+           collective == FW_SCATTER || collective == FW_EUREKA;
+}
 
 /* Its ranks are `members`, or else evenly spaced. It must stay in place throughout the run, and all
  * its ranks must use the same one. */
@@ -80,7 +93,13 @@ typedef struct {
 } fw_collective_rule;
 
 typedef struct {
+    int64_t arity;
+    fw_time delay; /* of a level, each way; FW_AUTO if there is no tree */
+} fw_barrier_tree;
+
+typedef struct {
     fw_list of[FW_COLLECTIVES];
+    fw_barrier_tree tree;
 } fw_collective_rules;
 
 static inline fw_operation fw_collective_call(fw_collective collective, uint32_t caller,

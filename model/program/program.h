@@ -11,7 +11,7 @@
 /* Communicators and requests are numbered below this. */
 #define FW_MOST_HANDLES (UINT32_C(1) << 31)
 
-/* Each of the four transfers belongs to a request, a small number that the program picks. A request
+/* Each of the five transfers belongs to a request, a small number that the program picks. A request
  * is complete while none of its transfers is open. */
 typedef enum {
     FW_OP_COMPUTE, /* keeps the processor for `time` */
@@ -19,6 +19,9 @@ typedef enum {
     FW_OP_RECEIVE, /* open until the processor has taken in the first message that fits */
     FW_OP_PUT,     /* open until the peer's interface has acknowledged it */
     FW_OP_GET,     /* open until the data is here */
+    /* On the word `communicator` of the peer, which starts at zero: adds `tag` to it, or swaps the
+     * two. Open until the old value is here, as the completion's tag. */
+    FW_OP_ATOMIC,
     /* During these the processor takes in messages: */
     FW_OP_WAIT,       /* until the request is complete; with FW_ANY, all of them */
     FW_OP_SLEEP,      /* until `time` */
@@ -26,6 +29,14 @@ typedef enum {
     FW_OP_COLLECTIVE, /* see collective.h */
     FW_OP_SETTLE,     /* until all ranks have come here or ended, and the network is quiet */
 } fw_operation_kind;
+
+/* The bits of a transfer's manner. */
+enum {
+    FW_IS_COPY = 1,  /* a send has the data of the one just before, and takes no processor */
+    FW_HAS_COPY = 2, /* such a one follows */
+    FW_SIGNAL = 4,   /* a send has no data, takes no processor or link, and is open for `time` */
+    FW_SWAPS = 8
+};
 
 typedef struct {
     fw_operation_kind kind;
@@ -37,11 +48,16 @@ typedef struct {
     uint32_t request;
     bool blocking;    /* a transfer then waits for its request */
     bool synchronous; /* a send does not go before its receive is posted */
-    uint8_t collective;
+    uint8_t collective, manner;
     const void *data; /* of a send, handed to its receiver; of a collective, an fw_call */
 } fw_operation;
 
 typedef FW_VECTOR(fw_operation) fw_operations;
+
+static inline bool fw_takes_a_link(const fw_operation *operation) {
+    return operation->kind >= FW_OP_SEND && operation->kind <= FW_OP_ATOMIC &&
+           operation->kind != FW_OP_RECEIVE && !(operation->manner & FW_SIGNAL);
+}
 
 /* A transfer that has closed. */
 typedef struct {
@@ -76,6 +92,8 @@ typedef struct {
     void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
     /* The collective that the rank is in, or NULL. */
     const char *(*activity)(const void *state, uint32_t rank);
+    /* Why the ranks have ended early, or should not have ended; or NULL. */
+    const char *(*fault)(void *state, bool has_stalled);
 } fw_driver;
 
 #define FW_ANYONE (FW_NONE - 1)

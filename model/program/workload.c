@@ -24,6 +24,19 @@ bool fw_check_node(fw_context *context, const fw_platform *platform, const char 
                      platform->nodes - 1);
 }
 
+bool fw_check_endpoint(fw_context *context, const fw_platform *platform, const char *key,
+                       int64_t node) {
+    if (node < platform->nodes || !platform->io_nodes)
+        return fw_check_node(context, platform, key, node);
+    uint32_t all = platform->nodes + platform->io_nodes;
+    if (node >= all)
+        return fw_refuse(context, key,
+                         "node %" PRId64
+                         " does not exist; use one from 0 to %u, or to %u with the I/O nodes",
+                         node, platform->nodes - 1, all - 1);
+    return true;
+}
+
 bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t bytes) {
     return bytes <= platform->message_limit ||

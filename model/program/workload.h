@@ -19,6 +19,17 @@ typedef struct {
     double combine_bandwidth;   /* bytes of a reduction; may be infinite */
 } fw_compute_rates;
 
+typedef enum { FW_REACH_ANY, FW_REACH_NEIGHBOURS, FW_REACH_SHIFTS } fw_reach_kind;
+
+/* Some I/O nodes of one kind. */
+typedef struct {
+    const char *name;
+    uint32_t first, count; /* their numbers as nodes */
+    /* Each has channels to so many nodes. Those of the first start at `first_served`, and those of
+     * each other where the ones before end, going round. */
+    uint32_t first_served, served;
+} fw_io_device;
+
 typedef struct fw_platform {
     uint32_t nodes, processors; /* processors on each node */
     const bool *failed;         /* by node */
@@ -35,7 +46,13 @@ typedef struct fw_platform {
     uint64_t seed;
     /* Writes `count` working nodes, and says whether they form a cycle of neighbours. */
     bool (*ring)(fw_arena *arena, const struct fw_platform *self, uint32_t count, uint32_t *nodes);
-    const void *owner; /* for `ring` */
+    bool (*are_neighbours)(const struct fw_platform *self, uint32_t a, uint32_t b);
+    const void *owner; /* for those two */
+    fw_reach_kind reach;
+    /* I/O nodes follow the others, and have a rank only where a workload names them. */
+    uint32_t io_nodes;
+    size_t device_count;
+    const fw_io_device *devices;
     /* With clusters, by node: its own cluster, which has its processors and rates. Those above are
      * then the most processors, and no node's rates. */
     const struct fw_platform *const *homes;
@@ -59,7 +76,9 @@ enum {
     FW_USES_KERNELS = 2,
     FW_USES_RULES = 4,
     FW_USES_COMBINING = 8,
-    FW_USES_ONE_SIDED = 16
+    FW_USES_ONE_SIDED = 16,
+    FW_USES_ATOMICS = 32,
+    FW_USES_TREE = 64
 };
 
 /* One of `program` and `traffic` is filled in. */
@@ -112,6 +131,9 @@ typedef struct {
 
 /* Each refuses `key` if the platform has no such node, or takes no such message. */
 bool fw_check_node(fw_context *context, const fw_platform *platform, const char *key, int64_t node);
+/* The same, but it may be an I/O node. */
+bool fw_check_endpoint(fw_context *context, const fw_platform *platform, const char *key,
+                       int64_t node);
 bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t bytes);
 

@@ -8,26 +8,13 @@
     "  topology: {kind: switch, nodes: 4}\n" \
     "  link: {bandwidth: 1 GB/s}\n"          \
     "  packet: {flit: 10 B, payload: 100 B}\n"
-#define BOTH "sweep: {fidelity: [flit, flow]}\n"
-#define SCRIPT(...)          \
-    (const fw_operation[]) { \
-        __VA_ARGS__, {       \
-            SCRIPT_END       \
-        }                    \
-    }
 
 enum { NS = 1000 };
 
 static const uint32_t nodes[] = {3, 2, 1};
 
-static void assert_time(const char *study, const char *options, double ns) {
-    csv table = results_of(study, "-q %s", options);
-    for (size_t row = 0; row < 2; row++)
-        assert_exactly(number_in(table, row, "time_us"), ns / 1000);
-}
-
 TEST(a_message_over_the_eager_limit_takes_a_handshake) {
-    const char *study = CLUSTER "  host: {eager_limit: 500 B}\nworkload: ping-pong\n" BOTH;
+    const char *study = CLUSTER "  host: {eager_limit: 500 B}\nworkload: ping-pong\n";
     assert_time(study, "--set workload.size=500", 510);
     assert_time(study, "--set workload.size=510", 20 + 20 + 520);
 }
@@ -50,7 +37,7 @@ TEST(costs_follow_the_regime_of_the_size) {
                                 "    receive_overhead: 2 us\n"
                                 "    regimes: [{min_size: 100, send_overhead: 5 us}, {min_size: "
                                 "1000, copy_bandwidth: 100 MB/s}]\n"
-                                "workload: ping-pong\n" BOTH;
+                                "workload: ping-pong\n";
     assert_time(study, "--set workload.size=90", 3000 + 100);
     assert_time(study, "--set workload.size=100", 7000 + 110);
     assert_time(study, "--set workload.size=1000", 7000 + 2 * 10000 + 1010);
@@ -81,7 +68,7 @@ TEST(a_wait_is_for_its_own_request) {
 TEST(puts_and_gets_take_nothing_from_the_other_processor) {
     const char *study = CLUSTER
         "  host: {send_overhead: 1 us, receive_overhead: 50 us, one_sided_overhead: 300 ns}\n"
-        "workload: {kind: stream, window: 1, size: 1000}\n" BOTH;
+        "workload: {kind: stream, window: 1, size: 1000}\n";
     assert_time(study, "--set workload.transfer=put", 300 + 1010 + 20);
     assert_time(study, "--set workload.transfer=get", 300 + 20 + 1010);
     assert_time(study, "--set workload.transfer=send", 1000 + 1010 + 50000);
@@ -93,7 +80,7 @@ TEST(the_ranks_of_a_node_share_its_memory) {
                                 "    send_overhead: 1 us\n"
                                 "    shared_memory: {bandwidth: 10 GB/s, total_bandwidth: 20 GB/s, "
                                 "latency: 7 ns, send_overhead: 50 ns}\n"
-                                "workload: {kind: ping-pong, size: 1000}\n" BOTH;
+                                "workload: {kind: ping-pong, size: 1000}\n";
     assert_time(study, "--set 'workload.between=[1, 1]'", 50 + 100 + 7);
     assert_time(study, "--set 'workload.between=[1, 2]'", 1000 + 1010);
     assert_time(study, "--set workload.kind=shift --set workload.ranks=4", 50 + 4 * 50 + 7);
@@ -122,7 +109,7 @@ TEST(a_part_of_the_host_that_the_workload_does_not_use_gets_a_notice) {
 TEST(a_collective_sends_what_is_over_the_limit_in_pieces) {
     assert_time(CLUSTER
                 "  host: {send_overhead: 1 us, message_limit: 400}\n"
-                "workload: {kind: collective, operation: broadcast, ranks: 2, size: 1000}\n" BOTH,
+                "workload: {kind: collective, operation: broadcast, ranks: 2, size: 1000}\n",
                 "", 3 * 1000 + 1010);
 }
 

@@ -105,3 +105,10 @@ double number_in(csv table, size_t row, const char *column) {
     assert_string_equal(end, "");
     return *text ? number : NAN;
 }
+
+void assert_time(const char *study, const char *options, double ns) {
+    csv table = results_of(fw_format(ARENA, "%ssweep: {fidelity: [flit, flow]}\n", study), "-q %s",
+                           options);
+    for (size_t row = 0; row < 2; row++)
+        assert_exactly(number_in(table, row, "time_us"), ns / 1000);
+}

@@ -20,6 +20,9 @@ outcome run_study(const char *study, const char *options);
 /* The results of that, without figures. It must succeed. */
 csv results_of(const char *study, const char *options, ...) FW_PRINTF(2, 3);
 
+/* The study, which has no sweep, gives this `time_us` at both fidelities. */
+void assert_time(const char *study, const char *options, double ns);
+
 void save(const char *path, const char *text);
 const char *load(const char *path);
 bool exists(const char *path);

@@ -120,7 +120,8 @@ static void check_data(const trial *t) {
 static void for_every_algorithm(void (*try)(fw_collective, fw_algorithm)) {
     for (fw_collective collective = 0; collective < FW_COLLECTIVES; collective++)
         for (fw_algorithm algorithm = 0; algorithm < FW_ALGORITHMS; algorithm++)
-            if (fw_check_algorithm(&scratch, NULL, collective, algorithm))
+            if (fw_check_algorithm(&scratch, NULL, &(fw_collective_rules){0}, collective,
+                                   algorithm))
                 try(collective, algorithm);
 }
 

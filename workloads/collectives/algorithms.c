@@ -5,11 +5,11 @@
 
 #define HAS(algorithm) (1U << FW_##algorithm)
 #define TREES (HAS(LINEAR) | HAS(BINOMIAL_TREE))
-#define SHAPED (HAS(BY_DIMENSION) | HAS(NODE_AWARE))
+#define SHAPED (HAS(BY_DIMENSION) | HAS(NODE_AWARE) | HAS(NEIGHBOUR_CHAIN))
 
 static const uint32_t algorithms_of[FW_COLLECTIVES] = {
-    [FW_BARRIER] = TREES | SHAPED | HAS(DISSEMINATION) | HAS(RECURSIVE_DOUBLING),
-    [FW_BROADCAST] = TREES | SHAPED | HAS(RECURSIVE_DOUBLING) | HAS(RING),
+    [FW_BARRIER] = TREES | SHAPED | HAS(DISSEMINATION) | HAS(RECURSIVE_DOUBLING) | HAS(HARDWARE),
+    [FW_BROADCAST] = TREES | SHAPED | HAS(RECURSIVE_DOUBLING) | HAS(RING) | HAS(MULTICAST),
     [FW_REDUCE] = TREES | SHAPED | HAS(RING) | HAS(RABENSEIFNER),
     [FW_ALLREDUCE] = TREES | SHAPED | HAS(RECURSIVE_DOUBLING) | HAS(RING) | HAS(RABENSEIFNER),
     [FW_GATHER] = TREES,
@@ -19,12 +19,22 @@ static const uint32_t algorithms_of[FW_COLLECTIVES] = {
     [FW_REDUCE_SCATTER] = HAS(RECURSIVE_HALVING) | HAS(RING) | HAS(PAIRWISE) | HAS(BY_DIMENSION),
     [FW_ALLTOALL] = HAS(LINEAR) | HAS(PAIRWISE) | HAS(BRUCK) | HAS(BY_DIMENSION),
     [FW_ALLTOALLV] = HAS(LINEAR) | HAS(PAIRWISE),
+    [FW_EUREKA] = TREES | SHAPED | HAS(MULTICAST) | HAS(HARDWARE),
     [FW_SCAN] = HAS(RECURSIVE_DOUBLING),
     [FW_EXSCAN] = HAS(RECURSIVE_DOUBLING),
 };
 
-bool fw_check_algorithm(fw_context *context, const char *key, fw_collective collective,
-                        fw_algorithm algorithm) {
+bool fw_check_algorithm(fw_context *context, const char *key, const fw_collective_rules *rules,
+                        fw_collective collective, fw_algorithm algorithm) {
+    if (algorithm == FW_HARDWARE && !rules)
+        return fw_refuse(
+            context, key,
+            "a machine with a barrier tree uses it by itself; leave out the algorithm");
+    if (algorithm == FW_HARDWARE && algorithms_of[collective] >> algorithm & 1 &&
+        rules->tree.delay == FW_AUTO)
+        return fw_refuse(context, key,
+                         "this machine has no barrier tree; set machine.barrier_tree.delay, or use "
+                         "another algorithm");
     if (algorithm == FW_MACHINES_CHOICE || algorithms_of[collective] >> algorithm & 1)
         return true;
     fw_text names = {0};
@@ -51,6 +61,7 @@ static fw_algorithm usual_algorithm(fw_collective collective, uint64_t bytes, ui
         return bytes > UINT64_C(2) * KIB ? FW_RABENSEIFNER : FW_BINOMIAL_TREE;
     case FW_ALLREDUCE:
         return bytes > UINT64_C(2) * KIB ? FW_RABENSEIFNER : FW_RECURSIVE_DOUBLING;
+    case FW_EUREKA:
     case FW_GATHER:
     case FW_SCATTER:
         return FW_BINOMIAL_TREE;
@@ -78,6 +89,9 @@ static fw_algorithm choose(const fw_collective_rules *rules, const fw_part *part
     for (size_t i = 0; !algorithm && i < rules->of[part->collective].count; i++)
         if (size <= (uint64_t)rule[i].max_size && part->size <= (uint64_t)rule[i].max_ranks)
             algorithm = (fw_algorithm)rule[i].algorithm;
+    if (!algorithm && rules->tree.delay != FW_AUTO &&
+        algorithms_of[part->collective] & HAS(HARDWARE))
+        return FW_HARDWARE;
     return algorithm ? algorithm : usual_algorithm(part->collective, part->data.bytes, part->size);
 }
 
@@ -90,7 +104,7 @@ fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
         group_size,
         call->tag,
         call->peer,
-        {call->data ? call->data : &plain, call->collective == FW_BARRIER ? 0 : call->bytes}};
+        {call->data ? call->data : &plain, fw_has_data(call->collective) ? call->bytes : 0}};
     uint64_t size = part.data.bytes;
     if (part.collective >= FW_GATHER && part.collective <= FW_ALLTOALLV)
         part.data.bytes *= group_size;
@@ -99,6 +113,9 @@ fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
         size = part.data.bytes / group_size;
     }
     part.algorithm = choose(rules, &part, size);
+    for (uint64_t leaves = 1; part.algorithm == FW_HARDWARE && leaves < group_size;
+         leaves *= (uint64_t)rules->tree.arity)
+        part.tree_time = FW_MIN(part.tree_time + 2 * rules->tree.delay, FW_END_OF_TIME);
     return part;
 }
 
@@ -207,24 +224,33 @@ static void add_broadcast_by_node(plan *p) {
         add(p, FW_TREE, own_node(part), 0, true);
 }
 
+static void add_broadcast_by_side(plan *p, fw_pattern pattern, uint32_t root) {
+    const fw_part *part = p->part;
+    for (uint32_t i = 0; i < part->layout->side_count; i++) {
+        fw_team team = line(part, i);
+        if (part->me / team.stride / team.size == root / team.stride / team.size)
+            add(p, pattern, team, root / team.stride % team.size, true);
+    }
+}
+
+static bool is_star(fw_algorithm algorithm) {
+    return algorithm == FW_LINEAR || algorithm == FW_MULTICAST || algorithm == FW_HARDWARE;
+}
+
 static void add_broadcast(plan *p, fw_algorithm algorithm) {
     const fw_part *part = p->part;
     fw_team team = everyone(part);
     if (algorithm == FW_NODE_AWARE) {
         add_broadcast_by_node(p);
-    } else if (algorithm == FW_BY_DIMENSION) {
-        for (uint32_t i = 0; i < part->layout->side_count; i++) {
-            team = line(part, i);
-            if (part->me / team.stride / team.size == part->root / team.stride / team.size)
-                add(p, FW_TREE, team, part->root / team.stride % team.size, true);
-        }
+    } else if (algorithm == FW_BY_DIMENSION || algorithm == FW_NEIGHBOUR_CHAIN) {
+        add_broadcast_by_side(p, algorithm == FW_BY_DIMENSION ? FW_TREE : FW_LINE, part->root);
     } else if (algorithm == FW_RABENSEIFNER) {
         team.first = part->root;
         team.me = (part->me + part->size - part->root) % part->size;
         add_doubling(p, team, true);
     } else {
-        bool whole = algorithm == FW_LINEAR || algorithm == FW_BINOMIAL_TREE;
-        add(p, algorithm == FW_LINEAR ? FW_STAR : FW_TREE, team, part->root, whole);
+        bool whole = is_star(algorithm) || algorithm == FW_BINOMIAL_TREE;
+        add(p, is_star(algorithm) ? FW_STAR : FW_TREE, team, part->root, whole);
         if (!whole)
             add_allgather(p, team, algorithm);
     }
@@ -258,8 +284,10 @@ static void add_spreading(plan *p, fw_team team, fw_algorithm algorithm) {
         add_allgather_by_dimension(p, false);
     else if (algorithm == FW_NODE_AWARE)
         add(p, FW_TREE, own_node(p->part), 0, true);
+    else if (algorithm == FW_NEIGHBOUR_CHAIN)
+        add_broadcast_by_side(p, FW_LINE, 0);
     else
-        add(p, algorithm == FW_LINEAR ? FW_STAR : FW_TREE, team, 0, true);
+        add(p, is_star(algorithm) ? FW_STAR : FW_TREE, team, 0, true);
 }
 
 static void add_allreduce(plan *p, fw_team team, fw_algorithm algorithm) {
@@ -307,7 +335,7 @@ bool fw_part_stage(const fw_part *part, uint32_t index, fw_stage *stage) {
     fw_algorithm algorithm = part->algorithm;
     if (collective == FW_BARRIER) {
         add_barrier(&p, algorithm);
-    } else if (collective == FW_BROADCAST || collective == FW_REDUCE) {
+    } else if (collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_EUREKA) {
         add_broadcast(&p, algorithm);
     } else if (collective == FW_ALLREDUCE) {
         add_allreduce(&p, everyone(part), algorithm);
@@ -339,6 +367,7 @@ void fw_estimate_collective(const fw_platform *platform, fw_operation call, uint
     const fw_call *given = call.data;
     job->uses |= given && given->algorithm ? 0 : FW_USES_RULES;
     fw_part part = fw_take_part(&platform->collectives, &call, ranks);
+    job->uses |= part.algorithm == FW_HARDWARE ? FW_USES_TREE : 0;
     if (fw_needs_layout(&part))
         part.algorithm =
             part.collective == FW_ALLTOALL ? FW_BRUCK : usual_algorithm(part.collective, 0, ranks);

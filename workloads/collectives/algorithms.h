@@ -5,9 +5,10 @@
 #include "workloads/collectives/layout.h"
 #include "workloads/collectives/stage.h"
 
-/* Refuses `key` if the collective has no such algorithm. */
-bool fw_check_algorithm(fw_context *context, const char *key, fw_collective collective,
-                        fw_algorithm algorithm);
+/* Refuses `key` if the collective has no such algorithm. `rules` is NULL while the machine is
+ * unknown. */
+bool fw_check_algorithm(fw_context *context, const char *key, const fw_collective_rules *rules,
+                        fw_collective collective, fw_algorithm algorithm);
 
 /* One rank's part in a call. */
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     fw_algorithm algorithm;
     uint32_t size, me, root;
     fw_payload data;
+    fw_time tree_time;       /* up the barrier tree and down again */
     const fw_layout *layout; /* the caller sets it, if the algorithm needs it */
 } fw_part;
 
@@ -22,7 +24,8 @@ fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
                      uint32_t group_size);
 
 static inline bool fw_needs_layout(const fw_part *part) {
-    return part->algorithm == FW_BY_DIMENSION || part->algorithm == FW_NODE_AWARE;
+    return part->algorithm == FW_BY_DIMENSION || part->algorithm == FW_NODE_AWARE ||
+           part->algorithm == FW_NEIGHBOUR_CHAIN;
 }
 
 /* False if there is no stage with this index. */

@@ -29,6 +29,8 @@ uint32_t fw_stage_rounds(const fw_stage *stage) {
     case FW_ALL_SHIFTS:
     case FW_EXCHANGE:
         return stage->team.size - 1;
+    case FW_LINE:
+        return 3;
     case FW_NEXT:
         return 1;
     default:
@@ -61,6 +63,19 @@ static fw_round tree(const fw_stage *stage, uint32_t round) {
     return r;
 }
 
+/* A member hears from the root's side, then tells the one above, then the one below. */
+static fw_round line(const fw_stage *stage, uint32_t round) {
+    uint32_t me = stage->team.me;
+    fw_round r = {nothing, nothing};
+    if (round == 0 && me != stage->root)
+        r.in.peer = me > stage->root ? me - 1 : me + 1;
+    else if (round == 1 && me >= stage->root && me + 1 < stage->team.size)
+        r.out.peer = me + 1;
+    else if (round == 2 && me <= stage->root && me > 0)
+        r.out.peer = me - 1;
+    return r;
+}
+
 static fw_round doubling(const fw_stage *stage, uint32_t distance) {
     uint32_t size = stage->team.size;
     uint32_t me = stage->team.me;
@@ -84,6 +99,8 @@ static fw_round doubling(const fw_stage *stage, uint32_t distance) {
 static fw_round forwards(const fw_stage *stage, uint32_t round) {
     uint32_t size = stage->team.size;
     uint32_t me = stage->team.me;
+    if (stage->pattern == FW_LINE)
+        return line(stage, round);
     uint32_t to = ahead(stage, me, round + 1);
     uint32_t from = behind(stage, me, round + 1);
     switch (stage->pattern) {

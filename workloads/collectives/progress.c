@@ -16,6 +16,14 @@ static bool write_transfer(fw_arena *arena, fw_progress *p, uint32_t round, bool
     p->open++;
     if (!sends)
         return true;
+    /* The tree's whole time is put on the way down, so that all leave together. */
+    if (p->part.algorithm == FW_HARDWARE) {
+        out->manner = FW_SIGNAL;
+        out->time = p->stage.backwards ? 0 : p->part.tree_time;
+        return true;
+    }
+    if (p->part.algorithm == FW_MULTICAST)
+        out->manner = (round ? FW_IS_COPY : 0) | (round + 1 < p->rounds ? FW_HAS_COPY : 0);
     out->bytes = fw_parcel_bytes(&p->stage, p->part.data, parcel);
     if (p->part.data.call->buffer) {
         char *message = FW_NEW(arena, char, out->bytes);

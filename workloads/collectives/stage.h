@@ -23,6 +23,7 @@ uint32_t fw_mirror(uint32_t member, uint32_t size);
 typedef enum {
     FW_TREE,
     FW_STAR,
+    FW_LINE, /* from the root both ways, each member to the next; never round the end */
     FW_BUTTERFLY,
     FW_CHAIN,
     FW_DOUBLING_SHIFTS,

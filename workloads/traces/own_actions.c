@@ -131,7 +131,7 @@ static uint64_t take_algorithm(fw_own_reader *o, const fw_action *a) {
             fw_append(o->scratch, &names, "%s%s", i ? ", " : "one of ", fw_algorithm_names[i]);
         fw_expected(lines, names.items);
     } else if (!lines->failed &&
-               !fw_check_algorithm(lines->context, NULL, (fw_collective)a->collective,
+               !fw_check_algorithm(lines->context, NULL, NULL, (fw_collective)a->collective,
                                    (fw_algorithm)found)) {
         fw_lines_fail(lines, lines->word, "%s", lines->context->failure.text);
     }
@@ -255,7 +255,7 @@ static void read_collective(fw_own_reader *o, fw_statement *s) {
     fw_action *a = &s->action;
     const fw_word *first = o->lines->word;
     size_t count = 0;
-    for (; a->collective != FW_BARRIER && !o->lines->failed && (!count || is_value(o->lines->word));
+    for (; fw_has_data(a->collective) && !o->lines->failed && (!count || is_value(o->lines->word));
          count++)
         FW_PUSH(o->scratch, o->sizes, take_size(o));
     unsigned root = fw_has_root(a->collective) ? 1U << ROOT : 0;

@@ -106,7 +106,7 @@ static const char *describe(fw_arena *arena, const caller *c, const fw_group *gr
     const fw_action *call = &c->call;
     fw_text text = {0};
     fw_append(arena, &text, "%s", fw_collective_names[call->collective]);
-    if (call->collective != FW_BARRIER)
+    if (fw_has_data(call->collective))
         fw_append(arena, &text, " of %" PRIu64 " B%s", call->amount + c->listed_bytes,
                   call->flags & FW_UNEVEN ? " in uneven blocks" : "");
     if (fw_has_root(call->collective))

@@ -53,11 +53,6 @@ typedef union {
 /* Copying this is faster than the string instruction with which compilers clear an action. */
 extern const fw_action fw_no_action;
 
-static inline bool fw_has_root(uint64_t collective) {
-    return collective == FW_BROADCAST || collective == FW_REDUCE || collective == FW_GATHER ||
-           collective == FW_SCATTER;
-}
-
 /* With its bytes reversed, a round number is short. */
 static inline uint64_t fw_pack_flops(double flops) {
     uint64_t bits = 0;

@@ -1,0 +1,126 @@
+/* The processors' times. */
+#include "model/host/prices.h"
+
+#include "model/base/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int in_cluster(const void *key, const void *item) {
+    uint32_t node = *(const uint32_t *)key;
+    const fw_cluster *cluster = item;
+    return node < cluster->first_node ? -1 : node - cluster->first_node >= cluster->nodes;
+}
+
+const fw_cluster *fw_cluster_of(const fw_host_costs *machine, uint32_t node) {
+    return machine->cluster_count ? bsearch(&node, machine->clusters, machine->cluster_count,
+                                            sizeof(fw_cluster), in_cluster)
+                                  : NULL;
+}
+
+static double time_at(uint64_t bytes, double rate) {
+    return isinf(rate) ? 0 : (double)fw_transfer_time((double)bytes, rate);
+}
+
+static const fw_regime *regime_of(const fw_host_costs *protocol, uint64_t bytes) {
+    const fw_regime *regime = &protocol->regimes[protocol->regime_count - 1];
+    while ((uint64_t)regime->min_size > bytes)
+        regime--;
+    return regime;
+}
+
+/* `memory` is NULL for a message that leaves its node. */
+static fw_time message_time(const fw_host_costs *protocol, const fw_shared_memory *memory,
+                            bool sends, uint64_t bytes) {
+    const fw_regime *regime = regime_of(protocol, bytes);
+    fw_time overhead = sends ? regime->send_overhead : regime->receive_overhead;
+    if (memory) {
+        fw_time own = sends ? memory->send_overhead : memory->receive_overhead;
+        return own < 0 ? overhead : own;
+    }
+    if (bytes > protocol->message_limit) {
+        uint64_t pieces = (bytes - 1) / FW_MAX(protocol->message_limit, 1) + 1;
+        overhead = fw_round_time((double)overhead * (double)pieces);
+    }
+    return FW_MIN(overhead + (fw_time)time_at(bytes, regime->copy_bandwidth), FW_END_OF_TIME);
+}
+
+static bool converts(const fw_host_costs *machine, bool sends, uint32_t node, uint32_t peer) {
+    const fw_cluster *own = fw_cluster_of(machine, node);
+    const fw_cluster *other = fw_cluster_of(machine, peer);
+    return own && other && own != other &&
+           (machine->conversion == FW_AT_BOTH_ENDS ||
+            (sends && own->costs->byte_order != other->costs->byte_order));
+}
+
+static bool by_engine(const fw_host_costs *protocol, uint64_t bytes) {
+    return bytes >= (uint64_t)protocol->block_transfer.min_size;
+}
+
+fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint32_t peer,
+                 uint64_t bytes) {
+    const fw_host_costs *protocol = fw_protocol(machine, node, peer);
+    bool is_io = node >= machine->nodes;
+    bool sends = role == FW_SENDING || role == FW_ONE_SIDED;
+    const fw_shared_memory *memory = node == peer || is_io ? fw_memory_of(machine, node) : NULL;
+    if (is_io)
+        return message_time(protocol, memory, sends, bytes);
+    if (role == FW_ONE_SIDED && by_engine(protocol, bytes))
+        return protocol->block_transfer.overhead;
+    if (role == FW_ONE_SIDED)
+        return protocol->one_sided_overhead < 0 ? regime_of(protocol, bytes)->send_overhead
+                                                : protocol->one_sided_overhead;
+    const fw_message_buffer *buffer = &fw_protocol(machine, node, node)->buffer;
+    double copying = 0;
+    if (machine->cluster_count && converts(machine, sends, node, peer))
+        copying += time_at(bytes, machine->conversion_bandwidth);
+    if (!sends && buffer->direct_receive)
+        return (fw_time)copying;
+    if (!sends || buffer->buffered_send)
+        copying += time_at(bytes, buffer->bandwidth);
+    if (role == FW_RECEIVING_LATE)
+        copying += time_at(bytes, protocol->unexpected_bandwidth);
+    return message_time(protocol, memory, sends, bytes) + (copying > 0 ? fw_round_time(copying) : 0);
+}
+
+fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer,
+                        uint64_t bytes) {
+    const fw_host_costs *protocol = fw_protocol(machine, node, peer);
+    return node >= machine->nodes || by_engine(protocol, bytes)
+               ? 0
+               : (fw_time)time_at(bytes, protocol->block_transfer.processor_bandwidth);
+}
+
+fw_time fw_forwarding_time(const fw_forwarding *forwarding, uint64_t bytes) {
+    return FW_MIN(forwarding->overhead + (fw_time)time_at(bytes, forwarding->bandwidth),
+                  FW_END_OF_TIME);
+}
+
+fw_time fw_relay_time(const fw_host_costs *machine, uint32_t from, uint32_t node, uint32_t to,
+                      uint64_t bytes) {
+    const fw_host_costs *in = fw_protocol(machine, node, from);
+    const fw_host_costs *out = fw_protocol(machine, node, to);
+    if (in != out)
+        return FW_MIN(message_time(in, NULL, false, bytes) + message_time(out, NULL, true, bytes),
+                      FW_END_OF_TIME);
+    return in->forwarding.by == FW_BY_PROCESSOR ? fw_forwarding_time(&in->forwarding, bytes) : 0;
+}
+
+/* The polls of the two networks are spread evenly. A message that comes at a random moment waits
+ * for half of the gap that it falls in, and a gap catches it in proportion to its length. */
+fw_time fw_polling_wait(const fw_host_costs *machine, uint32_t node, uint32_t from) {
+    const fw_cluster *cluster = fw_cluster_of(machine, node);
+    if (!cluster || node != cluster->gateway || from == node || from >= machine->nodes)
+        return 0;
+    const fw_host_costs *own = fw_protocol(machine, node, from);
+    const fw_host_costs *other = own == machine ? cluster->costs : machine;
+    if (other->poll_time == 0)
+        return 0;
+    double between = (double)other->poll_priority / (double)own->poll_priority;
+    double share = between - floor(between); /* of the gaps that hold one poll more */
+    double shorter = (double)own->poll_time + floor(between) * (double)other->poll_time;
+    double longer = shorter + (double)other->poll_time;
+    double mean = ((1 - share) * shorter * shorter + share * longer * longer) /
+                  ((1 - share) * shorter + share * longer) / 2;
+    return fw_round_time(mean - (double)own->poll_time / 2);
+}

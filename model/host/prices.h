@@ -1,0 +1,43 @@
+/* Which protocol a message travels by, and how long it keeps processors. */
+#ifndef FW_HOST_PRICES_H
+#define FW_HOST_PRICES_H
+
+#include "model/host/costs.h"
+
+/* NULL for an I/O node, and on a machine without clusters. */
+const fw_cluster *fw_cluster_of(const fw_host_costs *machine, uint32_t node);
+
+/* That of the network by which `node` sends to, or hears from, `peer`. */
+static inline const fw_host_costs *fw_protocol(const fw_host_costs *machine, uint32_t node,
+                                               uint32_t peer) {
+    const fw_cluster *own = machine->cluster_count ? fw_cluster_of(machine, node) : NULL;
+    if (!own)
+        return machine;
+    bool outside = peer < machine->nodes && peer - own->first_node >= own->nodes;
+    return outside && node == own->gateway ? machine : own->costs;
+}
+
+/* NULL unless the node's ranks share one. */
+static inline const fw_shared_memory *fw_memory_of(const fw_host_costs *machine, uint32_t node) {
+    if (node >= machine->nodes)
+        return &machine->io[node - machine->nodes].channels;
+    const fw_shared_memory *memory = &fw_protocol(machine, node, node)->shared_memory;
+    return memory->bandwidth > 0 ? memory : NULL;
+}
+
+typedef enum { FW_SENDING, FW_RECEIVING, FW_RECEIVING_LATE, FW_ONE_SIDED } fw_role;
+
+/* The time of a processor of `node`. A late receive was posted after its message had arrived. */
+fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint32_t peer,
+                 uint64_t bytes);
+/* What it goes on to spend on a put or a get that has started. */
+fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer, uint64_t bytes);
+/* Of a processor or control processor, for a packet. */
+fw_time fw_forwarding_time(const fw_forwarding *forwarding, uint64_t bytes);
+/* Of the node that passes a whole message from one network or channel to another. */
+fw_time fw_relay_time(const fw_host_costs *machine, uint32_t from, uint32_t node, uint32_t to,
+                      uint64_t bytes);
+/* Until a node notices a message from its neighbour. Only at a gateway is it not zero. */
+fw_time fw_polling_wait(const fw_host_costs *machine, uint32_t node, uint32_t from);
+
+#endif
