@@ -100,7 +100,9 @@ static bool describe_platform(fw_context *context, const fw_machine_settings *se
     if (!fw_machine_set_hosts(context, settings, machine))
         return false;
     context->notices.count = notices;
-    machine->costs = costs;
+    machine->costs.network = costs.network;
+    machine->costs.clusters = costs.clusters;
+    machine->costs.cluster_count = costs.cluster_count;
     fw_platform *platform = &machine->platform;
     const fw_platform **homes = FW_NEW(&context->arena, const fw_platform *, platform->nodes);
     platform->homes = homes;

@@ -90,8 +90,10 @@ static inline bool replay(fw_context *context, void *argument) {
         require(context->status == FW_BAD_INPUT && context->failure.place);
         return true;
     }
-    fw_program program = (trace->script ? fw_play_script : fw_play_schedule)(&context->arena, trace,
-                                                                             (fw_pace){true, 1e9});
+    static const fw_platform platform = {.rates.speed = 1e9};
+    static const uint32_t nodes[64];
+    fw_program program = (trace->script ? fw_play_script : fw_play_schedule)(
+        &context->arena, trace, (fw_pace){true, &platform, nodes});
     double messages = 0;
     for (uint32_t rank = 0; rank < program.ranks; rank++) {
         double sent = play_rank(&context->arena, &program, rank);
