@@ -127,7 +127,7 @@ static void for_every_algorithm(void (*try)(fw_collective, fw_algorithm)) {
 
 static void move_data(fw_collective collective, fw_algorithm algorithm) {
     static const uint32_t sizes[] = {1, 2, 3, 4, 5, 6, 7, 8, 12, 13, 16, 24};
-    if (collective == FW_BARRIER)
+    if (!fw_has_data(collective))
         return;
     const fw_machine *machine =
         machine_of("machine: {topology: {kind: torus, shape: [2, 3, 4]}, link: {bandwidth: 1 "
@@ -158,8 +158,8 @@ TEST(every_algorithm_delivers_the_right_data) {
 
 static void wait_for_the_last(fw_collective collective, fw_algorithm algorithm) {
     enum { RANKS = 12, LATE = 1000000000 };
-    const fw_machine *machine =
-        machine_of("machine: {topology: {kind: mesh, shape: [2, 3]}, link: {bandwidth: 1 GB/s}}\n");
+    const fw_machine *machine = machine_of("machine: {topology: {kind: mesh, shape: [2, 3]}, link: "
+                                           "{bandwidth: 1 GB/s}, barrier_tree: {delay: 1 ns}}\n");
     const uint32_t nodes[RANKS] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5};
     const fw_call call = {.algorithm = algorithm};
     for (uint32_t late = 0; collective == FW_BARRIER && late < RANKS; late++) {
@@ -259,7 +259,7 @@ TEST(shaped_algorithms_take_the_time_of_their_parts) {
 
 static void try_awkward_sizes(fw_collective collective, fw_algorithm algorithm) {
     csv table = results_of("machine: {topology: {kind: torus, shape: [4, 8]}, link: {bandwidth: 1 "
-                           "GB/s}, host: {eager_limit: 512}}\n"
+                           "GB/s}, host: {eager_limit: 512}, barrier_tree: {delay: 1 ns}}\n"
                            "workload: collective\n"
                            "sweep: {workload.size: [0, 1, 15, 17, 255, 257, 511, 513]}\n",
                            "-q --set workload.operation=%s --set workload.algorithm=%s",

@@ -25,7 +25,7 @@ TEST(a_diagonal_needs_every_node_to_make_the_same_shift) {
     assert_outcome("permutation, pattern: neighbor, size: 1 KiB, repeats: 2", "", 0, "");
     assert_outcome("permutation, pattern: neighbor", "--set machine.reach=neighbours", 2,
                    "sends no further");
-    assert_outcome("ping-pong, between: [0, 5]", "", 2, "node 5 sends another way");
+    assert_outcome("ping-pong, between: [0, 5]", "", 2, "node 0 sends another way");
     assert_outcome("messages, send: [{from: 0, to: 21, size: 8}]", "", 2,
                    "node 0 at (0, 0, 0) cannot send to node 21 at (1, 1, 1)");
 }
