@@ -41,6 +41,8 @@ static bool load_tables(fw_context *context, int64_t channels, fw_machine *machi
     fw_arena *arena = &context->arena;
     fw_net *net = &machine->net;
     const fw_net plain = *net;
+    uint32_t classes = fw_message_classes(&machine->fabric);
+    channels = FW_MAX(channels / classes, 1);
     if (!fw_shortest_path.prepare(context, net))
         return false;
     bool direct = is_direct(arena, net);
@@ -63,9 +65,9 @@ static bool load_tables(fw_context *context, int64_t channels, fw_machine *machi
               asked->about.name, own->about.name,
               bypasses ? "until they meet one, and then" : "only where", tables->about.name,
               bypasses ? "" : " allow",
-              wanted > channels
-                  ? fw_format(arena, "; %u virtual channels would give better routes", wanted)
-                  : "");
+              wanted > channels ? fw_format(arena, "; %u virtual channels would give better routes",
+                                            wanted * classes)
+                                : "");
     return true;
 }
 
@@ -134,6 +136,7 @@ bool fw_machine_assemble(fw_context *context, const fw_settings *study, fw_verdi
                    .arbitration = (fw_arbitration)settings->router.arbitration,
                    .blind_allocation = settings->router.blind_allocation,
                    .instant_source_credits = settings->router.instant_source_credits,
+                   .reply_channels = settings->router.reply_channels,
                    .sink_credits = settings->router.sink_credits,
                    .wait_for_tail_credit = settings->router.wait_for_tail_credit},
     };

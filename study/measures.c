@@ -69,7 +69,7 @@ fw_measures fw_measure_network(fw_context *scratch, const fw_machine *machine,
         if (net->links[link].wire != FW_NONE)
             passages[link] = fw_idle_passage(fabric, link);
     fw_route_measures routes = fw_measure_routes(
-        arena, (fw_routed_net){net, fabric->routing, fabric->virtual_channels}, demand, passages);
+        arena, (fw_routed_net){net, fabric->routing, fw_routed_channels(fabric)}, demand, passages);
     fw_bisection bisection = fw_bisect(arena, net, demand);
     routes.bound = fmin(routes.bound,
                         fw_cut_bound(arena, net, demand,

@@ -1,4 +1,5 @@
-/* Choosing the number of virtual channels, and refusing a network that can deadlock. */
+/* Choosing the number of virtual channels, and refusing a network that can deadlock. With reply
+ * channels each class of message has a network of its own, so proofs count the channels of one. */
 #include "study/machine.h"
 
 enum { MOST_SHOWN = 12 };
@@ -62,12 +63,13 @@ static fw_verdict verdict_with(const inquiry *q, uint32_t channels, bool thoroug
     return whole == FW_TOO_LARGE_TO_PROVE && settled ? small : whole;
 }
 
-/* The first count from `from` on that is not known to be unsafe, or zero. */
+/* The first count for a class, from `from` on, that is not known to be unsafe; or zero. */
 static uint32_t fewest_channels(const inquiry *q, uint32_t from) {
     const fw_net *net = &q->machine->net;
     if (net->routers > FW_MINIATURE_ROUTERS || net->failed_routers)
         from = FW_MAX(from, net->channel_classes);
-    for (uint32_t channels = from; channels <= FW_MOST_VIRTUAL_CHANNELS; channels++)
+    uint32_t most = FW_MOST_VIRTUAL_CHANNELS / fw_message_classes(&q->machine->fabric);
+    for (uint32_t channels = from; channels <= most; channels++)
         if (verdict_with(q, channels, false) != FW_CAN_DEADLOCK)
             return channels;
     return 0;
@@ -106,14 +108,16 @@ static const char *explain(const inquiry *q, uint32_t needed, bool allowed) {
     fw_arena *arena = &q->context->arena;
     fw_machine *machine = q->machine;
     const fw_fabric_config *fabric = &machine->fabric;
-    bool whole = verdict_on(q, &machine->net, fabric->virtual_channels) == FW_CAN_DEADLOCK;
+    bool whole = verdict_on(q, &machine->net, fw_routed_channels(fabric)) == FW_CAN_DEADLOCK;
     machine->cycle_net = whole || !q->miniature ? &machine->net : q->miniature;
-    machine->proof = prove_on(q, machine->cycle_net, fabric->virtual_channels);
+    machine->proof = prove_on(q, machine->cycle_net, fw_routed_channels(fabric));
     return fw_format(
-        arena, "with %u virtual channel%s, %s routing on this %s can deadlock; %s%s%s. %s",
+        arena, "with %u virtual channel%s%s, %s routing on this %s can deadlock; %s%s%s. %s",
         fabric->virtual_channels, fabric->virtual_channels > 1 ? "s" : "",
-        fabric->routing->about.name, machine->topology->about.name,
-        needed ? fw_format(arena, "use at least %u", needed) : "use another routing",
+        fabric->reply_channels ? ", half of them for replies" : "", fabric->routing->about.name,
+        machine->topology->about.name,
+        needed ? fw_format(arena, "use at least %u", needed * fw_message_classes(fabric))
+               : "use another routing",
         fabric->routing->prepare && fw_net_is_two_way(&machine->net) ? ", or up-down routing" : "",
         allowed ? "" : ", or set machine.allow_deadlock to true", cycle_text(arena, machine));
 }
@@ -123,15 +127,22 @@ bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settin
     fw_fabric_config *fabric = &machine->fabric;
     inquiry q = {context, machine, known, fingerprint(machine), build_miniature(context, machine)};
     int64_t given = settings->router.virtual_channels;
-    uint32_t channels = given == FW_AUTO ? fewest_channels(&q, 1) : (uint32_t)given;
+    uint32_t classes = fw_message_classes(fabric);
+    if (given != FW_AUTO && given % classes)
+        return fw_refuse(context, key,
+                         "with machine.router.reply_channels, half of the virtual channels are for "
+                         "replies, so their number must be even; use %u",
+                         classes * FW_MAX(fewest_channels(&q, 1), (uint32_t)given / classes + 1));
+    uint32_t channels = given == FW_AUTO ? classes * fewest_channels(&q, 1) : (uint32_t)given;
     fabric->virtual_channels = channels ? channels : FW_MOST_VIRTUAL_CHANNELS;
     if (!fw_fabric_fits(fabric))
         return fw_refuse(context, key,
                          "this network's links have more than %d virtual channels in all; use "
                          "fewer, or a smaller network",
                          FW_MOST_LANES);
-    bool doubted = verdict_with(&q, fabric->virtual_channels, false) == FW_CAN_DEADLOCK;
-    machine->proof.verdict = verdict_with(&q, fabric->virtual_channels, known->checking || doubted);
+    uint32_t routed = fw_routed_channels(fabric);
+    bool doubted = verdict_with(&q, routed, false) == FW_CAN_DEADLOCK;
+    machine->proof.verdict = verdict_with(&q, routed, known->checking || doubted);
     if (machine->proof.verdict == FW_DEADLOCK_FREE) {
         fw_no_effect(context, "machine.allow_deadlock", "this network cannot deadlock");
     } else if (machine->proof.verdict == FW_TOO_LARGE_TO_PROVE) {
@@ -139,8 +150,7 @@ bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settin
                   "this network is too large to be proved free of deadlock; a run that does "
                   "deadlock ends and says so");
     } else if (known->checking || !settings->allow_deadlock) {
-        machine->danger = explain(&q, fewest_channels(&q, fabric->virtual_channels + 1),
-                                  settings->allow_deadlock);
+        machine->danger = explain(&q, fewest_channels(&q, routed + 1), settings->allow_deadlock);
         return known->checking || fw_refuse(context, key, "%s", machine->danger);
     }
     return true;

@@ -36,6 +36,8 @@ static const fw_param router_rows[] = {
     {FW_KEY(fw_router_settings, virtual_channels, COUNT, "auto"), .min = 1,
      .max = FW_MOST_VIRTUAL_CHANNELS,
      .help = "On each link. Auto is the fewest with which the routing cannot deadlock."},
+    {FW_KEY(fw_router_settings, reply_channels, FLAG, "false"),
+     .help = "Half of the virtual channels carry only replies, which pass their node's requests."},
     {FW_KEY(fw_router_settings, buffer, BUFFER, "auto"), .min = 1, .max = FW_MOST_BUFFER_FLITS,
      .help = "Of each virtual channel. Auto holds a packet and covers the link's credit loop."},
     {FW_KEY(fw_router_settings, arbitration, CHOICE, "round-robin"),
@@ -134,8 +136,10 @@ static const fw_param machine_rows[] = {
     {FW_KEY(fw_machine_settings, routing, TEXT, "auto"),
      .help = "How packets find their way. Auto is the topology's own routing."},
     {FW_KEY(fw_machine_settings, switching, CHOICE, "wormhole"),
-     .choices = (const char *const[]){"wormhole", "cut-through", "store-and-forward", NULL},
-     .help = "When a router passes a packet on."},
+     .choices =
+         (const char *const[]){"wormhole", "cut-through", "store-and-forward", "hybrid", NULL},
+     .help = "When a router passes a packet on. Hybrid is cut-through for a packet that fits the "
+             "buffers, and wormhole for a larger one."},
     {FW_KEY(fw_machine_settings, packet, GROUP, "{}"), FW_GROUP_OF(packet_rows, fw_packet_settings),
      .help = "How messages are cut up."},
     {FW_KEY(fw_machine_settings, router, GROUP, "{}"), FW_GROUP_OF(router_rows, fw_router_settings),

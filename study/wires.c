@@ -109,12 +109,13 @@ static bool check_buffer(fw_context *context, const fw_fabric_config *fabric, co
     fw_arena *arena = &context->arena;
     const char *key = fw_format(arena, "%s.buffer", plan->buffer_from);
     uint32_t packet = fw_packet_flits(fabric, fabric->payload);
-    if (fabric->switching != FW_WORMHOLE && wire->buffer < packet)
-        return fw_refuse(context, key,
-                         "%s switching needs a buffer that holds a whole packet of %u flits, and "
-                         "%s holds %u; enlarge it, lower machine.packet.payload, or use wormhole",
-                         fabric->switching == FW_CUT_THROUGH ? "cut-through" : "store-and-forward",
-                         packet, key, wire->buffer);
+    if (fabric->switching != FW_WORMHOLE && fabric->switching != FW_HYBRID && wire->buffer < packet)
+        return fw_refuse(
+            context, key,
+            "%s switching needs a buffer that holds a whole packet of %u flits, and "
+            "%s holds %u; enlarge it, lower machine.packet.payload, or use wormhole or hybrid",
+            fabric->switching == FW_CUT_THROUGH ? "cut-through" : "store-and-forward", packet, key,
+            wire->buffer);
     double loop = fw_credit_loop_flits(fabric, wire);
     if (wire->buffer < loop)
         fw_notify(context, key,
@@ -123,6 +124,18 @@ static bool check_buffer(fw_context *context, const fw_fabric_config *fabric, co
                   wire->buffer, plan->name,
                   fw_rate_text(arena, fw_credit_limited_rate(fabric, wire)), loop);
     return true;
+}
+
+static void note_lack_of_worms(fw_context *context, const fw_fabric_config *fabric,
+                               const bool *used) {
+    uint32_t packet = fw_packet_flits(fabric, fabric->payload);
+    for (size_t i = 0; i < fabric->net->wires.count; i++)
+        if (used[i] && fabric->net->wires.items[i].buffer < packet)
+            return;
+    fw_notify(context, "machine.switching",
+              "every buffer holds a full packet of %u flits, so hybrid switching is cut-through "
+              "here; for worms, make machine.router.buffer smaller than that",
+              packet);
 }
 
 typedef struct {
@@ -239,5 +252,7 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
         if (!has_class[link_class])
             fw_no_effect(context, class_key(arena, link_class), "this network has no such links");
     note_overridden(context, plans, used, count);
+    if (machine->fabric.switching == FW_HYBRID)
+        note_lack_of_worms(context, &machine->fabric, used);
     return true;
 }

@@ -3,11 +3,18 @@
 
 #include <stdlib.h>
 
-static uint32_t emptiest_link_into_node(const fw_fabric *fabric, uint32_t first) {
+/* Of links with nothing for this head, one that has something for another class counts for more, so
+ * that the queue is served on. */
+static int vacancy(const fw_fabric *fabric, uint32_t link, uint32_t lane) {
+    uint32_t free = fabric->links[link].free_channels;
+    return __builtin_popcount(free & fabric->packets.items[fabric->lanes[lane].front].allowed) +
+           (free != 0);
+}
+
+static uint32_t emptiest_link_into_node(const fw_fabric *fabric, uint32_t first, uint32_t lane) {
     uint32_t best = first;
     for (uint32_t link = first + 1; link < first + fabric->net.channels; link++)
-        if (__builtin_popcount(fabric->links[link].free_channels) >
-            __builtin_popcount(fabric->links[best].free_channels))
+        if (vacancy(fabric, link, lane) > vacancy(fabric, best, lane))
             best = link;
     return best;
 }
@@ -40,11 +47,19 @@ uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw
     return free;
 }
 
+/* A worm stays one. If it kept a router's input while its tail had to cross others that are kept,
+ * worms could wait for each other in a cycle, whatever their virtual channels. */
+static int32_t room_to_reserve(const fw_fabric *fabric, fw_packet *packet, uint32_t output) {
+    if (fabric->config.switching == FW_WORMHOLE || output >= fabric->first_uncredited)
+        return 0;
+    packet->is_worm |= (int32_t)packet->flits > buffer_of(fabric, output);
+    return packet->is_worm ? 0 : (int32_t)packet->flits - 1;
+}
+
 void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, uint32_t channels) {
     fw_lane *lane = &fabric->lanes[lane_index];
-    const fw_packet *packet = &fabric->packets.items[lane->front];
-    bool whole = fabric->config.switching != FW_WORMHOLE && output < fabric->first_uncredited;
-    int32_t reserve = whole ? (int32_t)packet->flits - 1 : 0;
+    fw_packet *packet = &fabric->packets.items[lane->front];
+    int32_t reserve = room_to_reserve(fabric, packet, output);
     uint32_t channel = choose_channel(fabric, output, channels, lane->out, reserve);
     fabric->links[output].free_channels &= ~(1U << channel);
     lane->out = lane_of(fabric, output, channel);
@@ -109,11 +124,11 @@ static void serve(fw_fabric *fabric, uint32_t link) {
     admit_joining(fabric, queue);
     uint32_t last = queue->last_waiter;
     for (uint32_t before = last, lane = FW_NONE; lane != last;) {
+        lane = fabric->lanes[before].next_waiter;
         uint32_t output =
-            link < fabric->net.first_ejection ? link : emptiest_link_into_node(fabric, link);
+            link < fabric->net.first_ejection ? link : emptiest_link_into_node(fabric, link, lane);
         if (!fabric->links[output].free_channels)
             return;
-        lane = fabric->lanes[before].next_waiter;
         const fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];
         uint32_t channels =
             fw_takeable_channels(fabric, output, packet, packet->allowed, packet->optional);

@@ -107,8 +107,10 @@ static void borrow_from_sink(fw_fabric *fabric, uint32_t lane, const fw_timing *
     fw_calendar_post(&fabric->calendar, end + 2 * timing->latency + turnaround, EVENT_CREDIT, lane);
 }
 
-/* Under cut-through and store-and-forward, a packet keeps its input and its output. */
+/* A packet keeps its input and its output, unless it was a worm when its head came here. */
 static void keep_path(fw_fabric *fabric, const fw_lane *lane, fw_link_state *in, uint32_t output) {
+    if (!in->kept && fabric->packets.items[lane->front].is_worm)
+        return;
     if (!in->kept && output < fabric->first_uncredited)
         fabric->lanes[lane->out].credits += (int32_t)lane->left;
     in->kept = lane->left > 0;

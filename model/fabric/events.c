@@ -75,7 +75,7 @@ static void tail_left(fw_fabric *fabric, uint32_t lane) {
     uint32_t input = link_of(fabric, lane);
     release(fabric, fabric->lanes[lane].out);
     if (input >= fabric->net.link_count)
-        fw_channel_finished_packet(fabric, input);
+        fw_channel_finished_packet(fabric, lane);
     else if (fabric->lanes[lane].ready)
         head_came_to_front(fabric, lane);
     else

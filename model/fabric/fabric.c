@@ -78,6 +78,8 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     fabric->shift = lane_shift(config);
     fabric->flit_phits = config->flit / config->phit;
     fabric->all_channels = fw_first_channels(config->virtual_channels);
+    fabric->routed_channels = fw_routed_channels(config);
+    fabric->request_channels = fw_first_channels(fabric->routed_channels);
     fabric->first_uncredited = config->sink_credits ? net->link_count : net->first_ejection;
     fabric->first_instant = config->instant_source_credits ? net->first_injection : net->link_count;
     fabric->frees_late = config->wait_for_tail_credit || config->release_delay;
@@ -90,15 +92,17 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     if (config->arbitration == FW_ROUND_ROBIN_BY_OUTPUT)
         fabric->next_output = FW_NEW(arena, uint32_t, inputs);
     fabric->nodes = FW_NEW(arena, fw_node, net->nodes);
-    fabric->channels = FW_NEW(arena, fw_channel, inputs - net->link_count);
     fabric->awake = FW_NEW(arena, uint32_t, inputs);
     fabric->picks = FW_NEW(arena, fw_pick, inputs);
     fw_calendar_init(&fabric->calendar, arena);
     set_timings(fabric);
     for (uint32_t link = 0; link < inputs; link++)
         set_link(fabric, link);
-    for (uint32_t node = 0; node < net->nodes; node++)
-        fabric->nodes[node].first = FW_NONE;
+    for (uint32_t kind = 0; kind < fw_message_classes(config); kind++) {
+        fabric->channels[kind] = FW_NEW(arena, fw_channel, inputs - net->link_count);
+        for (uint32_t node = 0; node < net->nodes; node++)
+            fabric->nodes[node].outboxes[kind].first = FW_NONE;
+    }
     return fabric;
 }
 

@@ -14,11 +14,11 @@
 
 #include "model/net/topology.h"
 
-typedef enum { FW_WORMHOLE, FW_CUT_THROUGH, FW_STORE_AND_FORWARD } fw_switching;
+typedef enum { FW_WORMHOLE, FW_CUT_THROUGH, FW_STORE_AND_FORWARD, FW_HYBRID } fw_switching;
 typedef enum { FW_ROUND_ROBIN, FW_OLDEST_FIRST, FW_ROUND_ROBIN_BY_OUTPUT } fw_arbitration;
 
 /* A reply is what an interface sends in answer to a message. */
-typedef enum { FW_REQUEST, FW_REPLY } fw_message_class;
+typedef enum { FW_REQUEST, FW_REPLY, FW_MESSAGE_CLASSES } fw_message_class;
 
 /* Links, plus one for each host channel, times virtual channels rounded up to a power of two. */
 #define FW_MOST_LANES (1 << 28)
@@ -37,10 +37,21 @@ typedef struct {
     fw_arbitration arbitration;
     bool wait_for_tail_credit; /* a virtual channel is given out only when its buffer is empty */
     bool instant_source_credits, sink_credits, blind_allocation;
+    bool reply_channels; /* the upper half of an even number of virtual channels is for replies */
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
     const struct fw_engine *engine;             /* NULL is the flit engine */
     const struct fw_federation *federation;     /* of the federated engine alone */
 } fw_fabric_config;
+
+/* How many classes of message the fabric keeps apart. */
+static inline uint32_t fw_message_classes(const fw_fabric_config *config) {
+    return config->reply_channels ? FW_MESSAGE_CLASSES : 1;
+}
+
+/* The virtual channels of each class, which are all that a routing knows of. */
+static inline uint32_t fw_routed_channels(const fw_fabric_config *config) {
+    return config->virtual_channels / fw_message_classes(config);
+}
 
 typedef enum {
     FW_INJECTED,  /* the message's last phit has left its node */
@@ -98,7 +109,8 @@ static inline fw_reports *fw_fabric_advance(fw_fabric *fabric, fw_time now) {
     return fw_engine_of(fabric)->advance(fabric, now);
 }
 
-/* A node's messages start in the order of these calls. A message's age counts from `created`. */
+/* A node's messages start in the order of these calls; with reply channels, those of each class
+ * do. A message's age counts from `created`. */
 static inline void fw_fabric_send(fw_fabric *fabric, uint32_t source, uint32_t destination,
                                   uint64_t bytes, fw_time created, uint64_t token,
                                   fw_message_class kind) {

@@ -17,15 +17,19 @@ static void free_probe(void *arena) {
 static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     const fw_net *net = config->net;
     fw_flows *all = FW_NEW(arena, fw_flows, 1);
-    *all = (fw_flows){&fw_flow_engine,
-                      arena,
-                      *config,
-                      .allowance = MOST_ALLOWANCE,
-                      fw_packet_phits(config, config->payload),
-                      FW_NEW(arena, fw_resource, net->link_count + net->nodes),
-                      FW_NEW(arena, double, net->link_count),
-                      FW_NEW(arena, double, net->wires.count),
-                      FW_NEW(arena, fw_flow_node, net->nodes)};
+    *all =
+        (fw_flows){&fw_flow_engine,
+                   arena,
+                   *config,
+                   .allowance = MOST_ALLOWANCE,
+                   fw_packet_phits(config, config->payload),
+                   FW_NEW(arena, fw_resource, net->link_count + net->nodes),
+                   FW_NEW(arena, double, net->link_count),
+                   FW_NEW(arena, double, net->wires.count),
+                   FW_NEW(arena, fw_flow_outbox, (size_t)net->nodes * fw_message_classes(config)),
+                   .reply_channels = config->reply_channels};
+    all->config.virtual_channels = fw_routed_channels(config);
+    all->config.reply_channels = false;
     for (size_t i = 0; i < net->wires.count; i++) {
         const fw_wire *wire = &net->wires.items[i];
         if (wire->buffer < fw_credit_loop_flits(config, wire))
@@ -40,21 +44,22 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
 
 static void send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
                  fw_time created, uint64_t token, fw_message_class kind) {
-    (void)kind;
     (void)created;
     fw_flows *all = (fw_flows *)fabric;
-    fw_flow_node *node = &all->nodes[source];
+    uint32_t outbox = source + (all->reply_channels ? kind * all->config.net->nodes : 0);
+    fw_flow_outbox *node = &all->outboxes[outbox];
     uint32_t index = FW_TAKE(all->arena, all->waiting);
-    all->waiting.items[index] = (fw_waiting_message){token, bytes, destination};
+    all->waiting.items[index] =
+        (fw_waiting_message){token, bytes, destination, all->outboxes[source].serial++};
     if (!node->first)
-        FW_PUSH(all->arena, all->starters, source);
+        FW_PUSH(all->arena, all->starters, outbox);
     *(node->first ? &all->waiting.items[node->last - 1].next : &node->first) = index + 1;
     node->last = index + 1;
 }
 
-static void start_messages(fw_flows *all, uint32_t source) {
-    fw_flow_node *node = &all->nodes[source];
-    for (; node->first && node->busy_channels < all->config.net->channels; node->serial++) {
+static void start_messages(fw_flows *all, uint32_t outbox) {
+    fw_flow_outbox *node = &all->outboxes[outbox];
+    while (node->first && node->busy_channels < all->config.net->channels) {
         fw_waiting_message message = all->waiting.items[node->first - 1];
         FW_GIVE_BACK(all->arena, all->waiting, node->first - 1);
         node->first = message.next;
@@ -66,9 +71,10 @@ static void start_messages(fw_flows *all, uint32_t source) {
                                             .due = FW_NEVER,
                                             .token = message.token,
                                             message.bytes,
-                                            source,
+                                            outbox % all->config.net->nodes,
                                             message.destination,
-                                            node->serial};
+                                            message.serial,
+                                            .outbox = outbox};
         fw_flow_place(all, index, true);
         fw_flow *flow = &all->flows.items[index];
         flow->step = FW_MAX(flow->left / REVIEWS,
@@ -169,7 +175,7 @@ static void move_on(fw_flows *all, uint32_t index) {
         all->busy_until = all->now;
         return;
     }
-    fw_flow_node *node = &all->nodes[flow->source];
+    fw_flow_outbox *node = &all->outboxes[flow->outbox];
     while (flow->phase < FW_ARRIVING && end_of_phase(flow) <= all->now) {
         if (flow->phase == FW_LEAVING) {
             report(all, FW_INJECTED, flow);
@@ -178,7 +184,7 @@ static void move_on(fw_flows *all, uint32_t index) {
             node->buffered += flow->room;
             node->busy_channels--;
             if (node->first)
-                FW_PUSH(all->arena, all->starters, flow->source);
+                FW_PUSH(all->arena, all->starters, flow->outbox);
         } else {
             node->buffered -= flow->room;
         }

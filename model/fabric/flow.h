@@ -9,8 +9,8 @@
 
 enum { FW_HABITS = 1 << 14 };
 
-/* What flows share: a link between routers, a node's links in, or its bus. The first two have the
- * numbers of their first links; buses follow. Zeroed, it is idle. */
+/* What flows share: a link between routers, a node's links in or out, or its bus. Links have
+ * the numbers of their first links; buses follow. Zeroed, it is idle. */
 typedef struct {
     double load;  /* the share of its time that is in use */
     double level; /* no flow through it is faster; zero if it holds none back */
@@ -49,7 +49,7 @@ typedef struct {
         step; /* it is looked at again when so much is left, which then falls by so much */
     uint64_t token, bytes;
     uint32_t source, destination, serial, hops;
-    uint32_t first_use, bottleneck;
+    uint32_t first_use, bottleneck, outbox;
     float turn; /* among the flows of its bottleneck: from 1 for the oldest to 0 for the newest */
     fw_flow_phase phase;
     bool changed, delivered;
@@ -57,14 +57,16 @@ typedef struct {
 
 typedef struct {
     uint64_t token, bytes;
-    uint32_t destination, next;
+    uint32_t destination, serial, next;
 } fw_waiting_message;
 
+/* A node's messages of one class. Those of replies follow those of all nodes' requests. */
 typedef struct {
     uint32_t first, last; /* waiting, plus one */
-    uint32_t busy_channels, serial;
+    uint32_t busy_channels;
+    uint32_t serial; /* that of its requests counts both classes */
     double buffered; /* phits of its flows that have left it */
-} fw_flow_node;
+} fw_flow_outbox;
 
 /* A link of a path, with how many of its virtual channels a packet may take. */
 typedef struct {
@@ -96,7 +98,7 @@ typedef struct {
 typedef struct {
     const fw_engine *engine;
     fw_arena *arena;
-    fw_fabric_config config;
+    fw_fabric_config config; /* as one class of message sees it */
     fw_time now, busy_until;
     int64_t allowance; /* claims that repairs may look at; each new flow adds some */
     uint32_t packet_phits;
@@ -104,14 +106,14 @@ typedef struct {
     fw_resource *resources;
     double *phits;        /* carried, by link */
     double *credit_costs; /* by wire: a phit's time on one virtual channel that waits for credits */
-    fw_flow_node *nodes;
+    fw_flow_outbox *outboxes;
     FW_POOL(fw_flow) flows;
     FW_POOL(fw_use) uses;
     FW_POOL(fw_waiting_message) waiting;
     fw_heap events; /* of flows */
     fw_reports reports;
 
-    FW_VECTOR(uint32_t) starters;  /* nodes that may be able to start a message */
+    FW_VECTOR(uint32_t) starters;  /* outboxes that may be able to start a message */
     FW_VECTOR(uint32_t) fresh;     /* flows that start or are reviewed in this round */
     FW_VECTOR(uint32_t) unsettled; /* resources */
     FW_VECTOR(uint32_t) changed;   /* flows whose rates have, in this round */
@@ -122,6 +124,7 @@ typedef struct {
     FW_VECTOR(fw_lone_times) lone;
     fw_arena probe;
     fw_habit *habits;
+    bool reply_channels;
 } fw_flows;
 
 static inline double fw_flow_left(const fw_flow *flow, fw_time now) {

@@ -298,6 +298,16 @@ static void set_costs(const spreading *s, double fastest) {
     }
 }
 
+/* A channel sends a request and a reply at once. They share its link, and the router's input, which
+ * forwards one flit at a time. */
+static void share_channels(spreading *s, uint32_t out) {
+    const fw_wire *wires = s->net->wires.items;
+    const fw_path_link *path = s->all->path.items;
+    fw_time phit_time = FW_MAX(wires[path[0].wire].phit_time, wires[path[1].wire].phit_time);
+    use(s, (fw_use){
+               .moving = (float)phit_time / (float)s->net->channels, .resource = out, .share = 1});
+}
+
 bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     const fw_fabric_config *config = &all->config;
     const fw_net *net = config->net;
@@ -329,6 +339,8 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     else
         follow(&s, b);
     add_to_path(&s, in, config->virtual_channels, 0);
+    if (all->reply_channels)
+        share_channels(&s, out);
     use(&s, (fw_use){.moving = (float)bus, .resource = net->link_count + flow->source, .share = 1});
     use(&s, (fw_use){
                 .moving = (float)bus, .resource = net->link_count + flow->destination, .share = 1});

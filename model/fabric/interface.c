@@ -4,8 +4,9 @@
 
 void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
                   fw_time created, uint64_t token, fw_message_class kind) {
-    (void)kind;
+    kind = fabric->config.reply_channels ? kind : FW_REQUEST;
     fw_node *node = &fabric->nodes[source];
+    fw_outbox *outbox = &node->outboxes[kind];
     uint32_t message = FW_TAKE(fabric->arena, fabric->messages);
     fabric->messages.items[message] = (fw_message){.token = token,
                                                    .unsent_bytes = bytes,
@@ -15,17 +16,16 @@ void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint
                                                    .serial = node->serial++,
                                                    .next = FW_NONE,
                                                    .has_unsent = true};
-    if (node->first == FW_NONE) {
-        node->first = message;
-        FW_PUSH(fabric->arena, fabric->starters, source);
+    if (outbox->first == FW_NONE) {
+        outbox->first = message;
+        FW_PUSH(fabric->arena, fabric->starters, source * FW_MESSAGE_CLASSES + kind);
     } else {
-        fabric->messages.items[node->last].next = message;
+        fabric->messages.items[outbox->last].next = message;
     }
-    node->last = message;
+    outbox->last = message;
 }
 
-static void cut_packet(fw_fabric *fabric, uint32_t input) {
-    fw_channel *channel = &fabric->channels[input - fabric->net.link_count];
+static void cut_packet(fw_fabric *fabric, fw_channel *channel, uint32_t lane, uint32_t kind) {
     fw_message *message = &fabric->messages.items[channel->message];
     uint32_t payload = (uint32_t)FW_MIN(message->unsent_bytes, fabric->config.payload);
     uint32_t phits = fw_packet_phits(&fabric->config, payload);
@@ -39,13 +39,13 @@ static void cut_packet(fw_fabric *fabric, uint32_t input) {
                     .payload = payload,
                     .waypoint = FW_NONE,
                     .flits = whole_flits + 1,
-                    .tail_phits = phits - whole_flits * fabric->flit_phits};
+                    .tail_phits = phits - whole_flits * fabric->flit_phits,
+                    .first_channel = (uint8_t)(kind * fabric->routed_channels)};
     message->on_way++;
     message->unsent_bytes -= payload;
     message->has_unsent = message->unsent_bytes > 0;
     if (!message->has_unsent)
         channel->message = FW_NONE;
-    uint32_t lane = lane_of(fabric, input, 0);
     fabric->lanes[lane].front = packet;
     fabric->lanes[lane].ready = whole_flits + 1;
     FW_PUSH(fabric->arena, fabric->heads, lane);
@@ -55,35 +55,39 @@ void fw_start_messages(fw_fabric *fabric) {
     uint32_t channels = fabric->net.channels;
     uint64_t all = UINT64_MAX >> (64 - channels);
     for (size_t i = 0; i < fabric->starters.count; i++) {
-        uint32_t source = fabric->starters.items[i];
-        fw_node *node = &fabric->nodes[source];
-        while (node->first != FW_NONE && node->busy_channels != all) {
-            uint32_t idle = (uint32_t)__builtin_ctzll(~node->busy_channels);
-            uint32_t channel = source * channels + idle;
-            const fw_message *message = &fabric->messages.items[node->first];
-            node->busy_channels |= UINT64_C(1) << idle;
-            fabric->channels[channel] = (fw_channel){message->token, node->first};
-            node->first = message->next;
-            cut_packet(fabric, fabric->net.link_count + channel);
+        uint32_t source = fabric->starters.items[i] / FW_MESSAGE_CLASSES;
+        uint32_t kind = fabric->starters.items[i] % FW_MESSAGE_CLASSES;
+        fw_outbox *outbox = &fabric->nodes[source].outboxes[kind];
+        while (outbox->first != FW_NONE && outbox->busy_channels != all) {
+            uint32_t idle = (uint32_t)__builtin_ctzll(~outbox->busy_channels);
+            uint32_t number = source * channels + idle;
+            fw_channel *channel = &fabric->channels[kind][number];
+            const fw_message *message = &fabric->messages.items[outbox->first];
+            outbox->busy_channels |= UINT64_C(1) << idle;
+            *channel = (fw_channel){message->token, outbox->first};
+            outbox->first = message->next;
+            cut_packet(fabric, channel, lane_of(fabric, fabric->net.link_count + number, kind),
+                       kind);
         }
     }
     fabric->starters.count = 0;
 }
 
-void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input) {
-    uint32_t channel = input - fabric->net.link_count;
-    if (fabric->channels[channel].message != FW_NONE) {
-        cut_packet(fabric, input);
+void fw_channel_finished_packet(fw_fabric *fabric, uint32_t lane) {
+    uint32_t number = link_of(fabric, lane) - fabric->net.link_count;
+    uint32_t kind = channel_of(fabric, lane);
+    fw_channel *channel = &fabric->channels[kind][number];
+    if (channel->message != FW_NONE) {
+        cut_packet(fabric, channel, lane, kind);
         return;
     }
-    uint32_t source = channel / fabric->net.channels;
-    fw_node *node = &fabric->nodes[source];
-    node->busy_channels &= ~(UINT64_C(1) << channel % fabric->net.channels);
-    if (node->first != FW_NONE)
-        FW_PUSH(fabric->arena, fabric->starters, source);
+    uint32_t source = number / fabric->net.channels;
+    fw_outbox *outbox = &fabric->nodes[source].outboxes[kind];
+    outbox->busy_channels &= ~(UINT64_C(1) << number % fabric->net.channels);
+    if (outbox->first != FW_NONE)
+        FW_PUSH(fabric->arena, fabric->starters, source * FW_MESSAGE_CLASSES + kind);
     FW_PUSH(fabric->arena, fabric->reports,
-            (fw_report){
-                .kind = FW_INJECTED, .source = source, .token = fabric->channels[channel].token});
+            (fw_report){.kind = FW_INJECTED, .source = source, .token = channel->token});
 }
 
 void fw_packet_arrived(fw_fabric *fabric, uint32_t index) {

@@ -26,7 +26,8 @@ static int64_t load_of(const fw_fabric *fabric, uint32_t output) {
         uint32_t left = lane->owner == FW_NONE ? 0 : fabric->lanes[lane->owner].left;
         /* All but one flit of a head that waits for room are already taken off the credits. */
         bool reserved = fabric->config.switching != FW_WORMHOLE && left &&
-                        left == flits_of_first(fabric, lane->owner);
+                        left == flits_of_first(fabric, lane->owner) &&
+                        !fabric->packets.items[fabric->lanes[lane->owner].front].is_worm;
         load += (int64_t)buffer_of(fabric, output) - lane->credits + (reserved ? 1 : left);
     }
     uint32_t last = fabric->links[output].last_waiter;
@@ -55,7 +56,9 @@ static inline fw_hop pick(const head *h, const fw_hop *hops, uint32_t count) {
 
 static inline fw_hop pick_hop(const head *h, fw_position position) {
     fw_hop hops[FW_MOST_HOPS];
-    return pick(h, hops, h->fabric->config.routing->route(&h->fabric->net, position, hops));
+    fw_hop hop = pick(h, hops, h->fabric->config.routing->route(&h->fabric->net, position, hops));
+    hop.virtual_channels <<= h->packet->first_channel;
+    return hop;
 }
 
 static bool detour_is_better(const head *h, uint32_t waypoint) {
@@ -99,6 +102,7 @@ static fw_hop pick_with_options(const head *h) {
     uint32_t count = h->fabric->config.routing->route(&h->fabric->net, h->position, hops);
     uint32_t open_count = 0;
     for (uint32_t i = 0; i < count; i++) {
+        hops[i].virtual_channels <<= h->packet->first_channel;
         if (!hops[i].optional)
             continue;
         open[open_count] = hops[i];
@@ -124,7 +128,7 @@ uint32_t fw_route_head(fw_fabric *fabric, uint32_t lane) {
     const fw_routing *routing = fabric->config.routing;
     uint32_t input = link_of(fabric, lane);
     fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];
-    packet->allowed = fabric->all_channels;
+    packet->allowed = fabric->request_channels << packet->first_channel;
     packet->optional = 0;
     if (input >= net->link_count)
         return net->first_injection + (input - net->link_count);
@@ -132,7 +136,7 @@ uint32_t fw_route_head(fw_fabric *fabric, uint32_t lane) {
     head h = {fabric,
               packet,
               {router, fw_net_router_of(net, packet->destination), packet->route_state,
-               fabric->config.virtual_channels, packet->destination},
+               fabric->routed_channels, packet->destination},
               net->first_port[router]};
     if (routing->detour)
         choose_leg(&h);

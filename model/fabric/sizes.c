@@ -34,13 +34,26 @@ static double mean_flit_time(const fw_fabric_config *config, const fw_wire *wire
     return packet_time(config, wire) / fw_packet_flits(config, config->payload);
 }
 
+static bool carries_worms(const fw_fabric_config *config, const fw_wire *wire) {
+    return config->switching == FW_WORMHOLE ||
+           (config->switching == FW_HYBRID &&
+            wire->buffer < fw_packet_flits(config, config->payload));
+}
+
+/* The wire as it would be if its buffer held a full packet. */
+static fw_wire enlarged(const fw_fabric_config *config, const fw_wire *wire) {
+    fw_wire larger = *wire;
+    larger.buffer = fw_packet_flits(config, config->payload);
+    return larger;
+}
+
 /* From when a flit's place is claimed until its credit is back, if only the delay holds it up. Of a
  * host link's two directions, this is the longer. */
 static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
     double loop = (double)(wire->phit_time + wire->latency + config->delay);
     if (wire->link_class != FW_LINK_HOST || !config->instant_source_credits || config->sink_credits)
         loop += (double)(wire->latency + config->credit_delay);
-    if (config->switching == FW_WORMHOLE)
+    if (carries_worms(config, wire))
         return loop + flit_time(config, wire);
     if (config->switching == FW_STORE_AND_FORWARD)
         loop += (double)wire->phit_time * (fw_packet_phits(config, config->payload) - 1);
@@ -48,7 +61,11 @@ static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
 }
 
 double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire) {
-    return ceil(credit_loop(config, wire) / mean_flit_time(config, wire));
+    fw_wire larger = enlarged(config, wire);
+    double flits = ceil(credit_loop(config, wire) / mean_flit_time(config, wire));
+    return flits < larger.buffer
+               ? flits
+               : ceil(credit_loop(config, &larger) / mean_flit_time(config, wire));
 }
 
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire) {
@@ -57,10 +74,10 @@ double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wir
 }
 
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire) {
-    double loop = credit_loop(config, wire) + (double)config->routing_delay;
+    fw_wire larger = enlarged(config, wire);
+    double loop = credit_loop(config, &larger) + (double)config->routing_delay;
     bool uneven = mean_flit_time(config, wire) < flit_time(config, wire);
-    return fmax(fw_packet_flits(config, config->payload),
-                ceil(loop / mean_flit_time(config, wire)) + uneven);
+    return fmax(larger.buffer, ceil(loop / mean_flit_time(config, wire)) + uneven);
 }
 
 fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link) {

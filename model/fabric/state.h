@@ -2,7 +2,8 @@
  *
  * Flits are never stored, only counted. A link's record holds both the output that feeds it and
  * the input that it feeds; a lane is one virtual channel of a link. Each of a node's channels is
- * one more input, numbered after the links, so that packets enter as they cross a router.
+ * one more input, numbered after the links, so that packets enter as they cross a router. It has a
+ * lane for each class of message.
  *
  * Inputs are the actors. One sleeps until it has a flit that could move. */
 #ifndef FW_FABRIC_STATE_H
@@ -75,6 +76,8 @@ typedef struct {
     uint32_t waypoint; /* a router, or FW_NONE once there is none ahead */
     /* Virtual channels of the output that its head has been routed to. */
     uint32_t allowed, optional;
+    uint8_t first_channel; /* of its class */
+    bool is_worm;          /* its head has taken a virtual channel without room for it all */
 } fw_packet;
 
 typedef struct {
@@ -89,8 +92,12 @@ typedef struct {
 
 typedef struct {
     uint64_t busy_channels;
-    fw_time bus_free_at;
     uint32_t first, last; /* messages that have not started */
+} fw_outbox;
+
+typedef struct {
+    fw_outbox outboxes[FW_MESSAGE_CLASSES];
+    fw_time bus_free_at;
     uint32_t serial;
 } fw_node;
 
@@ -113,7 +120,7 @@ typedef struct {
     bool is_long;
 } fw_timing;
 
-/* What a node's channel is sending. */
+/* What a node's channel is sending, of one class. */
 typedef struct {
     uint64_t token;
     uint32_t message; /* FW_NONE once its last packet is cut */
@@ -128,8 +135,9 @@ struct fw_fabric {
     uint64_t flit_hops;
     uint32_t shift; /* a lane is link << shift | virtual channel */
     uint32_t flit_phits, all_channels;
-    uint32_t first_uncredited; /* the links from here on need no credits */
-    uint32_t first_instant;    /* and the credits of those from here on take no time */
+    uint32_t routed_channels, request_channels; /* the number in a class; the first one's mask */
+    uint32_t first_uncredited;                  /* the links from here on need no credits */
+    uint32_t first_instant; /* and the credits of those from here on take no time */
     bool has_bus;
     bool frees_late;            /* a virtual channel may not be free as soon as its tail has left */
     bool awaits_credits;        /* a credit can make a virtual channel free, or fit to take */
@@ -144,12 +152,12 @@ struct fw_fabric {
     FW_VECTOR(fw_pipes) pipes;
     uint32_t *next_output; /* by input, under round-robin by output: the link after its last */
     fw_node *nodes;
-    fw_channel *channels;
+    fw_channel *channels[FW_MESSAGE_CLASSES];
     FW_POOL(fw_packet) packets;
     FW_POOL(fw_message) messages;
 
     /* The work of this round. */
-    FW_VECTOR(uint32_t) starters; /* nodes that may be able to start a message */
+    FW_VECTOR(uint32_t) starters; /* node * FW_MESSAGE_CLASSES + class, if it may start a message */
     FW_VECTOR(uint32_t) heads;    /* lanes to route */
     FW_VECTOR(uint32_t) queues;   /* outputs that may be able to give a virtual channel */
     FW_VECTOR(fw_ranked) ranked;
@@ -184,8 +192,8 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
 __attribute__((cold)) void fw_tell_observer(const fw_fabric *fabric, uint32_t lane_index,
                                             fw_time start, fw_time end);
 
-/* The tail of the packet that a node's channel was sending has left. */
-void fw_channel_finished_packet(fw_fabric *fabric, uint32_t input);
+/* The tail of the packet that a lane of a node's channel was sending has left. */
+void fw_channel_finished_packet(fw_fabric *fabric, uint32_t lane);
 void fw_packet_arrived(fw_fabric *fabric, uint32_t index);
 
 static inline uint32_t link_of(const fw_fabric *fabric, uint32_t lane) {

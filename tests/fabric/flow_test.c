@@ -37,9 +37,9 @@ TEST(without_contention_flow_is_within_2_percent_of_flit) {
         "topology: {kind: dragonfly, nodes_per_router: 4, routers_per_group: 8, global_links: 2}, "
         "routing: ugal, link: {bandwidth: 1 GB/s}, links: {global: {latency: 500 ns}}"};
     for (size_t i = 0; i < FW_COUNT_OF(machines); i++) {
-        const char *sweep =
-            "machine.switching: [wormhole, cut-through, store-and-forward], workload.between: [[0, "
-            "1], [0, 83]], workload.size: [0, 17, 257, 1500, 20001]";
+        const char *sweep = "machine.switching: [wormhole, cut-through, store-and-forward, "
+                            "hybrid], workload.between: [[0, "
+                            "1], [0, 83]], workload.size: [0, 17, 257, 1500, 20001]";
         compare(machines[i], "ping-pong", sweep, 0.01, 0.02);
     }
 }
@@ -149,7 +149,7 @@ TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
         fw_fabric_advance(fabric, 0);
         for (size_t i = 0; i < test->messages.count; i++)
             fw_fabric_send(fabric, messages[i].source, messages[i].destination,
-                           messages[i].bytes << seed % 8, 0, i, FW_REQUEST);
+                           messages[i].bytes << seed % 8, 0, i, messages[i].kind);
         for (fw_time now = 0;
              fw_fabric_arbitrate(fabric), fw_fabric_next_time(fabric) != FW_NEVER;) {
             assert_true(fw_fabric_next_time(fabric) >= now);

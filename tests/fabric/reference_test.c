@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 4000, TELLING_CASES = 10 };
+enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 6000, TELLING_CASES = 10 };
 
 static void run_protected(bool (*work)(fw_context *, void *), void *argument) {
     fw_context context = {0};
@@ -218,9 +218,10 @@ enum {
     INSTANT_SOURCE_CREDITS,
     SINK_CREDITS,
     BLIND_ALLOCATION,
+    REPLY_CHANNELS,
     OPTIONS
 };
-enum { OPTION_SETS = 1 << OPTIONS, SWITCHINGS = FW_STORE_AND_FORWARD + 1 };
+enum { OPTION_SETS = 1 << OPTIONS, SWITCHINGS = FW_HYBRID + 1 };
 
 static uint32_t options_of(const fw_fabric_config *config) {
     const fw_routing *routing = config->routing;
@@ -228,6 +229,7 @@ static uint32_t options_of(const fw_fabric_config *config) {
                                [OPTIONAL_HOPS] = routing->has_optional,
                                [ALWAYS_DETOUR] = routing->detour == FW_ALWAYS_DETOUR,
                                [UGAL] = routing->detour == FW_DETOUR_IF_BUSY,
+                               [REPLY_CHANNELS] = config->reply_channels,
                                [OLDEST_FIRST] = config->arbitration == FW_OLDEST_FIRST,
                                [BY_OUTPUT] = config->arbitration == FW_ROUND_ROBIN_BY_OUTPUT,
                                [WAIT_FOR_TAIL_CREDIT] = config->wait_for_tail_credit,
@@ -254,7 +256,10 @@ static fw_outcome run_without(fw_arena *arena, const fw_case *test, uint32_t opt
     fw_fabric_config config = test->config;
     fw_routing routing = *config.routing;
     config.routing = &routing;
-    if (option == ADAPTIVE)
+    if (option == REPLY_CHANNELS) {
+        config.virtual_channels = fw_routed_channels(&config);
+        config.reply_channels = false;
+    } else if (option == ADAPTIVE)
         routing.adaptive = false;
     else if (option == OPTIONAL_HOPS)
         routing.has_optional = false;
@@ -315,10 +320,10 @@ static bool is_covered(const survey *s, size_t switching, uint32_t set, uint32_t
     return false;
 }
 
-/* Every mix of the options up to WAIT_FOR_TAIL_CREDIT, and every mix of those from it on. */
+/* Every mix of the options up to WAIT_FOR_TAIL_CREDIT, and of those from it to BLIND_ALLOCATION. */
 static void assert_options_are_covered(const survey *s, size_t switching) {
     const uint32_t groups[] = {(2U << WAIT_FOR_TAIL_CREDIT) - 1,
-                               OPTION_SETS - (1U << WAIT_FOR_TAIL_CREDIT)};
+                               (1U << REPLY_CHANNELS) - (1U << WAIT_FOR_TAIL_CREDIT)};
     for (size_t g = 0; g < FW_COUNT_OF(groups); g++)
         for (uint32_t set = 0; set < OPTION_SETS; set++)
             if (can_combine(set) && !is_covered(s, switching, set & groups[g], groups[g]))

@@ -227,7 +227,46 @@ TEST(a_blind_head_waits_for_a_full_virtual_channel_beside_an_empty_one) {
     assert_exactly(number_in(table, 1, "time_us"), (first + credit_loop) / 1000);
 }
 
+/* Two packets of P ns, in flits of 4 ns, meet at one output. If they cut through, one goes first;
+ * as worms they take turns, and the first ends a flit before the second. */
+TEST(under_hybrid_switching_a_packet_cuts_through_if_it_fits_and_is_a_worm_if_not) {
+    const char *study = "machine:\n"
+                        "  topology: {kind: switch, nodes: 3}\n"
+                        "  switching: hybrid\n"
+                        "  link: {bandwidth: 1 GB/s}\n"
+                        "  router: {virtual_channels: 2, buffer: 64 B}\n"
+                        "  packet: {flit: 4 B}\n"
+                        "workload: messages\n";
+    for (int size = 60; size <= 72; size += 4) {
+        results_of(study,
+                   "--set 'workload.send=[{from: 0, to: 2, size: %d}, {from: 1, to: 2, size: %d}]'",
+                   size, size);
+        csv messages = parse_csv(load("out/messages.csv"));
+        assert_exactly(number_in(messages, 0, "received_us"),
+                       (size <= 64 ? size + 4 : 2 * size) / 1000.0);
+        assert_exactly(number_in(messages, 1, "received_us"), (2 * size + 4) / 1000.0);
+    }
+    outcome run = run_study(study, "--set 'workload.send=[]' --set machine.router.buffer=auto");
+    assert_contains(run.err, "hybrid switching is cut-through here");
+}
+
+/* Worms that kept the inputs of their last routers would wait for each other round the ring. */
+TEST(a_worm_stays_one_where_buffers_are_larger_and_so_cannot_deadlock) {
+    csv table = results_of("machine:\n"
+                           "  topology: {kind: torus, shape: [6], one_way: true}\n"
+                           "  link: {bandwidth: 1 GB/s}\n"
+                           "  links: {host: {buffer: 2 flits}}\n"
+                           "  cables: [{between: [2, 3], buffer: 64 flits}]\n"
+                           "  router: {virtual_channels: 4, buffer: 2 flits}\n"
+                           "workload: {kind: collective, operation: alltoall, size: 4 KiB}\n"
+                           "sweep: {machine.switching: [wormhole, hybrid]}\n",
+                           "-q");
+    assert_exactly(number_in(table, 1, "time_us"), number_in(table, 0, "time_us"));
+}
+
 RUN_TESTS(
+    cmocka_unit_test(under_hybrid_switching_a_packet_cuts_through_if_it_fits_and_is_a_worm_if_not),
+    cmocka_unit_test(a_worm_stays_one_where_buffers_are_larger_and_so_cannot_deadlock),
     cmocka_unit_test(a_blind_head_waits_for_a_full_virtual_channel_beside_an_empty_one),
     cmocka_unit_test(a_release_delay_parts_the_packets_on_a_virtual_channel),
     cmocka_unit_test(an_input_shares_its_time_among_virtual_channels_or_among_outputs),

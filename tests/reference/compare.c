@@ -63,7 +63,7 @@ static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
             return false;
         for (; sent < count && messages[sent].at == now; sent++)
             fw_fabric_send(fabric, messages[sent].source, messages[sent].destination,
-                           messages[sent].bytes, messages[sent].created, sent, FW_REQUEST);
+                           messages[sent].bytes, messages[sent].created, sent, messages[sent].kind);
         fw_fabric_arbitrate(fabric);
     }
 }

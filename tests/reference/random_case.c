@@ -31,10 +31,11 @@ static void draw_sizes(builder *b, fw_fabric_config *config) {
 }
 
 static void draw_routers(builder *b, fw_fabric_config *config) {
-    config->switching = one_in(b, 2)   ? FW_WORMHOLE
-                        : one_in(b, 2) ? FW_CUT_THROUGH
-                                       : FW_STORE_AND_FORWARD;
+    config->switching = (fw_switching)between(b, FW_WORMHOLE, FW_HYBRID);
     config->virtual_channels = one_in(b, 5) ? 1 : between(b, 1, 5);
+    config->reply_channels = one_in(b, 4);
+    if (config->reply_channels)
+        config->virtual_channels = 2 * between(b, 1, 3);
     if (!one_in(b, 5)) {
         config->delay = draw_delay(b);
         config->routing_delay = draw_delay(b);
@@ -139,6 +140,8 @@ static fw_wire draw_wire(builder *b, fw_link_class link_class) {
     wire.phit_time = link_class == FW_LINK_HOST && one_in(b, 3) ? 0 : draw_phit_time(b);
     wire.latency = draw_delay(b);
     wire.buffer = config->switching == FW_WORMHOLE ? 1 : packet_flits;
+    if (config->switching == FW_HYBRID)
+        wire.buffer = between(b, 1, packet_flits);
     wire.buffer += one_in(b, 8) ? below(b, 40) : below(b, 4);
     return wire;
 }
@@ -191,6 +194,11 @@ static void note_message(builder *b, fw_reference_message message) {
     note(b, FW_CASE_EMPTY_MESSAGE, message.bytes == 0);
     note(b, FW_CASE_MESSAGE_TO_SELF, message.source == message.destination);
     note(b, FW_CASE_MANY_PACKETS, message.bytes > config->payload);
+    const fw_wire *wires = b->test->net.wires.items;
+    uint32_t flits = (first_packet * config->phit + config->flit - 1) / config->flit;
+    note(b, FW_CASE_FITS_SOME_BUFFERS,
+         config->switching == FW_HYBRID &&
+             (flits > wires[FW_LINK_HOST].buffer) != (flits > wires[FW_LINK_LOCAL].buffer));
 }
 
 static void draw_messages(builder *b) {
@@ -209,6 +217,7 @@ static void draw_messages(builder *b) {
         message.source = below(b, nodes);
         message.destination = hot_spot == FW_NONE || one_in(b, 4) ? below(b, nodes) : hot_spot;
         message.bytes = one_in(b, 10) ? 0 : between(b, 1, most_bytes);
+        message.kind = one_in(b, 2) ? FW_REQUEST : FW_REPLY;
         FW_PUSH(b->arena, test->messages, message);
         note_message(b, message);
         note(b, FW_CASE_SIMULTANEOUS_MESSAGES, m > 0 && gap == 0);
@@ -272,7 +281,8 @@ static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_confi
               routing->has_optional ? ", optional hops" : "", detours[routing->detour],
               config->net->group_routers, config->detour_threshold[FW_LINK_LOCAL],
               config->detour_threshold[FW_LINK_GLOBAL]);
-    fw_append(arena, text, "%s%s%s%s%s\n", arbitrations[config->arbitration],
+    fw_append(arena, text, "%s%s%s%s%s%s\n", arbitrations[config->arbitration],
+              config->reply_channels ? ", reply_channels" : "",
               config->wait_for_tail_credit ? ", wait_for_tail_credit" : "",
               config->instant_source_credits ? ", instant_source_credits" : "",
               config->sink_credits ? ", sink_credits" : "",
@@ -280,7 +290,8 @@ static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_confi
 }
 
 const char *fw_case_text(fw_arena *arena, const fw_case *test) {
-    static const char *const switchings[] = {"wormhole", "cut-through", "store-and-forward"};
+    static const char *const switchings[] = {"wormhole", "cut-through", "store-and-forward",
+                                             "hybrid"};
     const fw_fabric_config *config = &test->config;
     fw_text text = {0};
     fw_append(arena, &text, "%s, %u virtual channels, %u host channels, bus %.17g B/s\n",
@@ -299,10 +310,10 @@ const char *fw_case_text(fw_arena *arena, const fw_case *test) {
     for (size_t m = 0; m < test->messages.count; m++) {
         const fw_reference_message *message = &test->messages.items[m];
         fw_append(arena, &text,
-                  "message %zu, node %u to %u: %" PRIu64 " bytes at %" PRId64
-                  ", created at %" PRId64 "\n",
-                  m, message->source, message->destination, message->bytes, message->at,
-                  message->created);
+                  "%s %zu, node %u to %u: %" PRIu64 " bytes at %" PRId64 ", created at %" PRId64
+                  "\n",
+                  message->kind == FW_REPLY ? "reply" : "request", m, message->source,
+                  message->destination, message->bytes, message->at, message->created);
     }
     return text.items;
 }

@@ -129,7 +129,7 @@ void fw_case_draw_routing(builder *b) {
         routing->has_optional = one_in(b, 2);
     note(b, FW_CASE_ROUTES_BY_NODE, routing->by_node);
 
-    table->virtual_channels = b->test->config.virtual_channels;
+    table->virtual_channels = fw_routed_channels(&b->test->config);
     table->strays = !routing->has_optional && one_in(b, 2);
     table->masks = !one_in(b, routing->has_optional ? 4 : 2);
     measure_distances(b);

@@ -37,7 +37,7 @@ static void build(ref_world *world) {
     for (uint32_t i = 0; i < world->input_count; i++) {
         ref_input *input = &world->inputs[i];
         if (ref_is_channel(world, i))
-            input->buffer_count = 1;
+            input->buffer_count = world->config->reply_channels ? 2 : 1;
         else if (net->links[i].wire != FW_NONE)
             input->buffer_count = virtual_channels;
         input->buffers = FW_NEW(world->arena, ref_buffer, input->buffer_count);
@@ -75,8 +75,8 @@ static void finish_flit(ref_world *world, ref_output *output) {
         FW_PUSH(world->arena, world->credits,
                 (ref_credit){buffer->input, buffer->virtual_channel, world->now + way_back});
     } else if (!buffer->first) { /* rule 4 */
-        input->sending->injected = world->now;
-        input->sending = NULL;
+        buffer->sending->injected = world->now;
+        buffer->sending = NULL;
     }
 }
 
@@ -140,25 +140,29 @@ static void cut_into_flits(ref_world *world, ref_packet *packet, uint32_t payloa
     }
 }
 
-static void start_message(ref_world *world, ref_node *node, ref_input *channel) {
-    size_t place = node->given.items[node->started];
+/* Looks at the node's next message, and starts it if it is of the class of the channel's buffer. */
+static void start_message(ref_world *world, ref_node *node, ref_buffer *channel) {
+    uint32_t number = node->passed[channel->virtual_channel]++;
+    size_t place = node->given.items[number];
     const fw_reference_message *message = &world->messages[place];
+    if (world->config->reply_channels && message->kind != channel->virtual_channel)
+        return;
     channel->sending = &world->outcome.messages[place];
     uint64_t bytes_left = message->bytes;
     for (uint32_t p = 0; p < channel->sending->packet_count; p++) {
         ref_packet *packet = FW_NEW(world->arena, ref_packet, 1);
         *packet = (ref_packet){.source = message->source,
                                .destination = message->destination,
-                               .message = node->started,
+                               .message = number,
                                .index = p,
                                .created = message->created,
+                               .first_channel = channel->virtual_channel * ref_class_size(world),
                                .waypoint = FW_NONE,
                                .outcome = &channel->sending->packets[p]};
         uint32_t payload = (uint32_t)FW_MIN(bytes_left, world->config->payload);
-        cut_into_flits(world, packet, payload, &channel->buffers[0]);
+        cut_into_flits(world, packet, payload, channel);
         bytes_left -= payload;
     }
-    node->started++;
 }
 
 /* Rule 4. */
@@ -168,8 +172,9 @@ static void start_messages(ref_world *world) {
         ref_node *node = &world->nodes[n];
         ref_input *channels = &world->inputs[net->first_ejection + n * net->channels];
         for (uint32_t c = 0; c < net->channels; c++)
-            if (!channels[c].sending && node->started < node->given.count)
-                start_message(world, node, &channels[c]);
+            for (uint32_t kind = 0; kind < channels[c].buffer_count; kind++)
+                while (!channels[c].buffers[kind].sending && node->passed[kind] < node->given.count)
+                    start_message(world, node, &channels[c].buffers[kind]);
     }
 }
 

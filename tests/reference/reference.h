@@ -10,6 +10,7 @@ typedef struct {
     uint64_t bytes;
     fw_time at;      /* when its node is given it */
     fw_time created; /* from when its age counts */
+    fw_message_class kind;
 } fw_reference_message;
 
 typedef struct {

@@ -43,11 +43,13 @@ static candidates ask_routing(const ref_world *world, const ref_packet *packet, 
                             .target = detouring ? waypoint
                                                 : fw_net_router_of(world->net, packet->destination),
                             .state = packet->routing_state,
-                            .virtual_channels = world->config->virtual_channels,
+                            .virtual_channels = ref_class_size(world),
                             .destination = packet->destination,
                             .detouring = detouring};
     candidates all = {.router = router};
     all.count = world->config->routing->route(world->net, position, all.hops);
+    for (uint32_t h = 0; h < all.count; h++)
+        all.hops[h].virtual_channels <<= packet->first_channel;
     return all;
 }
 
@@ -131,7 +133,7 @@ static void begin_or_end_detour(const ref_world *world, ref_packet *packet, uint
 bool fw_reference_route(const ref_world *world, ref_buffer *buffer) {
     const fw_net *net = world->net;
     ref_packet *packet = buffer->first->packet;
-    buffer->allowed = fw_first_channels(world->config->virtual_channels);
+    buffer->allowed = fw_first_channels(ref_class_size(world)) << packet->first_channel;
     buffer->optional = 0;
     if (ref_is_channel(world, buffer->input)) {
         buffer->wanted_link = net->first_injection + (buffer->input - net->first_ejection);

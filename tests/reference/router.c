@@ -1,5 +1,5 @@
 /* The reference simulator's routers: the last two steps of a round, by rules 5 to 12 and 17. A
- * node's channel goes through them as an input whose one buffer holds its whole message. */
+ * node's channel goes through them as an input whose buffers each hold a whole message. */
 #include "tests/reference/world.h"
 
 #include "model/base/units.h"
@@ -35,11 +35,19 @@ bool fw_reference_is_ready(const ref_world *world, const ref_buffer *buffer) {
     return buffer->first && fw_reference_ready_time(world, buffer) <= world->now;
 }
 
+/* Whether a packet whose head is to cross the link does so as a worm. */
+static bool moves_as_worm(const ref_world *world, const ref_packet *packet, uint32_t link) {
+    if (world->config->switching != FW_HYBRID)
+        return world->config->switching == FW_WORMHOLE;
+    return packet->is_worm ||
+           (ref_has_credits(world, link) && packet->flits > ref_wire(world, link)->buffer);
+}
+
 bool fw_reference_has_room(const ref_world *world, const ref_flit *flit, uint32_t link,
                            uint32_t virtual_channel) {
     if (!ref_has_credits(world, link))
         return true;
-    bool whole_packet = flit->head && world->config->switching != FW_WORMHOLE;
+    bool whole_packet = flit->head && !moves_as_worm(world, flit->packet, link);
     uint32_t needed = whole_packet ? flit->packet->flits : 1;
     return world->outputs[link].credits[virtual_channel] >= needed;
 }
@@ -72,10 +80,10 @@ uint32_t fw_reference_open_channels(const ref_world *world, const ref_packet *pa
     return open;
 }
 
-static uint32_t count_free(const ref_world *world, uint32_t link) {
+static uint32_t count_free(const ref_world *world, const ref_buffer *buffer, uint32_t link) {
     uint32_t count = 0;
     for (uint32_t v = 0; v < world->config->virtual_channels; v++)
-        if (is_free(world, link, v))
+        if (is_free(world, link, v) && (buffer->allowed >> v & 1))
             count++;
     return count;
 }
@@ -85,7 +93,8 @@ static uint32_t choose_link(const ref_world *world, const ref_buffer *buffer) {
     uint32_t best = buffer->wanted_link;
     if (ref_enters_node(world, best))
         for (uint32_t c = 1; c < world->net->channels; c++)
-            if (count_free(world, buffer->wanted_link + c) > count_free(world, best))
+            if (count_free(world, buffer, buffer->wanted_link + c) >
+                count_free(world, buffer, best))
                 best = buffer->wanted_link + c;
     return best;
 }
@@ -305,7 +314,9 @@ static void start_flit(ref_world *world, ref_buffer *buffer) {
     output->flit = flit;
     output->from = buffer;
     output->next_turn = buffer->input + 1;
-    if (world->config->switching != FW_WORMHOLE)
+    if (flit->head)
+        flit->packet->is_worm = moves_as_worm(world, flit->packet, buffer->out_link);
+    if (flit->head && !flit->packet->is_worm)
         input->kept_by = output->kept_by = buffer;
     output->left = send_phits(world, flit, buffer->out_link);
     cross_link(world, flit, buffer->out_link, buffer->out_channel);

@@ -9,6 +9,8 @@ typedef struct {
     uint32_t message, index; /* the message's number at its node, and this packet's in it */
     fw_time created;         /* its message */
     uint32_t flits;
+    uint32_t first_channel; /* the lowest virtual channel of its class */
+    bool is_worm;           /* under hybrid switching, on the last link that its head won */
     uint32_t hops, routing_state;
     uint32_t waypoint; /* a router; FW_NONE unless it is on its way there */
     fw_packet_outcome *outcome;
@@ -37,6 +39,8 @@ typedef struct {
     /* At any stage: */
     uint32_t out_link, out_channel; /* of the latest packet to be given a virtual channel */
     fw_time tail_left;              /* of the latest packet to leave */
+    /* Of a node's channel, which has a buffer for each class: */
+    fw_message_outcome *sending; /* NULL when it is idle */
 } ref_buffer;
 
 typedef FW_VECTOR(ref_buffer *) ref_heads;
@@ -50,8 +54,7 @@ typedef struct {
     bool busy;                 /* with a flit */
     const ref_buffer *kept_by; /* the buffer whose packet keeps it between flits */
     fw_time sits_out_until;
-    ref_buffer *pick;            /* in this round */
-    fw_message_outcome *sending; /* a channel's message; NULL when it is idle */
+    ref_buffer *pick; /* in this round */
 } ref_input;
 
 /* The near end of a link. */
@@ -73,7 +76,8 @@ typedef struct {
 
 typedef struct {
     FW_VECTOR(size_t) given; /* its messages so far, as places in the list */
-    uint32_t started;        /* how many of them */
+    uint32_t
+        passed[FW_MESSAGE_CLASSES]; /* how many of them have started, or are of the other class */
     fw_time bus_free;
 } ref_node;
 
@@ -123,6 +127,11 @@ static inline bool ref_has_credits(const ref_world *world, uint32_t link) {
 static inline bool ref_outranks(const ref_world *world, const ref_buffer *a, const ref_buffer *b) {
     return world->config->arbitration == FW_OLDEST_FIRST &&
            a->first->packet->created < b->first->packet->created;
+}
+
+/* How many virtual channels each class of message has. */
+static inline uint32_t ref_class_size(const ref_world *world) {
+    return world->config->virtual_channels / (world->config->reply_channels ? 2 : 1);
 }
 
 static inline void ref_append(ref_buffer *buffer, ref_flit *flit) {
