@@ -57,6 +57,7 @@ bool fw_machine_set_io(fw_context *context, fw_list list, fw_machine *machine) {
     }
     platform->devices = devices;
     platform->device_count = list.count;
+    machine->costs.io_channels = channels;
     machine->costs.io = nodes.items;
     machine->costs.io_count = platform->io_nodes = (uint32_t)nodes.count;
     return true;

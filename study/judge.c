@@ -150,7 +150,12 @@ static fw_cell text_or_gap(const char *text) {
 static void record(const court *c, verdict v, fw_outcome *outcome) {
     fw_arena *arena = &c->context->arena;
     const fw_expectation *e = c->e;
-    double error = 100 * (v.simulated - v.published) / fabs(v.published);
+    /* A bound that is met has no error, and one on a ratio is a comparison that names no figure. */
+    bool is_bound = e->targets.count && isnan(e->targets.items->value);
+    double error =
+        is_bound && !v.missed ? NAN : 100 * (v.simulated - v.published) / fabs(v.published);
+    if (is_bound && e->targets.items->reference != FW_NONE)
+        v.published = NAN;
     const char *point = v.point == FW_NONE ? "" : fw_survey_point_name(arena, c->survey, v.point);
     const char *found =
         *point ? fw_format(arena, "%s %.*s", v.found, (int)strlen(point) - 2, point) : v.found;

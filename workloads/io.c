@@ -3,6 +3,7 @@
 #include "workloads/stopwatch.h"
 #include "workloads/workloads.h"
 
+#include <assert.h>
 #include <strings.h>
 
 typedef struct {
@@ -67,6 +68,7 @@ static uint32_t nearest(const fw_platform *platform, const fw_io_device *device,
                         uint32_t turn) {
     uint64_t channel = (node + platform->nodes - device->first_served) % platform->nodes;
     uint64_t all = (uint64_t)device->count * device->served;
+    assert(device->count);
     if (channel >= all)
         return turn % device->count;
     channel += turn % ((all - channel - 1) / platform->nodes + 1) * platform->nodes;
@@ -96,6 +98,7 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     bool hubs_send = from && (!to || from->count < to->count);
     const fw_io_device *hubs = hubs_send ? from : to;
     const fw_io_device *others = hubs_send ? to : from;
+    assert(hubs->count);
     fw_placement keys = params->placement;
     keys.ranks_per_node = FW_MAX(keys.ranks_per_node, 1);
     uint32_t count = others ? others->count : fw_ranks_wanted(platform, &keys);

@@ -89,7 +89,9 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
     for (size_t i = 0; i < jobs.count; i++) {
         fw_job one = {0};
         size_t notice = context->notices.count;
-        if (!prepare_one(context, &m->jobs[i], &platform, &one, &alone[i])) {
+        fw_platform *own = FW_NEW(arena, fw_platform, 1); /* a job may keep it */
+        *own = platform;
+        if (!prepare_one(context, &m->jobs[i], own, &one, &alone[i])) {
             context->failure.key = key_in_job(arena, context->failure.key, i);
             return false;
         }

@@ -5,8 +5,8 @@
 
 #define JOURNEYS_TOKEN (UINT64_C(1) << 58)
 
-void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric, const fw_host_costs *machine,
-                     uint32_t ranks) {
+void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
+                     const fw_host_costs *machine, uint32_t ranks) {
     *c = (fw_carrier){arena, fabric, machine, ranks,
                       .interrupts.free_at = FW_NEW(arena, fw_time, machine->nodes)};
 }
@@ -44,11 +44,9 @@ static uint32_t next_stop(const fw_host_costs *machine, const fw_consignment *wh
 /* The memory's queues are the ranks', then two for each I/O channel. */
 static void copy(fw_carrier *c, uint32_t node, uint32_t queue, uint64_t bytes, uint64_t token) {
     const fw_host_costs *machine = c->machine;
-    if (!c->memory) {
-        const fw_io_node *last = machine->io_count ? &machine->io[machine->io_count - 1] : NULL;
-        c->memory = fw_memory_create(c->arena, c->ranks + (last ? 2 * (last->first_channel + last->nodes) : 0),
+    if (!c->memory)
+        c->memory = fw_memory_create(c->arena, c->ranks + 2 * machine->io_channels,
                                      machine->nodes + machine->io_count);
-    }
     fw_memory_send(c->memory, fw_memory_of(machine, node), node, queue, bytes, token, c->now);
 }
 
@@ -74,7 +72,8 @@ static bool start_leg(fw_carrier *c, const fw_consignment *whole, uint32_t from,
 
 static void forward(fw_carrier *c, uint32_t from, uint64_t bytes) {
     if (!c->forwarder)
-        c->forwarder = fw_forwarder_create(c->arena, c->fabric, c->machine, &c->interrupts, &c->mishaps);
+        c->forwarder =
+            fw_forwarder_create(c->arena, c->fabric, c->machine, &c->interrupts, &c->mishaps);
     fw_forwarder_send(c->forwarder, from, c->addressees.items, c->addressees.count, bytes, c->now);
     c->addressees.count = 0;
 }
@@ -136,7 +135,8 @@ static void follow_journeys(fw_carrier *c, fw_reports *reports) {
         if (r.token & JOURNEYS_TOKEN) {
             const fw_journey *j = &c->journeys.items[(uint32_t)r.token];
             if (r.kind == FW_DELIVERED)
-                resume_at(c, c->now + fw_polling_wait(c->machine, j->to, j->from), (uint32_t)r.token);
+                resume_at(c, c->now + fw_polling_wait(c->machine, j->to, j->from),
+                          (uint32_t)r.token);
             if (r.kind == FW_DELIVERED ||
                 (r.kind == FW_INJECTED ? j->from != j->whole.from : j->to != j->whole.to))
                 continue;

@@ -72,7 +72,7 @@ typedef struct fw_host_costs {
     fw_time atomic_time;
     const fw_fabric_config *network;
     /* I/O nodes are numbered after the `nodes` others. */
-    uint32_t nodes, io_count;
+    uint32_t nodes, io_count, io_channels;
     const fw_io_node *io;
     const bool *failed; /* by node */
     int64_t byte_order;
