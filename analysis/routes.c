@@ -33,7 +33,7 @@ typedef struct {
     double away; /* of the packets' weight, that which detours */
     uint32_t diameter;
     uint32_t hub_walk;
-    fw_reach from_hub; /* its mean is a sum, by the weights of `pairs` */
+    fw_distance from_hub; /* its mean is a sum, by the weights of `pairs` */
 } survey;
 
 static void add_hosts(survey *s) {
@@ -170,7 +170,7 @@ static void add_destination(survey *s, size_t index) {
             s->stops.items[home].head);
 }
 
-static fw_reach reach_hub(survey *s) {
+static fw_distance reach_hub(survey *s) {
     visit(s, s->hub_walk, false);
     look_ahead(s);
     uint32_t longest = 0;
@@ -179,7 +179,7 @@ static fw_reach reach_hub(survey *s) {
         longest = FW_MAX(longest, s->stops.items[home].longest);
         add(&all, s->nodes[home], s->stops.items[home].hops, 0);
     }
-    return (fw_reach){longest, all.hops / all.weight};
+    return (fw_distance){longest, all.hops / all.weight};
 }
 
 static double busiest_link_bound(const survey *s) {
@@ -224,7 +224,7 @@ fw_route_measures fw_measure_routes(fw_arena *arena, fw_routed_net routed, const
     survey s = {fw_walk_create(arena, routed), demand, passages};
     sort_demand(&s);
     add_hosts(&s);
-    fw_reach to_hub = reach_hub(&s);
+    fw_distance to_hub = reach_hub(&s);
     size_t all = s.walk.destinations.count;
     double affordable = fw_walks_affordable(&s.walk);
     bool complete = (double)all <= affordable;

@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t longest;
     double mean;
-} fw_reach;
+} fw_distance;
 
 typedef struct {
     bool complete; /* or else these come from a sample of the destinations */
@@ -18,7 +18,7 @@ typedef struct {
     /* Of the demand: */
     double packet_hops, latency;
     double bound; /* on the load, from what the links between routers carry; may be infinite */
-    fw_reach to_hub, from_hub; /* hops without detours, over all working nodes */
+    fw_distance to_hub, from_hub; /* hops without detours, over all working nodes */
 } fw_route_measures;
 
 /* A lone packet takes the sum of `passages`' heads over its links, plus the largest tail. */

@@ -51,6 +51,12 @@ void fw_notices_into_cluster(fw_context *context, size_t first, size_t cluster) 
 static bool assemble_part(fw_context *context, const fw_settings *study,
                           const fw_machine_settings *settings, fw_verdicts *known,
                           fw_machine *part) {
+    if (settings->io.count)
+        return fw_refuse(context, "machine.io",
+                         "a multi-cluster can have no I/O nodes; set machine.io to []");
+    if (settings->reach != FW_REACH_ANY)
+        return fw_refuse(context, "machine.reach",
+                         "every node must be able to reach its gateway; set machine.reach to any");
     fw_settings *own = FW_NEW(&context->arena, fw_settings, 1);
     *own = *study;
     own->machine = *settings;
@@ -73,6 +79,10 @@ static bool assemble_between(fw_context *context, const fw_settings *study, fw_v
         return fw_refuse(context, "machine.faults",
                          "nothing between gateways can fail, as there is no other way round; put "
                          "the faults in a cluster, as in machine.topology.clusters.0.faults");
+    if (settings.host.forwarding.by != FW_BY_ROUTER)
+        return fw_refuse(context, "machine.host.forwarding.by",
+                         "no node stands between two gateways to forward; set this in a cluster, "
+                         "as in machine.topology.clusters.0.host.forwarding");
     if (settings.links.host.bandwidth == FW_AUTO)
         settings.links.host.bandwidth = INFINITY;
     if (settings.links.host.latency == FW_AUTO)

@@ -4,6 +4,7 @@
 #include "study/clusters.h"
 
 #include "model/fabric/federation.h"
+#include "model/host/forwarder.h"
 
 typedef struct {
     fw_arena *arena;
@@ -115,8 +116,10 @@ bool fw_clusters_join(fw_context *context, fw_machine *machine) {
             if (is_cluster)
                 node_seats[nodes[node]] = (fw_seat){i, node};
         }
+        fw_fabric_config *config = FW_NEW(arena, fw_fabric_config, 1);
+        *config = fw_program_fabric(arena, &part->fabric, &part->costs);
         members[i] = (fw_member_net){
-            &part->fabric, nodes,
+            config, nodes,
             add_links(&j, net, i, nodes, is_cluster ? 0 : whole->channels - net->channels)};
         add_routers(&j, net, i, is_cluster);
         machine->fabric.virtual_channels =

@@ -9,11 +9,13 @@ static const char *const of_nodes[] = {"machine.host.processors",
                                        "machine.host.nas_speeds",
                                        "machine.host.combine_bandwidth",
                                        "machine.host.shared_memory",
+                                       "machine.host.buffer",
+                                       "machine.host.atomic_time",
                                        "machine.host.byte_order",
                                        "machine.gateway",
                                        NULL};
 static const char *const of_all[] = {"machine.host.conversion", "machine.host.conversion_bandwidth",
-                                     "machine.collectives", NULL};
+                                     "machine.collectives", "machine.barrier_tree", NULL};
 static const char *const of_gateways[] = {"machine.host.byte_order",
                                           "machine.host.conversion",
                                           "machine.host.conversion_bandwidth",

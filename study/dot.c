@@ -38,6 +38,10 @@ const char *fw_network_dot(fw_arena *arena, const fw_net *net) {
     for (uint32_t node = 0; node < net->nodes; node++) {
         add_vertex(arena, &text, net, true, node);
         fw_append(arena, &text, "  r%u -- n%u;\n", fw_net_router_of(net, node), node);
+        /* A gateway's last channel leads to a router of its own. */
+        uint32_t other = net->links[fw_net_injection(net, node) + net->channels - 1].to;
+        if (other != FW_NONE && other != fw_net_router_of(net, node))
+            fw_append(arena, &text, "  r%u -- n%u;\n", other, node);
     }
     fw_map links = {0}; /* how many from one router to another, less one */
     for (const fw_link *link = net->links; link < net->links + net->first_injection; link++)

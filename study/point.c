@@ -100,8 +100,12 @@ double fw_point_messages(const fw_point *point) {
     if (job->traffic.destination)
         return fw_load_test_plan(&point->machine, &job->traffic).packets;
     /* Software forwards each packet as a message. */
-    return job->messages +
-           (point->machine.costs.forwarding.by ? job->bytes / point->machine.fabric.payload : 0);
+    const fw_machine *parts = point->machine.parts ? point->machine.parts : &point->machine;
+    double packets = 0;
+    for (size_t i = 0; i < FW_MAX(point->machine.part_count, 1); i++)
+        if (parts[i].costs.forwarding.by)
+            packets = FW_MAX(packets, job->bytes / parts[i].fabric.payload);
+    return job->messages + packets;
 }
 
 static bool check_flows(fw_context *context, const fw_point *point) {

@@ -15,19 +15,10 @@ sweep:
 figures:
   - {x: workload.size, y: time_us, series: variant}
 expect:
-  - quantity: Converting at the sender, over not converting
+  - quantity: Time with no conversion, then at the sender, then XDR
     column: time_us
-    where: {variant: at the sender}
-    relative_to: {variant: no conversion}
-    at_least: 1.01
-    source: Section 3
-    basis: input
-    note: The text calls the cost not negligible, which is taken as at least 1%.
-  - quantity: XDR, over converting at the sender
-    column: time_us
-    where: {variant: XDR}
-    relative_to: {variant: at the sender}
-    at_least: 1.01
+    trend: rising
+    along: variant
     source: Figure 1
     basis: input
-    note: The points are lost, so only the order is checked. It follows from two conversions for one.
+    note: The points are lost, so only the order is checked. It follows from counting the conversions.

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct federated {
     const fw_engine *engine;
     fw_arena *arena;
-    const fw_fabric_config *config;
+    const fw_federation *all;
+    const fw_net *net;
     member *members, *end;
     fw_time now;
     fw_reports reports;
@@ -30,7 +31,7 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     const fw_federation *all = config->federation;
     federated *f = FW_NEW(arena, federated, 1);
     member *members = FW_NEW(arena, member, all->count);
-    *f = (federated){&fw_federated_engine, arena, config, members, members + all->count};
+    *f = (federated){&fw_federated_engine, arena, all, config->net, members, members + all->count};
     for (uint32_t i = 0; i < all->count; i++)
         members[i] = (member){f, &all->members[i], fw_fabric_create(arena, all->members[i].config),
                               FW_NEVER};
@@ -66,8 +67,8 @@ static fw_reports *advance(fw_fabric *fabric, fw_time now) {
 static void send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
                  fw_time created, uint64_t token, fw_message_class kind) {
     federated *f = (federated *)fabric;
-    fw_seat from = f->config->federation->nodes[source];
-    fw_seat to = f->config->federation->nodes[destination];
+    fw_seat from = f->all->nodes[source];
+    fw_seat to = f->all->nodes[destination];
     bool inside = from.member == to.member;
     member *m = inside ? &f->members[from.member] : f->end - 1;
     uint32_t sender = inside ? from.number : from.member;
@@ -102,8 +103,8 @@ static bool check_drained(fw_context *context, const fw_fabric *fabric) {
 
 static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     const federated *f = (const federated *)fabric;
-    fw_seat seat = f->config->federation->links[link];
-    return f->config->net->links[link].wire == FW_NONE
+    fw_seat seat = f->all->links[link];
+    return f->net->links[link].wire == FW_NONE
                ? 0
                : fw_fabric_link_phits(f->members[seat.member].fabric, seat.number);
 }
@@ -147,7 +148,7 @@ void fw_observe_all(fw_fabric *fabric, fw_flit_observer *observer, void *state) 
     federated *f = (federated *)fabric;
     f->observer = observer;
     f->observer_state = state;
-    f->sent = FW_NEW(f->arena, uint32_t, f->config->net->nodes);
+    f->sent = FW_NEW(f->arena, uint32_t, f->net->nodes);
     for (member *m = f->members; m < f->end; m++) {
         m->messages = FW_NEW(f->arena, serials, m->net->config->net->nodes);
         fw_fabric_observe(m->fabric, pass_on, m);

@@ -52,6 +52,16 @@ TEST(a_message_takes_one_leg_between_gateways_and_one_more_for_each_other_end) {
     assert_exactly(time_between(0, 4, CLUSTER "1.gateway=1"), wide_leg);
 }
 
+/* Node 6 is two links from its gateway, and the node between takes 7 us to pass a packet on. */
+TEST(a_cluster_may_forward_in_software) {
+    assert_exactly(time_between(0, 6,
+                                CLUSTER
+                                "1='{topology: {kind: hypercube, dimensions: 2}, "
+                                "switching: cut-through, links: {host: {bandwidth: unlimited}}, "
+                                "host: {forwarding: {by: processor, overhead: 7 us}}}'"),
+                   wide_leg + 4 + 10 + 7 + 10 + 8);
+}
+
 TEST(credits_do_not_limit_the_long_link) {
     assert_exactly(time_between(0, 3, "--set workload.send.0.size=1MB"), 16 + 1e5 + 1000 + 32);
 }
@@ -154,6 +164,7 @@ TEST(check_measures_routes_through_the_gateways_and_proves_each_cluster) {
     assert_exactly(number_in(table, 0, "diameter"), 2 + 1 + 4);
     assert_near(number_in(table, 0, "mean_hops"), sum / 81, 1e-8);
     assert_string_equal(text_in(table, 0, "deadlock_free"), "yes");
+    assert_contains(shell("flitwise check study.yaml --dot network").out, "r9 -- n1;");
     outcome run =
         shell("flitwise check study.yaml --format csv " CLUSTER "1.router.virtual_channels=1");
     assert_int_equal(run.status, 1);
@@ -167,8 +178,12 @@ static void assert_stands_alone(const char *sweep) {
     save("site/wires.txt", "a b\nb c\n");
     save("site/both.yaml", "base: pm2-multi-cluster\n"
                            "topology: {clusters: [own.yaml, fast-ethernet-cluster]}\n");
-    outcome first =
-        run_study(fw_format(ARENA, "machine: site/both.yaml\n" ONE_MESSAGE "%s", sweep), "");
+    outcome first = run_study(
+        fw_format(ARENA,
+                  "machines: {own: {base: site/own.yaml}}\nmachine: site/both.yaml\n" ONE_MESSAGE
+                  "%s",
+                  sweep),
+        "");
     assert_int_equal(first.status, 0);
     outcome again = shell("rm -r site && flitwise run out/study.yaml -o again --format csv");
     assert_string_equal(again.out, first.out);
@@ -176,7 +191,7 @@ static void assert_stands_alone(const char *sweep) {
 
 TEST(the_resolved_study_needs_none_of_the_clusters_files) {
     assert_stands_alone("sweep: {machine.link.latency: [1 ms, 2 ms]}\n");
-    assert_stands_alone("sweep: {machine.topology.clusters.1: [myrinet-cluster, ncube-ten]}\n");
+    assert_stands_alone("sweep: {machine.topology.clusters.1: [myrinet-cluster, own]}\n");
 }
 
 TEST(sweeps_reach_into_a_cluster_and_sets_change_its_base) {
@@ -208,6 +223,9 @@ TEST(what_cannot_work_is_refused_at_its_place) {
     assert_says(CLUSTER "0=myrinet", 2, "no built-in machine or machine file 'myrinet'");
     assert_says("--set machine.topology.clusters=fast", 2, "at least 2");
     assert_says("--set machine.faults.random_links=1", 2, "put the faults in a cluster");
+    assert_says(CLUSTER "0=ncube-ten", 2, "set machine.topology.clusters.0.io to []");
+    assert_says(CLUSTER "0.reach=neighbours", 2, "reach its gateway");
+    assert_says("--set machine.host.forwarding.by=processor", 2, "no node stands between");
     assert_says("--set workload=traffic", 2, "gateways need");
     assert_says("--set 'workload={kind: collective, operation: barrier, placement: subcube}'", 2,
                 "no subcubes");
@@ -227,6 +245,7 @@ TEST(keys_in_the_wrong_place_get_a_notice) {
 RUN_TESTS(
     cmocka_unit_test(each_cluster_has_its_own_network_and_protocol),
     cmocka_unit_test(a_message_takes_one_leg_between_gateways_and_one_more_for_each_other_end),
+    cmocka_unit_test(a_cluster_may_forward_in_software),
     cmocka_unit_test(credits_do_not_limit_the_long_link),
     cmocka_unit_test(a_cable_slows_one_pair_of_three_clusters),
     cmocka_unit_test(data_is_converted_once_if_the_orders_differ_and_twice_always_with_xdr),
