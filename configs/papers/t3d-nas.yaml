@@ -30,3 +30,40 @@ sweep:
     - {name: SP 128, workload.kernel: sp, workload.ranks: 121}
     - {name: BT 64, workload.kernel: bt, workload.ranks: 64}
     - {name: BT 128, workload.kernel: bt, workload.ranks: 121}
+figures:
+  - {kind: bars, x: variant, y: time_us, log_y: true}
+expect:
+  - {quantity: EP on 64 (s), where: {variant: EP 64}, column: time_us, scale: 1e-6,
+     value: 9.70, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: MG on 64 (s), where: {variant: MG 64}, column: time_us, scale: 1e-6,
+     value: 3.03, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: CG on 64 (s), where: {variant: CG 64}, column: time_us, scale: 1e-6,
+     value: 6.14, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: FT on 64 (s), where: {variant: FT 64}, column: time_us, scale: 1e-6,
+     value: 4.53, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: IS on 64 (s), where: {variant: IS 64}, column: time_us, scale: 1e-6,
+     value: 3.42, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: LU on 64 (s), where: {variant: LU 64}, column: time_us, scale: 1e-6,
+     value: 102.00, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: SP on 64 (s), where: {variant: SP 64}, column: time_us, scale: 1e-6,
+     value: 159.90, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: BT on 64 (s), where: {variant: BT 64}, column: time_us, scale: 1e-6,
+     value: 153.70, tolerance: 1%, source: Table 4.1, basis: fitted}
+  - {quantity: EP on 128 (s), where: {variant: EP 128}, column: time_us, scale: 1e-6,
+     value: 4.80, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: MG on 128 (s), where: {variant: MG 128}, column: time_us, scale: 1e-6,
+     value: 1.57, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: CG on 128 (s), where: {variant: CG 128}, column: time_us, scale: 1e-6,
+     value: 3.74, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: FT on 128 (s), where: {variant: FT 128}, column: time_us, scale: 1e-6,
+     value: 2.33, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: IS on 128 (s), where: {variant: IS 128}, column: time_us, scale: 1e-6,
+     value: 1.75, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: LU on 128 (s), where: {variant: LU 128}, column: time_us, scale: 1e-6,
+     value: 55.40, tolerance: 18%, source: Table 4.1, basis: predicted}
+  - {quantity: SP on 128 (s), where: {variant: SP 128}, column: time_us, scale: 0.9453125e-6,
+     value: 82.80, tolerance: 18%, source: Table 4.1, basis: predicted,
+     note: "Run on 121 ranks, and compared in processor-seconds."}
+  - {quantity: BT on 128 (s), where: {variant: BT 128}, column: time_us, scale: 0.9453125e-6,
+     value: 78.90, tolerance: 18%, source: Table 4.1, basis: predicted,
+     note: "Run on 121 ranks, and compared in processor-seconds."}
