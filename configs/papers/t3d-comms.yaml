@@ -1,11 +1,10 @@
 # Table 4.2: the Genesis benchmarks between neighbouring nodes. Oed does not say how COMMS2 counted;
-# here it counts the bytes of both messages. He gives no figure for the ring, which passes 512 B
-# round all 512 nodes.
+# here it counts the bytes of both messages.
 title: COMMS1 and COMMS2 on the CRAY T3D
 paper: 'Oed, "The Cray Research Massively Parallel Processor System CRAY T3D"'
 machine: cray-t3d
 sweep:
-  workload: [comms1, comms2, ring]
+  workload: [comms1, comms2]
 expect:
   - quantity: COMMS1 r_inf (MB/s)
     column: r_inf_MBps

@@ -54,11 +54,15 @@ expect:
   - {quantity: MG on 128 (s), where: {variant: MG 128}, column: time_us, scale: 1e-6,
      value: 1.57, tolerance: 18%, source: Table 4.1, basis: predicted}
   - {quantity: CG on 128 (s), where: {variant: CG 128}, column: time_us, scale: 1e-6,
-     value: 3.74, tolerance: 18%, source: Table 4.1, basis: predicted}
+     value: 3.74, tolerance: 18%, source: Table 4.1, basis: predicted,
+     note: "Little better than halving. The skeleton communicates for only 12% of its time, and its
+       rate does not fall with a rank's share of the matrix. Cray's code scaled worse."}
   - {quantity: FT on 128 (s), where: {variant: FT 128}, column: time_us, scale: 1e-6,
      value: 2.33, tolerance: 18%, source: Table 4.1, basis: predicted}
   - {quantity: IS on 128 (s), where: {variant: IS 128}, column: time_us, scale: 1e-6,
-     value: 1.75, tolerance: 18%, source: Table 4.1, basis: predicted}
+     value: 1.75, tolerance: 18%, source: Table 4.1, basis: predicted,
+     note: "Worse than halving. NPB 3.4 deals out whole buckets, which gives one of 128 ranks a
+       third more keys than the mean."}
   - {quantity: LU on 128 (s), where: {variant: LU 128}, column: time_us, scale: 1e-6,
      value: 55.40, tolerance: 18%, source: Table 4.1, basis: predicted}
   - {quantity: SP on 128 (s), where: {variant: SP 128}, column: time_us, scale: 0.9453125e-6,

@@ -25,7 +25,7 @@ static void compare(const char *machine, const char *workload, const char *sweep
 
 TEST(without_contention_flow_is_within_2_percent_of_flit) {
     static const char *const machines[] = {
-        "base: cray-t3d",
+        "base: cray-t3d, router: {buffer: 4 flits}",
         "base: ncube-ten",
         "topology: {kind: torus, shape: [8, 8, 8]}, link: {bandwidth: 16 GB/s, latency: 1 ns}, "
         "router: {delay: 2 ns, routing_delay: 2 ns, buffer: 16 flits}, packet: {header: 10 B, "
