@@ -144,15 +144,27 @@ static void try_halves(flow *f, const fw_indices *nodes, fw_bisection *best, uin
     *best = (fw_bisection){capacity, half};
 }
 
+/* A spare stands where its router is, and not where its number says. */
 static void order_along(fw_arena *arena, const fw_net *net, uint32_t stride, uint32_t side,
                         uint32_t turn, fw_indices *nodes) {
     nodes->count = 0;
     uint32_t layer = net->nodes / side;
+    fw_indices spares = {0};
+    for (uint32_t node = 0; net->homes && node < net->nodes; node++)
+        if (net->homes[node] != fw_net_router_of(net, node))
+            FW_PUSH(arena, spares, node);
     for (uint32_t i = 0; i < net->nodes; i++) {
         uint32_t node =
             (i % layer / stride * side + (i / layer + turn) % side) * stride + i % layer % stride;
-        if (fw_net_node_works(net, node))
+        uint32_t home = fw_net_home_of(net, node);
+        if (fw_net_node_works(net, node) && home == fw_net_router_of(net, node))
             FW_PUSH(arena, *nodes, node);
+        for (size_t k = spares.count; k--;) {
+            if (fw_net_router_of(net, spares.items[k]) == home) {
+                FW_PUSH(arena, *nodes, spares.items[k]);
+                spares.items[k] = spares.items[--spares.count];
+            }
+        }
     }
 }
 
@@ -186,7 +198,7 @@ fw_bisection fw_bisect(fw_arena *arena, const fw_net *net, const fw_demand *dema
     uint32_t *half = FW_NEW(arena, uint32_t, net->routers);
     fw_bisection best = {INFINITY};
     fw_indices nodes = {0};
-    bool uneven = net->failed_routers || net->wires.count > FW_LINK_CLASSES;
+    bool uneven = net->failed_routers || net->homes || net->wires.count > FW_LINK_CLASSES;
     uint32_t stride = net->nodes;
     for (uint32_t d = net->dimensions; d--;) {
         stride /= net->shape[d];

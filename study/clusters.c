@@ -75,7 +75,7 @@ static bool assemble_between(fw_context *context, const fw_settings *study, fw_v
     fw_machine_settings settings = study->machine;
     const fw_fault_settings *faults = &settings.faults;
     if (faults->links.count || faults->routers.count || faults->random_links ||
-        faults->random_routers)
+        faults->random_routers || faults->nodes.count)
         return fw_refuse(context, "machine.faults",
                          "nothing between gateways can fail, as there is no other way round; put "
                          "the faults in a cluster, as in machine.topology.clusters.0.faults");
@@ -83,6 +83,10 @@ static bool assemble_between(fw_context *context, const fw_settings *study, fw_v
         return fw_refuse(context, "machine.host.forwarding.by",
                          "no node stands between two gateways to forward; set this in a cluster, "
                          "as in machine.topology.clusters.0.host.forwarding");
+    if (settings.spare_nodes.count)
+        return fw_refuse(context, "machine.spare_nodes",
+                         "a spare belongs to a cluster; list it there, as in "
+                         "machine.topology.clusters.0.spare_nodes");
     if (settings.links.host.bandwidth == FW_AUTO)
         settings.links.host.bandwidth = INFINITY;
     if (settings.links.host.latency == FW_AUTO)

@@ -105,6 +105,7 @@ bool fw_clusters_join(fw_context *context, fw_machine *machine) {
                  FW_NEW(arena, const char *, whole->routers), FW_NEW(arena, bool, whole->routers)};
     fw_seat *node_seats = FW_NEW(arena, fw_seat, whole->nodes);
     fw_member_net *members = FW_NEW(arena, fw_member_net, count);
+    bool *lost = FW_NEW(arena, bool, whole->nodes);
     machine->fabric = machine->parts[count - 1].fabric;
     for (uint32_t i = 0; i < count; i++) {
         const fw_machine *part = &machine->parts[i];
@@ -113,11 +114,15 @@ bool fw_clusters_join(fw_context *context, fw_machine *machine) {
         uint32_t *nodes = FW_NEW(arena, uint32_t, net->nodes);
         for (uint32_t node = 0; node < net->nodes; node++) {
             nodes[node] = is_cluster ? clusters[i].first_node + node : clusters[node].gateway;
-            if (is_cluster)
+            if (is_cluster) {
                 node_seats[nodes[node]] = (fw_seat){i, node};
+                lost[nodes[node]] = !fw_net_node_works(net, node);
+            }
         }
         fw_fabric_config *config = FW_NEW(arena, fw_fabric_config, 1);
         *config = fw_program_fabric(arena, &part->fabric, &part->costs);
+        if (net->lost_nodes)
+            whole->lost_nodes = lost;
         members[i] = (fw_member_net){
             config, nodes,
             add_links(&j, net, i, nodes, is_cluster ? 0 : whole->channels - net->channels)};

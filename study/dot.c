@@ -17,13 +17,12 @@ static const char *quoted(fw_arena *arena, const char *text) {
 static void add_vertex(fw_arena *arena, fw_text *text, const fw_net *net, bool is_node,
                        uint32_t number) {
     const char *const *names = is_node ? net->node_names : net->router_names;
-    uint32_t router = is_node ? fw_net_router_of(net, number) : number;
+    bool works = is_node ? fw_net_node_works(net, number) : fw_net_router_works(net, number);
     fw_append(arena, text, "  %c%u [shape=%s", is_node ? 'n' : 'r', number,
               is_node ? "ellipse" : "box");
     if (names)
         fw_append(arena, text, ", label=%s", quoted(arena, names[number]));
-    fw_append(arena, text, "%s];\n",
-              net->failed_routers && net->failed_routers[router] ? ", style=dashed" : "");
+    fw_append(arena, text, "%s];\n", works ? "" : ", style=dashed");
 }
 
 static uint64_t pair_key(uint32_t from, uint32_t to) {

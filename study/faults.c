@@ -116,22 +116,25 @@ static bool fail_random_links(fw_context *context, int64_t wanted, uint64_t seed
     return true;
 }
 
-bool fw_fail_parts(fw_context *context, const fw_fault_settings *faults, uint64_t seed,
+bool fw_fail_parts(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
                    fw_net *net) {
+    const fw_fault_settings *faults = &settings->faults;
     if (!faults->links.count && !faults->routers.count && !faults->random_links &&
         !faults->random_routers)
-        return true;
+        return fw_replace_nodes(context, settings, net);
     bool *failed = FW_NEW(&context->arena, bool, net->routers);
     uint32_t *named = FW_NEW(&context->arena, uint32_t, faults->routers.count);
     fw_router_index index = {net};
     net->failed_routers = failed;
-    if (!fail_named_links(context, faults->links, &index, net) ||
-        !fw_find_routers(context, &index, faults->routers, "machine.faults.routers", named))
+    if (!fw_find_routers(context, &index, faults->routers, "machine.faults.routers", named))
         return false;
     for (size_t i = 0; i < faults->routers.count; i++)
         failed[named[i]] = true;
     if (faults->random_routers &&
         !fail_random_routers(context, faults->random_routers, seed, net, failed))
+        return false;
+    if (!fw_replace_nodes(context, settings, net) ||
+        !fail_named_links(context, faults->links, &index, net))
         return false;
     for (fw_link *link = net->links; link < net->links + net->first_injection; link++)
         if (link->wire != FW_NONE && (failed[link->from] || failed[link->to]))

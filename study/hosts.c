@@ -13,8 +13,9 @@ static bool ring_of_nodes(fw_arena *arena, const fw_platform *platform, uint32_t
     uint32_t *order = FW_NEW(arena, uint32_t, length);
     for (uint32_t i = 0; i < length; i++)
         order[i] = i;
-    bool closed = !machine->topology->ring ||
-                  (machine->topology->ring(arena, &machine->net, length, order) && all_work);
+    bool closed =
+        !machine->topology->ring || (machine->topology->ring(arena, &machine->net, length, order) &&
+                                     all_work && !machine->net.homes);
     for (uint32_t i = 0, taken = 0; taken < count; i++)
         if (!platform->failed[order[i]])
             nodes[taken++] = order[i];
@@ -38,7 +39,7 @@ static bool describe_platform(fw_context *context, const fw_host_settings *host,
         failed[node] = !fw_net_node_works(net, node);
         if (!failed[node])
             working[count++] = node;
-        group += fw_net_same_group(net, fw_net_router_of(net, 0), fw_net_router_of(net, node));
+        group += fw_net_same_group(net, fw_net_home_of(net, 0), fw_net_home_of(net, node));
     }
     machine->platform = (fw_platform){
         .nodes = net->nodes,
@@ -57,7 +58,8 @@ static bool describe_platform(fw_context *context, const fw_host_settings *host,
         .are_neighbours = are_neighbours,
         .owner = machine,
     };
-    return count || fw_refuse(context, "machine.faults", "no node is left; fail fewer routers");
+    return count ||
+           fw_refuse(context, "machine.faults", "no node is left; fail fewer nodes or routers");
 }
 
 static bool set_costs(fw_context *context, const fw_host_settings *host, fw_machine *machine) {

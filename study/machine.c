@@ -29,8 +29,8 @@ static bool is_direct(fw_arena *arena, const fw_net *net) {
     bool *has_nodes = FW_NEW(arena, bool, net->routers);
     uint32_t homes = 0;
     for (uint32_t node = 0; node < net->nodes; node++) {
-        homes += !has_nodes[fw_net_router_of(net, node)];
-        has_nodes[fw_net_router_of(net, node)] = true;
+        homes += !has_nodes[fw_net_home_of(net, node)];
+        has_nodes[fw_net_home_of(net, node)] = true;
     }
     return homes == net->routers;
 }
@@ -144,7 +144,7 @@ bool fw_machine_assemble(fw_context *context, const fw_settings *study, fw_verdi
         !choose_routing(context, settings->routing, machine) ||
         !machine->topology->build(context, settings->topology.params, net) ||
         !fw_machine_set_wires(context, settings, machine) ||
-        !fw_fail_parts(context, &settings->faults, seed, net) ||
+        !fw_fail_parts(context, settings, seed, net) ||
         !fw_machine_set_hosts(context, settings, machine) ||
         !load_routes(context, settings, machine) ||
         !fw_machine_make_safe(context, settings, known, machine))

@@ -39,13 +39,17 @@ bool fw_machine_assemble(fw_context *context, const fw_settings *study, fw_verdi
  * describe the hosts; and settle the virtual channels of the routed network. */
 bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settings,
                           fw_machine *machine);
-bool fw_fail_parts(fw_context *context, const fw_fault_settings *faults, uint64_t seed,
+bool fw_fail_parts(fw_context *context, const fw_machine_settings *settings, uint64_t seed,
                    fw_net *net);
 bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settings,
                           fw_machine *machine);
 bool fw_machine_set_io(fw_context *context, fw_list list, fw_machine *machine);
 bool fw_machine_make_safe(fw_context *context, const fw_machine_settings *settings,
                           fw_verdicts *known, fw_machine *machine);
+
+/* The part of fw_fail_parts which fails nodes, and gives their numbers to spares. The network knows
+ * its failed routers, and still has all its links. */
+bool fw_replace_nodes(fw_context *context, const fw_machine_settings *settings, fw_net *net);
 
 /* "virtual channels 0, 1". */
 const char *fw_channel_set_name(fw_arena *arena, uint32_t mask);

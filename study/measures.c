@@ -75,7 +75,7 @@ fw_measures fw_measure_network(fw_context *scratch, const fw_machine *machine,
                         fw_cut_bound(arena, net, demand,
                                      fabric->routing->detour == FW_ALWAYS_DETOUR, bisection.half));
     if (!routes.complete) {
-        bool has_formula = machine->topology->mean_hops && !net->tables;
+        bool has_formula = machine->topology->mean_hops && !net->tables && !net->homes;
         routes.diameter = FW_MAX(routes.diameter, net->diameter);
         routes.mean_hops = has_formula ? machine->topology->mean_hops(net) : routes.mean_hops;
         fw_notify(

@@ -71,7 +71,7 @@ static bool place_levels(fw_arena *arena, layout *l) {
     const fw_net *net = l->net;
     uint32_t *levels = FW_NEW(arena, uint32_t, net->routers);
     for (uint32_t node = 0; node < net->nodes; node++) {
-        levels[fw_net_router_of(net, node)] = 1;
+        levels[fw_net_home_of(net, node)] = 1;
         l->nodes[node] = FW_PAGE_ASPECT * (node + 0.5) / net->nodes;
     }
     uint32_t top = 1;

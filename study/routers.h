@@ -6,10 +6,11 @@
 #include "model/base/param.h"
 #include "model/net/net.h"
 
-/* Zeroed but for `net`, it is ready. */
+/* Zeroed but for `net` and `of_nodes`, it is ready. */
 typedef struct {
     const fw_net *net;
     fw_map by_name;
+    bool of_nodes; /* it finds nodes in place of routers */
 } fw_router_index;
 
 /* Writes the router of each text of the list, or refuses `key`. */

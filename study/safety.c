@@ -16,6 +16,8 @@ static uint64_t fingerprint(const fw_machine *machine) {
         hash = fw_hash(hash, (uint64_t)link->from << 32 | link->to);
     for (uint32_t router = 0; net->failed_routers && router < net->routers; router++)
         hash = fw_hash(hash, net->failed_routers[router]);
+    for (uint32_t node = 0; net->lost_nodes && node < net->nodes; node++)
+        hash = fw_hash(hash, net->lost_nodes[node]);
     return hash;
 }
 
@@ -54,7 +56,8 @@ static fw_verdict verdict_on(const inquiry *q, const fw_net *net, uint32_t chann
     return (fw_verdict)verdict;
 }
 
-/* A miniature speaks for a network without faults. Even with them, what it refuses is refused. */
+/* A miniature speaks for a network without faults. Even with them, what it refuses is refused.
+ * Failed nodes and spares do not count: they leave routes between the same routers, or fewer. */
 static fw_verdict verdict_with(const inquiry *q, uint32_t channels, bool thorough) {
     const fw_net *net = &q->machine->net;
     fw_verdict small = q->miniature ? verdict_on(q, q->miniature, channels) : FW_TOO_LARGE_TO_PROVE;

@@ -8,6 +8,7 @@
 #include <math.h>
 
 enum { MOST_PACKET_BYTES = 1 << 28, MOST_FLIT_BYTES = 1 << 24, MOST_CABLES = 1000000 };
+enum { MOST_SPARES = 1024 };
 #define FASTEST 1e18
 
 static const fw_param packet_rows[] = {
@@ -108,7 +109,9 @@ static const fw_param fault_rows[] = {
     {FW_KEY(fw_fault_settings, links, GROUP, "[]"), FW_GROUP_OF(failed_link_rows, fw_failed_link),
      .most = MOST_CABLES, .help = "Links that have failed, in both directions, as in [[3, 4]]."},
     {FW_KEY(fw_fault_settings, routers, TEXT, "[]"), .most = MOST_CABLES,
-     .help = "Routers that have failed, by number or name. Their nodes take no part."},
+     .help = "Routers that have failed, by number or name. Their nodes fail with them."},
+    {FW_KEY(fw_fault_settings, nodes, TEXT, "[]"), .most = MOST_CABLES,
+     .help = "Nodes that have failed, by number or name. Without a spare, they take no part."},
     {FW_KEY(fw_fault_settings, random_links, COUNT, "0"), .max = FW_MOST_LINKS,
      .help = "So many more links between routers fail, drawn by the seed."},
     {FW_KEY(fw_fault_settings, random_routers, COUNT, "0"), .max = FW_MOST_LINKS,
@@ -150,6 +153,8 @@ static const fw_param machine_rows[] = {
      .help = "Classes of links that differ from the rest."},
     {FW_KEY(fw_machine_settings, cables, GROUP, "[]"), FW_GROUP_OF(cable_rows, fw_cable_settings),
      .most = MOST_CABLES, .help = "Single links that differ from their class, in both directions."},
+    {FW_KEY(fw_machine_settings, spare_nodes, TEXT, "[]"), .most = MOST_SPARES,
+     .help = "Routers that each have an idle node, which takes the number of one that has failed."},
     {FW_KEY(fw_machine_settings, faults, GROUP, "{}"), FW_GROUP_OF(fault_rows, fw_fault_settings),
      .help = "What has failed. Routes are loaded around it."},
     {FW_KEY(fw_machine_settings, host, GROUP, "{}"), .group = &fw_host_params,

@@ -70,7 +70,7 @@ typedef struct {
 } fw_failed_link;
 
 typedef struct {
-    fw_list links, routers;
+    fw_list links, routers, nodes;
     int64_t random_links, random_routers;
 } fw_fault_settings;
 
@@ -85,6 +85,7 @@ typedef struct {
     fw_class_settings links;
     fw_list cables;
     fw_fault_settings faults;
+    fw_list spare_nodes;
     fw_host_settings host;
     fw_collective_rules collectives;
     fw_barrier_tree barrier_tree;

@@ -123,14 +123,14 @@ static bool refuse_split(fw_context *context, const fw_net *net, tables *t, cons
     uint32_t *sizes = FW_NEW(arena, uint32_t, net->routers);
     uint32_t largest = 0;
     for (uint32_t node = 0; node < net->nodes; node++) {
-        uint32_t own = part[fw_net_router_of(net, node)];
-        if (fw_net_node_works(net, node) && ++sizes[own] > sizes[largest])
+        uint32_t own = part[fw_net_home_of(net, node)];
+        if (has_nodes[fw_net_home_of(net, node)] && ++sizes[own] > sizes[largest])
             largest = own;
     }
     fw_text names = {0};
     uint32_t count = 0;
     for (uint32_t node = 0; node < net->nodes; node++)
-        if (fw_net_node_works(net, node) && part[fw_net_router_of(net, node)] != largest &&
+        if (has_nodes[fw_net_home_of(net, node)] && part[fw_net_home_of(net, node)] != largest &&
             count++ < MOST_NAMED)
             fw_append(arena, &names, "%s%s", names.count ? ", " : "",
                       fw_net_name(arena, net, true, node));
@@ -184,8 +184,9 @@ static bool prepare(fw_context *context, fw_net *net, bool shortest) {
     t->queue = FW_NEW(arena, uint32_t, 2 * net->routers);
     list_senders(arena, net, t);
     bool *has_nodes = FW_NEW(arena, bool, net->routers);
+    /* A packet may turn to the tables at a router whose own node has failed, so that counts too. */
     for (uint32_t node = 0; node < net->nodes; node++)
-        has_nodes[fw_net_router_of(net, node)] = fw_net_node_works(net, node);
+        has_nodes[fw_net_home_of(net, node)] = fw_net_router_works(net, fw_net_home_of(net, node));
     bool has_heights = false;
     for (uint32_t router = 0; router < net->routers; router++) {
         t->rows[router] = has_nodes[router] ? FW_NEW(arena, entry, net->routers) : NULL;

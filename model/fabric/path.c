@@ -5,7 +5,8 @@ void fw_draw_path(fw_arena *arena, const fw_fabric_config *config, uint32_t sour
                   uint32_t destination, uint32_t message, fw_path *path) {
     const fw_net *net = config->net;
     uint32_t end = fw_net_router_of(net, destination);
-    fw_position at = {fw_net_router_of(net, source), end, 0, config->virtual_channels, destination};
+    fw_position at = {fw_net_router_of(net, source), end, 0, fw_routed_channels(config),
+                      destination};
     if (message != FW_NONE && config->routing->detour == FW_ALWAYS_DETOUR &&
         !fw_net_same_group(net, at.router, end)) {
         uint32_t node = fw_route_draw(config->seed, source, message, 0, FW_NONE, net->nodes);
@@ -19,7 +20,8 @@ void fw_draw_path(fw_arena *arena, const fw_fabric_config *config, uint32_t sour
             return;
         fw_hop hops[FW_MOST_HOPS];
         uint32_t count = config->routing->route(net, at, hops);
-        fw_hop hop = hops[fw_route_draw(config->seed, source, message, 0, (uint32_t)path->count, count)];
+        fw_hop hop =
+            hops[fw_route_draw(config->seed, source, message, 0, (uint32_t)path->count, count)];
         at.router = net->links[net->first_port[at.router] + hop.port].to;
         at.state = hop.state;
         FW_PUSH(arena, *path, at.router);

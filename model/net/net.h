@@ -57,7 +57,11 @@ typedef struct {
     FW_VECTOR(fw_wire) wires;
 
     const char *const *router_names, *const *node_names; /* NULL if they have only numbers */
-    const bool *failed_routers; /* NULL if nothing has failed. A failed link is unplugged. */
+    const bool *failed_routers; /* NULL if no router or link has. A failed link is unplugged. */
+    /* By node, and NULL unless a node or a router has failed: whether nothing took its place; and
+     * its home, the router that the topology gave it, which a spare need not be on. */
+    const bool *lost_nodes;
+    const uint32_t *homes;
 
     const void *layout;       /* the topology's own, for its routings */
     const void *tables;       /* the routing's own */
@@ -86,8 +90,16 @@ static inline uint32_t fw_net_router_of(const fw_net *net, uint32_t node) {
     return net->links[fw_net_injection(net, node)].to;
 }
 
+static inline uint32_t fw_net_home_of(const fw_net *net, uint32_t node) {
+    return net->homes ? net->homes[node] : fw_net_router_of(net, node);
+}
+
+static inline bool fw_net_router_works(const fw_net *net, uint32_t router) {
+    return !net->failed_routers || !net->failed_routers[router];
+}
+
 static inline bool fw_net_node_works(const fw_net *net, uint32_t node) {
-    return !net->failed_routers || !net->failed_routers[fw_net_router_of(net, node)];
+    return !net->lost_nodes || !net->lost_nodes[node];
 }
 
 static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) {

@@ -98,7 +98,83 @@ TEST(a_fault_that_names_nothing_is_refused) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_packet_goes_the_long_way_round_a_failed_link),
+/* A message of one flit takes 10 ns on each link, the two host links included. */
+static void assert_hops_to_node_1(const char *spares, const char *faults, int hops,
+                                  const char *notice) {
+    outcome run =
+        run_study(ring, fw_format(ARENA,
+                                  "--set 'machine.spare_nodes=%s' --set 'machine.faults=%s' "
+                                  "--set 'sweep={fidelity: [flit, flow]}'",
+                                  spares, faults));
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, notice);
+    for (size_t row = 0; row < 2; row++)
+        assert_exactly(number_in(parse_csv(run.out), row, "time_us"), (hops + 2) * 0.010);
+}
+
+TEST(the_nearest_free_spare_takes_a_failed_nodes_number) {
+    assert_hops_to_node_1("[5, 3]", "{}", 1, "no node has failed");
+    assert_hops_to_node_1("[5, 3]", "{nodes: [1]}", 3, "node 1 is now the spare on router 3");
+    assert_hops_to_node_1("[5, 1]", "{nodes: [1]}", 1, "node 1 is now the spare on router 1");
+    assert_hops_to_node_1("[4, 2]", "{nodes: [1, 0]}", 2, "node 1 is now the spare on router 4");
+    assert_hops_to_node_1("[1, 3]", "{routers: [1]}", 5, "node 1 is now the spare on router 3");
+    assert_hops_to_node_1("[7]", "{nodes: [1, 2]}", 1, "node 2 has no spare left");
+}
+
+TEST(a_failed_node_without_a_spare_takes_no_part_and_its_router_still_works) {
+    const char *fault = "--set 'machine.faults.nodes=[1]'";
+    outcome run = run_study(ring, fault);
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "node 1");
+    assert_exactly(
+        number_in(results_of(ring, "%s --set workload.send.0.to=2", fault), 0, "time_us"),
+        4 * 0.010);
+    run = run_study(ring, "--set 'machine.faults.nodes=[8]'");
+    assert_contains(run.err, "node 8 does not exist");
+    run = run_study(ring, "--set 'machine.topology={kind: k-ary-n-tree, arity: 2, levels: 2}' "
+                          "--set 'machine.spare_nodes=[3]'");
+    assert_contains(run.err, "router 3 has no nodes");
+}
+
+/* On a line of four, node 0 moves to the far end: nodes are then at 1, 2, 3 and 3. */
+TEST(check_measures_a_spare_where_it_is) {
+    save("study.yaml", "machine:\n"
+                       "  topology: {kind: mesh, shape: [4]}\n"
+                       "  link: {bandwidth: 1 GB/s}\n"
+                       "  cables: [{between: [2, 3], bandwidth: 500 MB/s}]\n"
+                       "  spare_nodes: [3]\n"
+                       "  faults: {nodes: [0]}\n"
+                       "workload: {kind: traffic, load: 0.1}\n");
+    csv table = parse_csv(shell("flitwise check study.yaml --format csv").out);
+    assert_exactly(number_in(table, 0, "nodes"), 4);
+    assert_exactly(number_in(table, 0, "diameter"), 2);
+    assert_exactly(number_in(table, 0, "mean_hops"), 2 * (1 + 2 + 2 + 1 + 1) / 16.0);
+    assert_exactly(number_in(table, 0, "throughput_bound"), 0.5 / (2 * 0.5));
+}
+
+TEST(with_spares_every_routing_carries_a_program_on_all_its_ranks) {
+    csv table = results_of(
+        "machine: {link: {bandwidth: 1 GB/s}, spare_nodes: [0, 3, 3, 3, 3]}\n"
+        "workload: {kind: collective, operation: alltoall, size: 64, ranks: 16}\n"
+        "sweep:\n"
+        "  paired:\n"
+        "    machine.topology: [&torus {kind: torus, shape: [4, 4]}, *torus, *torus, *torus,\n"
+        "      {kind: k-ary-n-tree, arity: 4, levels: 2},\n"
+        "      {kind: dragonfly, nodes_per_router: 2, routers_per_group: 3, global_links: 1}]\n"
+        "    machine.routing: [dimension-order, valiant, adaptive, up-down, d-mod-k, ugal]\n"
+        "  machine.faults: [{nodes: [5, 10]}, {routers: [1]}, {nodes: [5, 6], random_links: 2}]\n"
+        "  machine.router.reply_channels: [false, true]\n",
+        "-q");
+    assert_int_equal(row_count(table), 6 * 3 * 2);
+    for (size_t row = 0; row < row_count(table); row++)
+        assert_true(number_in(table, row, "time_us") >= 15 * 0.064);
+}
+
+RUN_TESTS(cmocka_unit_test(the_nearest_free_spare_takes_a_failed_nodes_number),
+          cmocka_unit_test(a_failed_node_without_a_spare_takes_no_part_and_its_router_still_works),
+          cmocka_unit_test(check_measures_a_spare_where_it_is),
+          cmocka_unit_test(with_spares_every_routing_carries_a_program_on_all_its_ranks),
+          cmocka_unit_test(a_packet_goes_the_long_way_round_a_failed_link),
           cmocka_unit_test(a_split_network_is_refused_with_the_nodes_that_are_cut_off),
           cmocka_unit_test(a_failed_router_takes_its_node_with_it),
           cmocka_unit_test(one_failed_router_costs_less_than_half_the_throughput),
