@@ -76,7 +76,7 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
     offer(fabric, lane_index);
 }
 
-static void add_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {
+static inline void add_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {
     uint32_t before = queue->last_waiter == FW_NONE ? lane : queue->last_waiter;
     if (by_age(fabric) && created_at(fabric, lane) < created_at(fabric, before)) {
         while (created_at(fabric, fabric->lanes[before].next_waiter) <= created_at(fabric, lane))
@@ -108,11 +108,18 @@ static void sort_ranked(fw_fabric *fabric) {
 }
 
 static void admit_joining(fw_fabric *fabric, fw_link_state *queue) {
+    uint32_t lane = queue->joining;
+    if (lane == FW_NONE)
+        return;
+    queue->joining = FW_NONE;
+    if (fabric->lanes[lane].next_waiter == FW_NONE) {
+        add_waiter(fabric, queue, lane);
+        return;
+    }
     uint32_t first = lane_of(fabric, queue->last_input + 1, 0);
     fabric->ranked.count = 0;
-    for (uint32_t lane = queue->joining; lane != FW_NONE; lane = fabric->lanes[lane].next_waiter)
+    for (; lane != FW_NONE; lane = fabric->lanes[lane].next_waiter)
         add_ranked(fabric, lane, first);
-    queue->joining = FW_NONE;
     sort_ranked(fabric);
     for (size_t i = 0; i < fabric->ranked.count; i++)
         add_waiter(fabric, queue, fabric->ranked.items[i].lane + first);
