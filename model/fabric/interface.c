@@ -51,6 +51,27 @@ static void cut_packet(fw_fabric *fabric, fw_channel *channel, uint32_t lane, ui
     FW_PUSH(fabric->arena, fabric->heads, lane);
 }
 
+/* An idle channel's last packets may still be in the router, and a message would wait behind them.
+ */
+static uint32_t roomiest_channel(const fw_fabric *fabric, uint32_t source, uint32_t kind,
+                                 uint64_t idle) {
+    uint32_t best = (uint32_t)__builtin_ctzll(idle);
+    if (!(idle & (idle - 1)))
+        return best;
+    for (int64_t most = -1; idle; idle &= idle - 1) {
+        uint32_t channel = (uint32_t)__builtin_ctzll(idle);
+        uint32_t link = fabric->net.first_injection + source * fabric->net.channels + channel;
+        const fw_lane *lanes =
+            &fabric->lanes[lane_of(fabric, link, kind * fabric->routed_channels)];
+        int64_t credits = 0;
+        for (uint32_t i = 0; i < fabric->routed_channels; i++)
+            credits += lanes[i].credits;
+        best = credits > most ? channel : best;
+        most = FW_MAX(most, credits);
+    }
+    return best;
+}
+
 void fw_start_messages(fw_fabric *fabric) {
     uint32_t channels = fabric->net.channels;
     uint64_t all = UINT64_MAX >> (64 - channels);
@@ -59,7 +80,7 @@ void fw_start_messages(fw_fabric *fabric) {
         uint32_t kind = fabric->starters.items[i] % FW_MESSAGE_CLASSES;
         fw_outbox *outbox = &fabric->nodes[source].outboxes[kind];
         while (outbox->first != FW_NONE && outbox->busy_channels != all) {
-            uint32_t idle = (uint32_t)__builtin_ctzll(~outbox->busy_channels);
+            uint32_t idle = roomiest_channel(fabric, source, kind, all & ~outbox->busy_channels);
             uint32_t number = source * channels + idle;
             fw_channel *channel = &fabric->channels[kind][number];
             const fw_message *message = &fabric->messages.items[outbox->first];

@@ -28,6 +28,15 @@ TEST(each_node_on_the_way_takes_its_time_for_each_packet) {
     assert_time(study, "--set workload.size=500 --set 'workload.between=[1, 2]'", 500);
 }
 
+TEST(a_node_sends_on_all_its_links_at_once_though_it_starts_them_in_turn) {
+    assert_time(
+        MACHINE(CUBE,
+                BY_PROCESSOR) "workload: {kind: messages, send: [{from: 0, to: 1, size: 100}, "
+                              "{from: 0, to: 2, size: 100, at: 1 ns}, {from: 0, to: 4, size: 100, "
+                              "at: 2 ns}]}\n",
+        "", 2 + 100);
+}
+
 static fw_time finish_of_bystander(const char *study) {
     const fw_operation *scripts[] = {SCRIPT({FW_OP_SEND, 2, .bytes = 300, .blocking = true}),
                                      SCRIPT({FW_OP_COMPUTE, .time = 9000000}),
@@ -127,7 +136,8 @@ TEST(only_nodes_with_routers_of_their_own_can_forward) {
     assert_contains(run.err, "each router has its own");
 }
 
-RUN_TESTS(cmocka_unit_test(each_node_on_the_way_takes_its_time_for_each_packet),
+RUN_TESTS(cmocka_unit_test(a_node_sends_on_all_its_links_at_once_though_it_starts_them_in_turn),
+          cmocka_unit_test(each_node_on_the_way_takes_its_time_for_each_packet),
           cmocka_unit_test(only_a_processor_that_forwards_is_kept_from_its_own_work),
           cmocka_unit_test(a_processor_forwards_one_packet_at_a_time),
           cmocka_unit_test(a_link_is_held_while_the_control_processors_at_both_ends_work),

@@ -165,16 +165,33 @@ static void start_message(ref_world *world, ref_node *node, ref_buffer *channel)
     }
 }
 
+/* The buffer of the node's idle channel that has the most credits for a class; NULL if none is
+ * idle. */
+static ref_buffer *best_idle_channel(const ref_world *world, uint32_t node, uint32_t kind) {
+    const fw_net *net = world->net;
+    ref_buffer *best = NULL;
+    uint64_t most = 0;
+    for (uint32_t c = node * net->channels; c < (node + 1) * net->channels; c++) {
+        ref_buffer *buffer = &world->inputs[net->first_ejection + c].buffers[kind];
+        uint64_t credits = 0;
+        for (uint32_t v = 0; v < ref_class_size(world); v++)
+            credits +=
+                world->outputs[net->first_injection + c].credits[kind * ref_class_size(world) + v];
+        if (!buffer->sending && (!best || credits > most)) {
+            best = buffer;
+            most = credits;
+        }
+    }
+    return best;
+}
+
 /* Rule 4. */
 static void start_messages(ref_world *world) {
-    const fw_net *net = world->net;
-    for (uint32_t n = 0; n < net->nodes; n++) {
+    for (uint32_t n = 0; n < world->net->nodes; n++) {
         ref_node *node = &world->nodes[n];
-        ref_input *channels = &world->inputs[net->first_ejection + n * net->channels];
-        for (uint32_t c = 0; c < net->channels; c++)
-            for (uint32_t kind = 0; kind < channels[c].buffer_count; kind++)
-                while (!channels[c].buffers[kind].sending && node->passed[kind] < node->given.count)
-                    start_message(world, node, &channels[c].buffers[kind]);
+        for (uint32_t kind = 0; kind < (world->config->reply_channels ? 2U : 1U); kind++)
+            while (node->passed[kind] < node->given.count && best_idle_channel(world, n, kind))
+                start_message(world, node, best_idle_channel(world, n, kind));
     }
 }
 
