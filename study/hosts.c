@@ -153,6 +153,7 @@ static bool wraps_round(const fw_machine *machine) {
 
 static void note_idle_keys(fw_context *context, const fw_machine_settings *settings) {
     const fw_host_settings *host = &settings->host;
+    bool is_bypassed = host->buffer.direct_receive && !host->buffer.buffered_send;
     const struct {
         bool is_idle;
         const char *key, *reason;
@@ -163,8 +164,14 @@ static void note_idle_keys(fw_context *context, const fw_machine_settings *setti
         {host->buffer.size == FW_AUTO, "host.buffer.slot", "the buffer has no size"},
         {host->buffer.size == FW_AUTO && host->buffer.messages == FW_AUTO, "host.buffer.when_full",
          "the buffer has no limit"},
-        {host->buffer.direct_receive && !host->buffer.buffered_send, "host.buffer.bandwidth",
+        {is_bypassed, "host.buffer.bandwidth", "nothing is copied"},
+        {is_bypassed, "host.buffer.messages", "nothing is copied"},
+        {is_bypassed && host->forwarding.by == FW_BY_ROUTER, "host.buffer.size",
          "nothing is copied"},
+        {host->buffer.direct_receive, "host.unexpected_bandwidth",
+         "messages are received directly"},
+        {host->buffer.direct_receive, "host.shared_memory.receive_overhead",
+         "messages are received directly"},
         {host->buffer.direct_receive, "host.receive_overhead", "messages are received directly"},
         {host->block_transfer.min_size == FW_AUTO, "host.block_transfer.overhead",
          "there is no min_size"},

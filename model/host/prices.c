@@ -29,6 +29,14 @@ static const fw_regime *regime_of(const fw_host_costs *protocol, uint64_t bytes)
     return regime;
 }
 
+/* Each piece of a message that is over the limit pays the overhead. */
+static fw_time for_each_piece(const fw_host_costs *protocol, fw_time overhead, uint64_t bytes) {
+    if (bytes <= protocol->message_limit)
+        return overhead;
+    uint64_t pieces = (bytes - 1) / FW_MAX(protocol->message_limit, 1) + 1;
+    return fw_round_time((double)overhead * (double)pieces);
+}
+
 /* `memory` is NULL for a message that leaves its node. */
 static fw_time message_time(const fw_host_costs *protocol, const fw_shared_memory *memory,
                             bool sends, uint64_t bytes) {
@@ -38,10 +46,7 @@ static fw_time message_time(const fw_host_costs *protocol, const fw_shared_memor
         fw_time own = sends ? memory->send_overhead : memory->receive_overhead;
         return own < 0 ? overhead : own;
     }
-    if (bytes > protocol->message_limit) {
-        uint64_t pieces = (bytes - 1) / FW_MAX(protocol->message_limit, 1) + 1;
-        overhead = fw_round_time((double)overhead * (double)pieces);
-    }
+    overhead = for_each_piece(protocol, overhead, bytes);
     return FW_MIN(overhead + (fw_time)time_at(bytes, regime->copy_bandwidth), FW_END_OF_TIME);
 }
 
@@ -65,11 +70,13 @@ fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint
     const fw_shared_memory *memory = node == peer || is_io ? fw_memory_of(machine, node) : NULL;
     if (is_io)
         return message_time(protocol, memory, sends, bytes);
-    if (role == FW_ONE_SIDED && by_engine(protocol, bytes))
-        return protocol->block_transfer.overhead;
-    if (role == FW_ONE_SIDED)
-        return protocol->one_sided_overhead < 0 ? regime_of(protocol, bytes)->send_overhead
-                                                : protocol->one_sided_overhead;
+    if (role == FW_ONE_SIDED) {
+        fw_time overhead = by_engine(protocol, bytes) ? protocol->block_transfer.overhead
+                           : protocol->one_sided_overhead < 0
+                               ? regime_of(protocol, bytes)->send_overhead
+                               : protocol->one_sided_overhead;
+        return memory ? overhead : for_each_piece(protocol, overhead, bytes);
+    }
     const fw_message_buffer *buffer = &fw_protocol(machine, node, node)->buffer;
     double copying = 0;
     if (machine->cluster_count && converts(machine, sends, node, peer))
@@ -80,7 +87,8 @@ fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint
         copying += time_at(bytes, buffer->bandwidth);
     if (role == FW_RECEIVING_LATE)
         copying += time_at(bytes, protocol->unexpected_bandwidth);
-    return message_time(protocol, memory, sends, bytes) + (copying > 0 ? fw_round_time(copying) : 0);
+    return message_time(protocol, memory, sends, bytes) +
+           (copying > 0 ? fw_round_time(copying) : 0);
 }
 
 fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer,

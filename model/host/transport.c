@@ -5,14 +5,29 @@
 
 #include <stdlib.h>
 
-typedef enum { EAGER, ASK, CLEAR, STREAM, PUT, ACKNOWLEDGE, REQUEST, FETCH, ADD, SWAP, SERVE, ANSWER, SIGNAL } leg;
+typedef enum {
+    EAGER,
+    ASK,
+    CLEAR,
+    STREAM,
+    PUT,
+    ACKNOWLEDGE,
+    REQUEST,
+    FETCH,
+    ADD,
+    SWAP,
+    SERVE,
+    ANSWER,
+    SIGNAL
+} leg;
 
 static const struct {
     bool back, has_data;
-} legs[] = {[EAGER] = {false, true},    [ASK] = {false, false}, [CLEAR] = {true, false},
-            [STREAM] = {false, true},   [PUT] = {false, true},  [ACKNOWLEDGE] = {true, false},
-            [REQUEST] = {false, false}, [FETCH] = {true, true}, [ADD] = {false, true},
-            [SWAP] = {false, true}, [SERVE] = {false, false}, [ANSWER] = {true, true}, [SIGNAL] = {false, false}};
+} legs[] = {[EAGER] = {false, true},    [ASK] = {false, false},   [CLEAR] = {true, false},
+            [STREAM] = {false, true},   [PUT] = {false, true},    [ACKNOWLEDGE] = {true, false},
+            [REQUEST] = {false, false}, [FETCH] = {true, true},   [ADD] = {false, true},
+            [SWAP] = {false, true},     [SERVE] = {false, false}, [ANSWER] = {true, true},
+            [SIGNAL] = {false, false}};
 
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
                        const fw_host_costs *costs, const fw_driver *driver) {
@@ -51,9 +66,10 @@ static bool hold(fw_transport *t, uint32_t rank, uint64_t bytes, uint32_t before
         return false;
     bool is_queue = use.messages > (uint64_t)host->buffer.messages;
     if (!t->carrier.mishaps.overflow)
-        t->carrier.mishaps.overflow = fw_format(t->arena,
+        t->carrier.mishaps.overflow = fw_format(
+            t->arena,
             "the message %s of rank %u on node %u overflowed, at %llu %s; send less at once, "
-            "receive sooner, or raise machine.host.buffer.%s",
+            "receive sooner, raise machine.host.buffer.%s, or set its when_full to wait",
             is_queue ? "queue" : "buffer", rank, t->driver->nodes[rank],
             (unsigned long long)(is_queue ? use.messages : use.bytes), is_queue ? "messages" : "B",
             is_queue ? "messages" : "size");
@@ -83,7 +99,8 @@ static void carry_leg(fw_transport *t, uint32_t index, leg next, bool has_copy) 
         t->observer->sent(t->observer->state, index, from, to, bytes, t->now);
     fw_carry(&t->carrier,
              &(fw_consignment){t->driver->nodes[from], t->driver->nodes[to], message->source, bytes,
-                               (uint64_t)from << 32 | index, legs[next].back ? FW_REPLY : FW_REQUEST},
+                               (uint64_t)from << 32 | index,
+                               legs[next].back ? FW_REPLY : FW_REQUEST},
              has_copy);
 }
 
@@ -93,7 +110,8 @@ static void start_leg(fw_transport *t, uint32_t index, leg next) {
 
 static void delay(fw_transport *t, uint32_t index, leg next, fw_time until) {
     at(t, index)->leg = (uint8_t)next;
-    fw_heap_push(t->arena, &t->alarms, (fw_entry){until, (uint64_t)at(t, index)->source << 32 | index});
+    fw_heap_push(t->arena, &t->alarms,
+                 (fw_entry){until, (uint64_t)at(t, index)->source << 32 | index});
 }
 
 static void close_at_source(fw_transport *t, uint32_t index, fw_operation_kind kind) {
@@ -135,14 +153,16 @@ static void has_left(fw_transport *t, uint32_t index) {
 /* A word changes in the order in which the operations arrive. The tag takes its old value back. */
 static void serve(fw_transport *t, uint32_t index) {
     fw_envelope *m = at(t, index);
-    uint32_t *word = fw_map_entry(t->arena, &t->words, (uint64_t)m->destination << 32 | m->communicator);
+    uint32_t *word =
+        fw_map_entry(t->arena, &t->words, (uint64_t)m->destination << 32 | m->communicator);
     uint32_t old = *word + 1;
     *word = (m->leg == ADD ? old + m->tag : m->tag) - 1;
     m->tag = old;
     if (!t->atomics_free_at)
         t->atomics_free_at = FW_NEW(t->arena, fw_time, t->driver->ranks);
     delay(t, index, SERVE,
-          fw_reserve(&t->atomics_free_at[m->destination], t->now, host_of(t, m->destination)->atomic_time));
+          fw_reserve(&t->atomics_free_at[m->destination], t->now,
+                     host_of(t, m->destination)->atomic_time));
 }
 
 static void has_arrived(fw_transport *t, uint32_t index) {
@@ -159,7 +179,10 @@ static void has_arrived(fw_transport *t, uint32_t index) {
     } else if (ended == STREAM) {
         make_ready(t, index);
     } else if (ended == ACKNOWLEDGE || ended == FETCH || ended == ANSWER) {
-        close_at_source(t, index, ended == ANSWER ? FW_OP_ATOMIC : ended == FETCH ? FW_OP_GET : FW_OP_PUT);
+        close_at_source(t, index,
+                        ended == ANSWER  ? FW_OP_ATOMIC
+                        : ended == FETCH ? FW_OP_GET
+                                         : FW_OP_PUT);
         FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
     } else if (ended == ADD || ended == SWAP) {
         serve(t, index);
@@ -172,7 +195,8 @@ static void has_arrived(fw_transport *t, uint32_t index) {
 static void send(fw_transport *t, uint32_t index, const fw_operation *transfer) {
     fw_envelope *m = at(t, index);
     const uint32_t *nodes = t->driver->nodes;
-    bool has_room = !transfer->synchronous &&
+    bool has_room =
+        !transfer->synchronous &&
         m->bytes <= fw_protocol(t->costs, nodes[m->source], nodes[m->destination])->eager_limit &&
         take_room(t, m, FW_SENDER_WAITS, FW_WHOLE_MESSAGE);
     m->is_buffered = host_of(t, m->source)->buffer.buffered_send && !transfer->synchronous &&
@@ -207,7 +231,8 @@ void fw_transport_finish(fw_transport *t, uint32_t index) {
     const fw_envelope *m = at(t, index);
     if (m->held)
         hold(t, m->destination, m->bytes, m->held, 0);
-    t->driver->completed(t->driver->state, m->destination,
+    t->driver->completed(
+        t->driver->state, m->destination,
         &(fw_completion){FW_OP_RECEIVE, m->receive_request, m->source, m->tag, m->bytes, m->data},
         t->now);
     FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
@@ -229,7 +254,8 @@ void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
     fw_reports *reports = fw_carrier_advance(&t->carrier, now);
     while (fw_heap_next_time(&t->alarms) <= now)
-        FW_PUSH(t->arena, *reports, (fw_report){FW_DELIVERED, .token = fw_heap_pop(&t->alarms).order});
+        FW_PUSH(t->arena, *reports,
+                (fw_report){FW_DELIVERED, .token = fw_heap_pop(&t->alarms).order});
     size_t delivered = 0;
     for (size_t i = 0; i < reports->count; i++) {
         uint32_t index = (uint32_t)reports->items[i].token;
@@ -238,7 +264,8 @@ void fw_transport_advance(fw_transport *t, fw_time now) {
         else if (reports->items[i].kind == FW_INJECTED)
             has_left(t, index);
         else if (t->buffers && at(t, index)->leg == EAGER)
-            take_room(t, at(t, index), FW_OVERFLOWS, FW_MIN(at(t, index)->held, FW_WHOLE_MESSAGE - 1) + 1);
+            take_room(t, at(t, index), FW_OVERFLOWS,
+                      FW_MIN(at(t, index)->held, FW_WHOLE_MESSAGE - 1) + 1);
     }
     if (delivered > 1)
         qsort(reports->items, delivered, sizeof(fw_report), by_token);

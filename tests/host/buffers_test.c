@@ -82,9 +82,22 @@ TEST(a_long_message_can_go_in_pieces_that_each_pay_the_overhead) {
         "{send_overhead: 1 us, message_limit: 200}") "workload: {kind: ping-pong, size: 500}\n";
     assert_int_equal(run_study(study, "").status, 2);
     assert_time(study, "--set machine.host.split_messages=true", 3 * 1000 + 510);
+    const char *put = "--set machine.host.split_messages=true --set 'workload={kind: stream, "
+                      "transfer: put, window: 1, size: 500}'";
+    assert_time(study, put, 3 * 1000 + 510 + 20);
 }
 
-RUN_TESTS(cmocka_unit_test(a_buffer_overflows_at_its_size_in_bytes_or_in_slots),
+TEST(what_a_direct_receive_makes_idle_gets_a_notice) {
+    outcome run = run_study(MACHINE("{unexpected_bandwidth: 1 GB/s, buffer: {direct_receive: true, "
+                                    "size: 9, messages: 1}}") "workload: ping-pong\n",
+                            "");
+    assert_contains(run.err, "unexpected_bandwidth has no effect");
+    assert_contains(run.err, "buffer.size has no effect");
+    assert_contains(run.err, "buffer.messages has no effect");
+}
+
+RUN_TESTS(cmocka_unit_test(what_a_direct_receive_makes_idle_gets_a_notice),
+          cmocka_unit_test(a_buffer_overflows_at_its_size_in_bytes_or_in_slots),
           cmocka_unit_test(a_queue_overflows_at_its_length),
           cmocka_unit_test(a_message_that_is_received_gives_its_room_back),
           cmocka_unit_test(a_sender_can_wait_for_room_instead),
