@@ -87,12 +87,38 @@ static bool lacks_points(reading *r, const fw_tree *place, const char *fault) {
     return r->study->narrowed || fw_refuse_at(r->context, place, "%s", fault);
 }
 
-static bool is_ambiguous(const reading *r, uint32_t key, const fw_tree *condition) {
+static size_t count_matches(const reading *r, uint32_t key, const fw_tree *condition) {
     const fw_tree *values = r->study->sweep.items[key].value;
     size_t matches = 0;
-    for (size_t i = 0; !condition->text && i < values->members.count; i++)
+    for (size_t i = 0; i < values->members.count; i++)
         matches += fw_meets(&r->context->arena, values->members.items[i].value, condition);
-    return matches > 1;
+    return matches;
+}
+
+/* Each item of a list must select something. Those that sets have taken away are dropped. */
+static bool read_items(reading *r, uint32_t key, const fw_tree **condition) {
+    fw_arena *arena = &r->context->arena;
+    const fw_tree *list = *condition;
+    const char *name = r->study->sweep.items[key].key->text;
+    if (list->kind != FW_LIST || (r->study->finds_loads && strcmp(name, "workload.load") == 0))
+        return true;
+    fw_tree *kept = fw_tree_at(arena, list, FW_LIST);
+    const fw_tree *stray = NULL;
+    for (size_t i = 0; i < list->members.count; i++) {
+        const fw_tree *item = list->members.items[i].value;
+        if (count_matches(r, key, item))
+            fw_tree_add(arena, kept, NULL, item);
+        else
+            stray = item;
+    }
+    /* If no item matches, the list may itself be a swept value, such as a shape. */
+    if (!stray || !kept->members.count)
+        return true;
+    *condition = kept;
+    return r->study->narrowed ||
+           fw_refuse_at(r->context, stray,
+                        "%s is not swept over this; name one of its values, or leave this out",
+                        name);
 }
 
 /* Leaves only swept keys in `*conditions`. A pinned key holds for all points or for none. */
@@ -108,16 +134,21 @@ static bool read_conditions(reading *r, const char *name, const fw_tree **condit
         if (!fw_check_condition(r->context, m->value))
             return false;
         uint32_t key = fw_swept_key(r->study, m->key->text);
-        if (key != FW_NONE && conditions != &r->settings.where && is_ambiguous(r, key, m->value))
+        if (key != FW_NONE && conditions != &r->settings.where && !m->value->text &&
+            count_matches(r, key, m->value) > 1)
             return fw_refuse_at(r->context, m->value,
                                 "this names several values of %s; give relative_to one value",
                                 m->key->text);
-        if (key != FW_NONE)
+        const fw_tree *kept = key == FW_NONE ? NULL : m->value;
+        if (kept && !read_items(r, key, &kept))
+            return false;
+        if (kept == m->value)
             continue;
-        if (!pinned || !r->study->narrowed)
+        if (!kept && (!pinned || !r->study->narrowed))
             return refuse_unswept(r, m->key);
-        r->left_out |= !fw_meets(arena, pinned, m->value) || conditions != &r->settings.where;
-        *conditions = fw_tree_with(arena, *conditions, m->key->text, NULL);
+        if (!kept)
+            r->left_out |= !fw_meets(arena, pinned, m->value) || conditions != &r->settings.where;
+        *conditions = fw_tree_with(arena, *conditions, m->key->text, kept);
         r->node = fw_tree_with(arena, r->node, name, *conditions);
     }
     return true;
@@ -219,8 +250,18 @@ static bool find_trend_key(reading *r) {
     r->e.along = along ? fw_swept_key(r->study, along) : FW_NONE;
     if (along && r->e.along == FW_NONE && !fw_pinned_value(r->study, along))
         return refuse_unswept(r, given(r, "along"));
-    for (uint32_t key = 0; !along && key < r->study->sweep.count; key++)
-        r->e.along = varies(r, key) ? key : r->e.along;
+    for (uint32_t key = 0; !along && key < r->study->sweep.count; key++) {
+        if (!varies(r, key))
+            continue;
+        /* A key that a set has added does not take the trend over, now or in the results folder. */
+        const char *name = r->study->sweep.items[key].key->text;
+        if (r->e.along != FW_NONE && fw_tree_get(r->study->written_sweep, name) &&
+            !fw_tree_get(r->study->whole_sweep, name))
+            r->node = fw_tree_with(&r->context->arena, r->node, "along",
+                                   r->study->sweep.items[r->e.along].key);
+        else
+            r->e.along = key;
+    }
     if (r->e.along != FW_NONE && varies(r, r->e.along) && (along || !is_overtaken(r)))
         return true;
     return lacks_points(r, given(r, along ? "along" : "trend"),

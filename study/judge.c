@@ -42,7 +42,7 @@ static fw_cell cell_of(court *c, size_t point, const char *column, bool of_check
 /* Why the point has nothing to judge, or NULL. */
 static const char *lack_at(court *c, size_t point) {
     fw_arena *arena = &c->context->arena;
-    if (fw_fate_of(c->results, point) == FW_FAILED_POINT)
+    if (fw_fate_of(c->results, point) == FW_FAILED_POINT && strcmp(c->e->column, "status") != 0)
         return fw_format(arena, "the status %s", cell_of(c, point, "status", false).text);
     fw_cell cell = cell_of(c, point, c->e->column, c->e->of_check);
     return cell.kind == (c->e->word ? FW_CELL_TEXT : FW_CELL_NUMBER) ? NULL : "no value";

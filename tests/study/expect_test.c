@@ -119,6 +119,32 @@ TEST(a_failed_or_empty_point_is_a_miss_even_without_a_tolerance) {
     assert_string_equal(text_in(scorecard(), 0, "verdict"), "missed");
 }
 
+TEST(a_failure_can_be_what_is_expected) {
+    expect(shell("flitwise example deadlock").out, "column: status, value: deadlock",
+           "--set 'figures=[]'");
+    assert_string_equal(text_in(scorecard(), 0, "verdict"), "met");
+}
+
+TEST(each_listed_value_must_be_swept_unless_a_set_has_taken_it_away) {
+    outcome run =
+        expect(SWEEP, "column: time_us, at_most: 9, where: {workload.size: [2000, 1 KiB]}", "");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "workload.size is not swept over this");
+    run = expect(SWEEP "figures: []\n",
+                 "column: time_us, at_most: 3, where: {workload.size: [2000, 3000]}",
+                 "--set 'sweep.workload.size=[1000, 2000]'");
+    assert_int_equal(run.status, 0);
+    assert_int_equal(shell("flitwise run out/study.yaml -o again").status, 0);
+}
+
+TEST(a_trend_keeps_its_key_when_a_set_sweeps_another) {
+    outcome run = expect(SWEEP "figures: []\n", "column: time_us, trend: rising",
+                         "--set 'sweep.seed=[1, 2]'");
+    assert_int_equal(run.status, 0);
+    assert_string_equal(text_in(scorecard(), 0, "expected"), "rising along workload.size");
+    assert_int_equal(shell("flitwise run out/study.yaml -o again").status, 0);
+}
+
 TEST(pinning_a_key_keeps_what_can_be_judged_and_the_resolved_study_agrees) {
     outcome run = run_study(
         SWEEP "figures: []\nexpect:\n"
@@ -186,6 +212,9 @@ TEST(two_of_hockneys_parameters_make_a_curve) {
 }
 
 RUN_TESTS(
+    cmocka_unit_test(a_failure_can_be_what_is_expected),
+    cmocka_unit_test(each_listed_value_must_be_swept_unless_a_set_has_taken_it_away),
+    cmocka_unit_test(a_trend_keeps_its_key_when_a_set_sweeps_another),
     cmocka_unit_test(values_bounds_and_trends_are_met_or_missed_as_the_formula_says),
     cmocka_unit_test(a_miss_is_status_1_and_names_its_place_and_its_worst_point),
     cmocka_unit_test(a_faulty_expectation_is_refused_before_anything_runs),
