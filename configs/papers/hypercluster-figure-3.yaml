@@ -29,7 +29,7 @@ expect:
     at_least: 1
     source: text on Figure 3
     basis: fitted
-    note: The overheads were assumed with this in view, and the iPSC's times are unverified.
+    note: The overheads were assumed with this in view, and the iPSC's times are unverified. It sends one message at a time, and the Hypercluster streams.
   - quantity: rate over the NCUBE's, up to 256 B
     column: rate_MBps
     where: {variant: hypercluster, workload.size: {to: 256}}
@@ -37,4 +37,4 @@ expect:
     at_least: 1
     source: text on Figure 3
     basis: fitted
-    note: The overheads were assumed with this in view, and the NCUBE's times are unverified.
+    note: The overheads were assumed with this in view, and the NCUBE's times are unverified. It sends one message at a time, and the Hypercluster streams.

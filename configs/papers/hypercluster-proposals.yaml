@@ -18,16 +18,18 @@ figures:
 expect:
   - quantity: gain from larger packets, from 2 KiB on
     column: rate_MBps
-    where: {variant: 2 KiB packets, workload.size: {from: 2048}}
+    where: {variant: [as built, 2 KiB packets], workload.size: {from: 2048}}
     relative_to: {variant: as built}
-    at_least: 1
+    trend: rising
+    along: variant
     source: section on performance tests
     basis: input
     note: How much they gain follows from the assumed time for each packet.
   - quantity: gain from faster control processors
     column: rate_MBps
-    where: {variant: twice as fast}
+    where: {variant: [as built, twice as fast]}
     relative_to: {variant: as built}
-    at_least: 1
+    trend: rising
+    along: variant
     source: section on performance tests
     basis: input

@@ -17,4 +17,4 @@ expect:
     at_most: 1
     source: text on Table II
     basis: fitted
-    note: The table's numbers are lost. This follows from what was fitted to Figure 3; from 512 B on the other two are ahead.
+    note: The table's numbers are lost. This follows from what was fitted to Figure 3; the iPSC is ahead from 512 B on. The NCUBE is ahead already at 256 B, and is not scored.

@@ -16,15 +16,17 @@ figures:
 expect:
   - quantity: unbuffered time over buffered
     column: time_us
-    where: {variant: unbuffered and indirect}
+    where: {variant: [buffered and indirect, unbuffered and indirect]}
     relative_to: {variant: buffered and indirect}
-    at_most: 1
+    trend: falling
+    along: variant
     source: section on message size and buffering
     basis: input
   - quantity: direct time over indirect
     column: time_us
-    where: {variant: unbuffered and direct}
+    where: {variant: [unbuffered and indirect, unbuffered and direct]}
     relative_to: {variant: unbuffered and indirect}
-    at_most: 1
+    trend: falling
+    along: variant
     source: section on direct data transfer
     basis: input

@@ -12,15 +12,17 @@ figures:
 expect:
   - quantity: Valiant's time over dimension order's, routine traffic
     column: time_us
-    where: {machine.routing: valiant, workload.pattern: [shift, random-permutation]}
+    where: {workload.pattern: [shift, random-permutation]}
     relative_to: {machine.routing: dimension-order}
-    at_least: 1
+    trend: rising
+    along: machine.routing
     source: section 4
     basis: predicted
   - quantity: Valiant's time over dimension order's, adverse traffic
     column: time_us
-    where: {machine.routing: valiant, workload.pattern: [transpose, bit-reverse]}
+    where: {workload.pattern: [transpose, bit-reverse]}
     relative_to: {machine.routing: dimension-order}
-    at_most: 1
+    trend: falling
+    along: machine.routing
     source: section 4
     basis: predicted
