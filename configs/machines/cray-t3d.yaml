@@ -4,6 +4,7 @@ description: CRAY T3D (1993), 1,024 processors in pairs on a 3-D torus, with its
 topology:
   kind: torus                # published
   shape: [8, 8, 8]           # assumed: one of the shapes that give his bisection of 76.8 GB/s
+spare_nodes: [0]             # assumed: one, on a router that every shape has
 switching: hybrid            # published: small packets fit in a buffer, and large ones span several
 link:
   bandwidth: 300 MB/s        # published

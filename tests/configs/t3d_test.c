@@ -21,7 +21,7 @@ TEST(the_t3ds_rate_comes_from_its_packets_and_links) {
 }
 
 TEST(the_short_studies_meet_their_expectations) {
-    static const char *const studies[] = {"switching", "latencies", "barrier",
+    static const char *const studies[] = {"switching", "latencies", "spare", "barrier",
                                           "fetch-and-increment"};
     for (size_t i = 0; i < FW_COUNT_OF(studies); i++) {
         outcome run =
@@ -46,7 +46,10 @@ TEST(nas_times_on_128_processors_are_predicted_better_than_by_halving) {
                                         {3.42, 1.75}, {102.0, 55.4}, {159.9, 82.8}, {153.7, 78.9}};
     csv table = results_of(shell("flitwise example t3d-nas").out,
                            "-q --set workload.iterations=2 --set 'expect=[]'");
-    double sum = 0, worst = 0, halving_sum = 0, halving_worst = 0;
+    double sum = 0;
+    double worst = 0;
+    double halving_sum = 0;
+    double halving_worst = 0;
     for (size_t i = 0; i < FW_COUNT_OF(seconds); i++) {
         bool is_square = i >= 6;
         assert_near(number_in(table, 2 * i, "projected_time_us") / 1e6, seconds[i][0], 0.02);
