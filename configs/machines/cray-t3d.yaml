@@ -14,8 +14,7 @@ links:
 router:
   clock: 150 MHz             # published
   delay: 1 cycle             # assumed: two clocks a hop, of which the link takes one
-  virtual_channels: 4        # assumed
-  reply_channels: true       # assumed: two for requests and two for replies
+  reply_channels: true       # assumed: two virtual channels for requests and two for replies
   buffer: 2 flits            # assumed: it holds a packet of one word, and half of a full one
 packet:
   phit: 2 B                  # published, as 300 MB/s at 150 MHz
