@@ -38,6 +38,8 @@ typedef struct {
     uint32_t count;
     fw_time pause;
     rank_state *ranks;
+    const uint32_t *nodes;
+    double vain_tries, most_vain_tries; /* over the network, since a lock was last won */
 } loop;
 
 /* Of the part `index`, when `all` are shared evenly. */
@@ -46,7 +48,7 @@ static uint32_t share_of(uint64_t all, uint64_t parts, uint64_t index) {
 }
 
 static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
-    const loop *l = state;
+    loop *l = state;
     const atomics_params *p = l->params;
     rank_state *own = &l->ranks[rank];
     uint64_t words = (uint64_t)p->words;
@@ -58,12 +60,16 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
                         .bytes = WORD_BYTES,
                         .blocking = true,
                         .manner = swaps ? FW_SWAPS : 0};
+    if (l->vain_tries > l->most_vain_tries)
+        return;
     if (own->has_asked && swaps && own->old) {
+        l->vain_tries += l->nodes[rank] != l->nodes[ask.peer];
         FW_PUSH(arena, *out, (fw_operation){FW_OP_SLEEP, .time = now + l->pause});
     } else if (own->has_asked) {
         if (!swaps && own->old >= share_of((uint64_t)p->iterations, words, word))
             return;
         own->done++;
+        l->vain_tries = 0;
         FW_PUSH(arena, *out, (fw_operation){FW_OP_COMPUTE, .time = p->work});
         fw_operation unlock = ask;
         unlock.tag = 0;
@@ -78,6 +84,18 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
 static void completed(void *state, uint32_t rank, const fw_completion *transfer, fw_time now) {
     (void)now;
     ((loop *)state)->ranks[rank].old = transfer->tag;
+}
+
+/* A processor that forwards the others' tries may never find the time to give its own lock back. */
+static const char *fault(const void *state, fw_arena *arena) {
+    const loop *l = state;
+    return l->vain_tries > l->most_vain_tries
+               ? fw_format(arena,
+                           "the locks were tried %.0f times in a row in vain, so the tries "
+                           "seem to starve the rank that holds one; raise workload.pause, or use "
+                           "more words",
+                           l->vain_tries)
+               : NULL;
 }
 
 static bool prepare(fw_context *context, const void *untyped, const fw_platform *platform,
@@ -95,14 +113,15 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     loop *l = FW_NEW(&context->arena, loop, 1);
     *l = (loop){params, ranks,
                 params->pause == FW_AUTO ? FW_MAX(params->work, (fw_time)FW_NS) : params->pause,
-                FW_NEW(&context->arena, rank_state, ranks)};
+                FW_NEW(&context->arena, rank_state, ranks), nodes};
     double tries = params->operation == SWAP ? (double)ranks / (double)params->words *
                                                    (1 + (double)params->work / (double)l->pause)
                                              : 1;
+    l->most_vain_tries = 1e5 + 100 * tries * (double)params->words;
     job->messages = 2 * (tries * (double)params->iterations + ranks);
     job->bytes = WORD_BYTES * job->messages;
     job->uses = FW_USES_ONE_SIDED | FW_USES_ATOMICS;
-    job->program = (fw_program){ranks, nodes, l, next, completed};
+    job->program = (fw_program){ranks, nodes, l, next, completed, .fault = fault};
     return true;
 }
 

@@ -79,7 +79,18 @@ TEST(only_the_block_transfer_engine_leaves_the_processor_free) {
     assert_int_equal(put_then_compute(8000), 2000 + 20000);
 }
 
-RUN_TESTS(cmocka_unit_test(a_barrier_goes_up_the_tree_and_down_again),
+TEST(tries_that_starve_the_holder_of_a_lock_end_the_run) {
+    const char *study = "machine: {base: ncube-ten, topology: {kind: torus, shape: [4, 3]}, "
+                        "faults: {links: [[0, 1]]}}\n"
+                        "workload: {kind: atomics, operation: swap, iterations: 9, pause: 50 us}\n";
+    outcome run = run_study(study, "");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "raise workload.pause");
+    assert_int_equal(run_study(study, "--set workload.pause=1s").status, 0);
+}
+
+RUN_TESTS(cmocka_unit_test(tries_that_starve_the_holder_of_a_lock_end_the_run),
+          cmocka_unit_test(a_barrier_goes_up_the_tree_and_down_again),
           cmocka_unit_test(a_barrier_waits_for_the_last_and_a_eureka_only_for_its_finder),
           cmocka_unit_test(a_counter_hands_out_each_iteration_once_and_serves_one_rank_at_a_time),
           cmocka_unit_test(a_lock_of_swaps_lets_one_rank_work_at_a_time),
