@@ -41,6 +41,10 @@ static const fw_param router_rows[] = {
      .help = "Half of the virtual channels carry only replies, which pass their node's requests."},
     {FW_KEY(fw_router_settings, buffer, BUFFER, "auto"), .min = 1, .max = FW_MOST_BUFFER_FLITS,
      .help = "Of each virtual channel. Auto holds a packet and covers the link's credit loop."},
+    {FW_KEY(fw_router_settings, hybrid_buffer, BUFFER, "auto"), .min = 1,
+     .max = FW_MOST_BUFFER_FLITS,
+     .help = "The default of `buffer` under hybrid switching, and so the largest packet that cuts "
+             "through."},
     {FW_KEY(fw_router_settings, arbitration, CHOICE, "round-robin"),
      .choices = (const char *const[]){"round-robin", "oldest-first", "round-robin-by-output", NULL},
      .help = "Which packet gets a link or a virtual channel that several want."},

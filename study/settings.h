@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     double clock;
     fw_time delay, routing_delay, credit_delay, release_delay;
-    int64_t virtual_channels, buffer, arbitration, detour_threshold;
+    int64_t virtual_channels, buffer, hybrid_buffer, arbitration, detour_threshold;
     bool wait_for_tail_credit, instant_source_credits, sink_credits, blind_allocation;
     bool reply_channels;
 } fw_router_settings;

@@ -38,11 +38,16 @@ static const char *class_key(fw_arena *arena, fw_link_class link_class) {
     return fw_format(arena, "machine.links.%s", fw_link_class_name(link_class));
 }
 
+static bool has_small_buffers(const fw_machine_settings *settings) {
+    return settings->switching == FW_HYBRID && settings->router.buffer == FW_AUTO;
+}
+
 static wire_plan class_plan(fw_arena *arena, const fw_machine_settings *settings,
                             fw_link_class link_class) {
     const fw_link_settings *own[FW_LINK_CLASSES] = {&settings->links.host, &settings->links.local,
                                                     &settings->links.global};
-    wire_plan plan = {.link.buffer = settings->router.buffer,
+    wire_plan plan = {.link.buffer = has_small_buffers(settings) ? settings->router.hybrid_buffer
+                                                                 : settings->router.buffer,
                       .buffer_from = router_key,
                       .name = fw_format(arena, "a %s link", fw_link_class_name(link_class))};
     plan = overlay(plan, &settings->link, link_key);
@@ -252,6 +257,9 @@ bool fw_machine_set_wires(fw_context *context, const fw_machine_settings *settin
         if (!has_class[link_class])
             fw_no_effect(context, class_key(arena, link_class), "this network has no such links");
     note_overridden(context, plans, used, count);
+    if (!has_small_buffers(settings))
+        fw_no_effect(context, "machine.router.hybrid_buffer",
+                     "the switching is not hybrid, or router.buffer is given");
     if (machine->fabric.switching == FW_HYBRID)
         note_lack_of_worms(context, &machine->fabric, used);
     return true;

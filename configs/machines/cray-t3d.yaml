@@ -15,7 +15,7 @@ router:
   clock: 150 MHz             # published
   delay: 1 cycle             # assumed: two clocks a hop, of which the link takes one
   reply_channels: true       # assumed: two virtual channels for requests and two for replies
-  buffer: 2 flits            # assumed: it holds a packet of one word, and half of a full one
+  hybrid_buffer: 2 flits     # assumed: it holds a packet of one word, and half of a full one
 packet:
   phit: 2 B                  # published, as 300 MB/s at 150 MHz
   flit: 16 B                 # assumed

@@ -27,7 +27,7 @@ expect:
     basis: predicted
     note: >-
       No figure of the paper is compared. The trend was narrowed after the run: on this mesh, 8 virtual
-      channels of 2 flits carry less than 4 of 4 flits.
+      channels of 2 flits carry less than 4 of 4 flits, as they do in BookSim.
   - quantity: Saturation throughput, relative to one virtual channel
     column: accepted_load
     where: {workload.load: 0.5}

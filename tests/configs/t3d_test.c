@@ -66,8 +66,18 @@ TEST(nas_times_on_128_processors_are_predicted_better_than_by_halving) {
     assert_true(worst < halving_worst);
 }
 
+TEST(it_can_be_tried_with_every_switching) {
+    csv table =
+        results_of("machine: cray-t3d\nworkload: {kind: ping-pong, size: 32, between: [0, 4]}\n"
+                   "sweep: {machine.switching: [hybrid, cut-through, store-and-forward]}\n",
+                   "-q");
+    assert_near(number_in(table, 0, "time_us"), number_in(table, 1, "time_us"), 0.01);
+    assert_true(number_in(table, 2, "time_us") > number_in(table, 1, "time_us") + 4 * 50 / 300.0);
+}
+
 RUN_TESTS(cmocka_unit_test(the_t3d_reproduces_its_comms_figures),
           cmocka_unit_test(the_t3ds_rate_comes_from_its_packets_and_links),
           cmocka_unit_test(the_short_studies_meet_their_expectations),
           cmocka_unit_test(the_block_transfer_engine_frees_the_processor),
-          cmocka_unit_test(nas_times_on_128_processors_are_predicted_better_than_by_halving))
+          cmocka_unit_test(nas_times_on_128_processors_are_predicted_better_than_by_halving),
+          cmocka_unit_test(it_can_be_tried_with_every_switching))
