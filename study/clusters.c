@@ -52,14 +52,16 @@ static bool assemble_part(fw_context *context, const fw_settings *study,
                           const fw_machine_settings *settings, fw_verdicts *known,
                           fw_machine *part) {
     if (settings->io.count)
-        return fw_refuse(context, "machine.io",
-                         "a multi-cluster can have no I/O nodes; set machine.io to []");
+        fw_notify(context, "machine.io",
+                  "the I/O nodes are left out, as a multi-cluster has none; to say so, set "
+                  "machine.io to []");
     if (settings->reach != FW_REACH_ANY)
         return fw_refuse(context, "machine.reach",
                          "every node must be able to reach its gateway; set machine.reach to any");
     fw_settings *own = FW_NEW(&context->arena, fw_settings, 1);
     *own = *study;
     own->machine = *settings;
+    own->machine.io = (fw_list){0};
     return fw_machine_assemble(context, own, known, part);
 }
 

@@ -223,7 +223,6 @@ TEST(what_cannot_work_is_refused_at_its_place) {
     assert_says(CLUSTER "0=myrinet", 2, "no built-in machine or machine file 'myrinet'");
     assert_says("--set machine.topology.clusters=fast", 2, "at least 2");
     assert_says("--set machine.faults.random_links=1", 2, "put the faults in a cluster");
-    assert_says(CLUSTER "0=ncube-ten", 2, "set machine.topology.clusters.0.io to []");
     assert_says(CLUSTER "0.reach=neighbours", 2, "reach its gateway");
     assert_says("--set machine.host.forwarding.by=processor", 2, "no node stands between");
     assert_says("--set workload=traffic", 2, "gateways need");
@@ -242,6 +241,13 @@ TEST(keys_in_the_wrong_place_get_a_notice) {
     assert_lacks(run_study(one_message, CONVERTS DIFFER POLLS INSIDE_FIRST).err, "--set");
 }
 
+TEST(a_cluster_leaves_out_its_io_nodes_and_says_so) {
+    const char *io = CLUSTER "0='{base: fast, io: [{name: disk, bandwidth: 1 MB/s}]}'";
+    assert_says(io, 0, "in cluster 0, the I/O nodes are left out");
+    assert_exactly(time_between(1, 4, io), fast_leg + wide_leg + slow_leg);
+    assert_says(CLUSTER "0=hypercluster", 0, "set machine.topology.clusters.0.io to []");
+}
+
 RUN_TESTS(
     cmocka_unit_test(each_cluster_has_its_own_network_and_protocol),
     cmocka_unit_test(a_message_takes_one_leg_between_gateways_and_one_more_for_each_other_end),
@@ -255,5 +261,6 @@ RUN_TESTS(
     cmocka_unit_test(check_measures_routes_through_the_gateways_and_proves_each_cluster),
     cmocka_unit_test(the_resolved_study_needs_none_of_the_clusters_files),
     cmocka_unit_test(sweeps_reach_into_a_cluster_and_sets_change_its_base),
+    cmocka_unit_test(a_cluster_leaves_out_its_io_nodes_and_says_so),
     cmocka_unit_test(what_cannot_work_is_refused_at_its_place),
     cmocka_unit_test(keys_in_the_wrong_place_get_a_notice))
