@@ -80,8 +80,10 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     fw_arena *arena = &context->arena;
     const io_params *params = untyped;
     if (!platform->device_count)
-        return fw_refuse(context, "workload",
-                         "this machine has no I/O nodes; list some in machine.io");
+        return fw_refuse(context, "workload", "%s",
+                         platform->homes
+                             ? "a multi-cluster has no I/O nodes; run this on one cluster alone"
+                             : "this machine has no I/O nodes; list some in machine.io");
     const fw_io_device *from = NULL;
     const fw_io_device *to = NULL;
     if (!find_device(context, platform, "workload.to", params->to, &to) ||

@@ -15,7 +15,8 @@ bool fw_check_node(fw_context *context, const fw_platform *platform, const char 
     if (node < platform->nodes)
         return !platform->failed[node] ||
                fw_refuse(context, key,
-                         "node %" PRId64 " is unreachable, as its router has failed; use another",
+                         "node %" PRId64
+                         " is unreachable, as it or its router has failed; use another",
                          node);
     if (platform->nodes == 1)
         return fw_refuse(context, key,
@@ -37,13 +38,23 @@ bool fw_check_endpoint(fw_context *context, const fw_platform *platform, const c
     return true;
 }
 
+/* The key that sets the limit on messages, which may be a cluster's. */
+static const char *limit_key(fw_arena *arena, const fw_platform *platform) {
+    const fw_platform *const *homes = platform->homes;
+    for (uint32_t node = 0, cluster = 0; homes && node < platform->nodes;
+         node += homes[node]->nodes, cluster++)
+        if (homes[node]->message_limit == platform->message_limit)
+            return fw_format(arena, "machine.topology.clusters.%u.host.message_limit", cluster);
+    return "machine.host.message_limit";
+}
+
 bool fw_check_size(fw_context *context, const fw_platform *platform, const char *key,
                    int64_t bytes) {
     return bytes <= platform->message_limit ||
            fw_refuse(context, key,
                      "a message of %" PRId64 " B is over this machine's limit of %" PRId64
-                     " B; send less, or raise machine.host.message_limit",
-                     bytes, platform->message_limit);
+                     " B; send less, or raise %s",
+                     bytes, platform->message_limit, limit_key(&context->arena, platform));
 }
 
 uint64_t fw_count_processors(const fw_platform *platform) {

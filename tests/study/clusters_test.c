@@ -225,6 +225,11 @@ TEST(what_cannot_work_is_refused_at_its_place) {
     assert_says("--set machine.faults.random_links=1", 2, "put the faults in a cluster");
     assert_says(CLUSTER "0.reach=neighbours", 2, "reach its gateway");
     assert_says("--set machine.host.forwarding.by=processor", 2, "no node stands between");
+    assert_says(CLUSTER "1.host.message_limit=999B", 2,
+                "raise machine.topology.clusters.1.host.message_limit");
+    assert_says("--set machine.host.message_limit=999B", 2, "raise machine.host.message_limit");
+    assert_says(CLUSTER "1.faults.nodes=[1]", 2, "node 4 is unreachable, as it or its router");
+    assert_says("--set workload=io", 2, "run this on one cluster alone");
     assert_says("--set workload=traffic", 2, "gateways need");
     assert_says("--set 'workload={kind: collective, operation: barrier, placement: subcube}'", 2,
                 "no subcubes");
