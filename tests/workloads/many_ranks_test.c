@@ -86,7 +86,7 @@ TEST(every_workload_finishes_on_odd_rank_counts_or_names_those_that_would_do) {
                           SWITCH "workload: {kind: %s, ranks: %d%s}\nfidelity: %s\nfigures: []",
                           name, counts[i / 2], strcmp(name, "nas") == 0 ? ", kernel: mg" : "",
                           i % 2 ? "flow" : "flit"),
-                "");
+                "--set 'machine.io=[{name: disk, bandwidth: 1 GB/s}]'");
             if (run.status == 2)
                 assert_contains(run.err, "ranks");
             else
