@@ -240,14 +240,15 @@ bool fw_is_default(const fw_tree *node) {
     return node->origin == &defaults;
 }
 
-bool fw_was_set(fw_arena *arena, const fw_tree *resolved) {
+bool fw_was_set(fw_arena *arena, const fw_tree *resolved, bool or_built_in) {
     if (resolved->kind == FW_MAP) {
         for (size_t i = 0; i < resolved->members.count; i++)
-            if (fw_was_set(arena, resolved->members.items[i].value))
+            if (fw_was_set(arena, resolved->members.items[i].value, or_built_in))
                 return true;
         return false;
     }
-    if (resolved->origin->kind == FW_BUILT_IN || !resolved->row)
+    if (fw_is_default(resolved) || !resolved->row ||
+        (resolved->origin->kind == FW_BUILT_IN && !or_built_in))
         return false;
     const char *text = resolved->text ? resolved->text : fw_yaml_text(arena, resolved, true);
     return !resolved->row->fallback || strcmp(text, resolved->row->fallback) != 0;

@@ -25,7 +25,8 @@ const fw_tree *fw_bind_scalar(const fw_binder *binder, const fw_tree *node, cons
 
 /* Whether the node came from a parameter table, and so has no place. */
 bool fw_is_default(const fw_tree *node);
-/* Whether the user gave this node of a resolved tree, and gave other than the default. */
-bool fw_was_set(fw_arena *arena, const fw_tree *resolved);
+/* Whether the user, or if asked a built-in file, gave this node of a resolved tree, and gave other
+ * than the default. */
+bool fw_was_set(fw_arena *arena, const fw_tree *resolved, bool or_built_in);
 
 #endif

@@ -7,6 +7,7 @@
 #include "study/clusters.h"
 #include "study/load_test.h"
 #include "study/views.h"
+#include "study/yaml_text.h"
 
 #include <string.h>
 
@@ -165,27 +166,44 @@ static const char *place_of(fw_arena *arena, const fw_tree *resolved, const char
     }
 }
 
-/* A swept key counts as set even at the point where it has its default. */
-static bool is_set(fw_arena *arena, const fw_point *point, const char *key) {
+static bool is_listed(fw_list texts, const char *text) {
+    for (size_t i = 0; i < texts.count; i++)
+        if (strcmp(((const char *const *)texts.items)[i], text) == 0)
+            return true;
+    return false;
+}
+
+/* A swept key counts as set even at the point where it has its default. A value that is neither
+ * the user's nor the default is added to `inherited`. */
+static bool is_set(fw_arena *arena, const fw_point *point, const char *key, fw_names *inherited) {
     for (size_t i = 0; i < point->study->sweep.count; i++)
         if (strncmp(point->study->sweep.items[i].key->text, key, strlen(key)) == 0)
             return true;
     const fw_tree *node = fw_tree_follow(arena, point->resolved, key, NULL);
-    return node && fw_was_set(arena, node);
+    if (!node || !fw_was_set(arena, node, true))
+        return false;
+    const char *setting =
+        fw_format(arena, "%s=%s", key, node->text ? node->text : fw_yaml_text(arena, node, true));
+    if (fw_was_set(arena, node, false) && !is_listed(point->settings.inherited, setting))
+        return true;
+    FW_PUSH(arena, *inherited, setting);
+    return false;
 }
 
-void fw_point_place_notices(fw_context *context, const fw_point *point) {
+fw_names fw_point_place_notices(fw_context *context, const fw_point *point) {
     fw_arena *arena = &context->arena;
+    fw_names inherited = {0};
     size_t kept = 0;
     for (size_t i = 0; i < context->notices.count; i++) {
         fw_remark notice = context->notices.items[i];
-        if (notice.if_set && !is_set(arena, point, notice.key))
+        if (notice.if_set && !is_set(arena, point, notice.key, &inherited))
             continue;
         if (notice.key && !notice.place)
             notice.place = place_of(arena, point->resolved, notice.key);
         context->notices.items[kept++] = notice;
     }
     context->notices.count = kept;
+    return inherited;
 }
 
 static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
@@ -244,6 +262,6 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
     size_t of_workload = context->notices.count;
     note_idle_keys(context, point, used_clock);
     fw_note_cluster_keys(context, &settings->machine, &point->machine, of_workload);
-    fw_point_place_notices(context, point);
+    point->inherited = fw_point_place_notices(context, point);
     return point;
 }

@@ -4,6 +4,7 @@
 
 #include "study/accounts.h"
 #include "study/study.h"
+#include "study/suggest.h"
 
 typedef struct {
     const fw_study *study;
@@ -13,6 +14,7 @@ typedef struct {
     const fw_workload *workload;
     fw_job job;
     fw_recording recording;
+    fw_names inherited; /* as KEY=VALUE, the settings without effect that are not the user's */
 } fw_point;
 
 /* The point lives in the context's arena. NULL if refused. The failure and the notices have their
@@ -30,8 +32,9 @@ uint64_t fw_point_key(const fw_point *point);
 double fw_point_flits(const fw_point *point);
 double fw_point_messages(const fw_point *point);
 
-/* Gives each notice of the context its place in the point's study. */
-void fw_point_place_notices(fw_context *context, const fw_point *point);
+/* Gives each notice of the context its place in the point's study, and drops those about keys that
+ * the user has not set. Returns the inherited settings among these. */
+fw_names fw_point_place_notices(fw_context *context, const fw_point *point);
 
 /* Simulates the point once. Saturation is a success that leaves FW_SATURATED in the context. The
  * findings are put in `keep`, and outlive the point. */

@@ -231,6 +231,9 @@ static const fw_param study_rows[] = {
     {FW_KEY(fw_settings, files, GROUP, "[]"), FW_GROUP_OF(file_rows, fw_file_settings),
      .most = MOST_CABLES,
      .help = "Copies of input files. The study of a results folder lists those beside it."},
+    {FW_KEY(fw_settings, inherited, TEXT, "[]"), .most = MOST_CABLES,
+     .help = "Settings, as KEY=VALUE, that get no notice if they have no effect. The study of a "
+             "results folder lists those that came from a built-in machine."},
     {FW_KEY(fw_settings, set, TREE, "{}"), .help = "Values for dotted keys, as --set gives them."},
     {FW_KEY(fw_settings, sweep, TREE, "{}"),
      .help = "Dotted keys, each with a list or a range. Every combination is a point, and the last "

@@ -130,6 +130,7 @@ typedef struct {
     fw_selection workload;
     int64_t fidelity, seed, replications;
     const fw_tree *machines, *set, *sweep;
+    fw_list inherited;
     fw_record_settings record;
     fw_list figures, files, expect;
 } fw_settings;

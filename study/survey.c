@@ -79,14 +79,16 @@ static void label_key(fw_arena *arena, visit *v, size_t index) {
     fw_table_set(arena, labels, labels->columns.items[index], cell);
 }
 
+static void add_name(fw_arena *arena, fw_names *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return;
+    FW_PUSH(arena, *names, copy(arena, name));
+}
+
 static void add_measures(fw_arena *arena, fw_names *measures, const char *const *columns) {
-    for (; *columns; columns++) {
-        size_t i = 0;
-        while (i < measures->count && strcmp(measures->items[i], *columns) != 0)
-            i++;
-        if (i == measures->count)
-            FW_PUSH(arena, *measures, copy(arena, *columns));
-    }
+    for (; *columns; columns++)
+        add_name(arena, measures, *columns);
 }
 
 static bool prepare_point(fw_context *scratch, void *argument) {
@@ -147,9 +149,12 @@ static bool visit_point(fw_context *context, visit *v) {
 typedef struct {
     visit first, other;
     fw_map idle; /* how many points each such notice came from */
+    fw_names inherited;
 } pass;
 
 static void take_notices(fw_context *context, pass *p, const visit *v) {
+    for (size_t i = 0; i < v->point->inherited.count; i++)
+        add_name(&context->arena, &p->inherited, v->point->inherited.items[i]);
     for (size_t i = 0; i < v->scratch.notices.count; i++) {
         const fw_remark *notice = &v->scratch.notices.items[i];
         if (notice->if_set) {
@@ -160,6 +165,14 @@ static void take_notices(fw_context *context, pass *p, const visit *v) {
         }
         fw_survey_pass_on(context, v->survey, notice, 1);
     }
+}
+
+/* Written out, a built-in machine's keys would pass for the user's own. */
+static const fw_tree *with_inherited(fw_arena *arena, const fw_tree *study, fw_names inherited) {
+    fw_tree *list = fw_tree_at(arena, study, FW_LIST);
+    for (size_t i = 0; i < inherited.count; i++)
+        fw_tree_add(arena, list, NULL, fw_scalar_at(arena, study, inherited.items[i]));
+    return fw_tree_with(arena, study, "inherited", inherited.count ? list : NULL);
 }
 
 static bool visit_all(fw_context *context, void *argument) {
@@ -190,6 +203,7 @@ static bool visit_all(fw_context *context, void *argument) {
     for (size_t i = 0; i < expected->left_out.count; i++)
         fw_survey_pass_on(context, survey, &(fw_remark){.text = expected->left_out.items[i]}, 1);
     const fw_tree *alone = fw_study_stand_alone(arena, survey->study, first->resolved);
+    alone = with_inherited(arena, alone, p->inherited);
     survey->resolved =
         fw_yaml_text(arena, fw_tree_with(arena, alone, "expect", expected->written), false);
     return fw_survey_figures(context, survey, first);

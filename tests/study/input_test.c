@@ -113,6 +113,25 @@ TEST(a_key_that_has_no_effect_is_reported) {
                  "notice");
 }
 
+TEST(a_results_folder_runs_again_without_notices_about_a_built_in_machine) {
+    const char *studies[] = {"machine: cray-t3d\n", "machine: pm2-multi-cluster\n",
+                             "sweep: {machine: [cray-t3d, myrinet-cluster, apenext]}\n"};
+    for (size_t i = 0; i < FW_COUNT_OF(studies); i++) {
+        results_of(fw_format(ARENA, "%s" PING, studies[i]), "-q");
+        outcome run = shell("flitwise run out/study.yaml -o b && flitwise run b/study.yaml -o c");
+        assert_int_equal(run.status, 0);
+        assert_lacks(run.err, "notice");
+    }
+}
+
+TEST(an_inherited_value_that_is_edited_gets_its_notice) {
+    results_of("machine: cray-t3d\n" PING, "-q");
+    outcome run = shell("sed -i 's/atomic_time: .*/atomic_time: 1 us/' out/study.yaml && "
+                        "flitwise run out/study.yaml -o b");
+    assert_contains(run.err, "atomic_time has no effect");
+    assert_lacks(run.err, "barrier_tree");
+}
+
 TEST(a_file_saved_in_another_way_gives_the_same_result) {
     const char *clean = run_study(MACHINE PING, "").out;
     const char *saved = "\xef\xbb\xbf---\r\n\r\n# note\r\nMachine:\r\n"
@@ -127,4 +146,6 @@ RUN_TESTS(cmocka_unit_test(bad_input_gets_its_place_cause_and_remedy_before_anyt
           cmocka_unit_test(aliases_that_multiply_are_refused),
           cmocka_unit_test(a_fault_in_a_machine_file_or_an_option_is_placed_there),
           cmocka_unit_test(a_key_that_has_no_effect_is_reported),
+          cmocka_unit_test(a_results_folder_runs_again_without_notices_about_a_built_in_machine),
+          cmocka_unit_test(an_inherited_value_that_is_edited_gets_its_notice),
           cmocka_unit_test(a_file_saved_in_another_way_gives_the_same_result))
