@@ -16,6 +16,7 @@ links:
     latency: 0 ns             # assumed
 router:
   delay: 23 ns                # fitted: with the latency and a phit, it makes about 35 ns a hop
+  buffer: 32 flits            # assumed: eight packets, as adaptive routing needs room under load
 packet:
   phit: 4 B                   # assumed
   flit: 136 B                 # assumed: a quarter of a full packet
