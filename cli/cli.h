@@ -10,6 +10,8 @@ typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format
 
 typedef struct {
     const char *operand; /* NULL if there is none */
+    const char *const *operands; /* all, for a command that takes several */
+    size_t operand_count;
     fw_names sets;
     const char *output, *dot;
     fw_run_options running;
@@ -26,7 +28,7 @@ typedef struct {
 /* Each returns false with the reason in the context. */
 typedef bool fw_command(fw_context *context, fw_invocation *call);
 fw_command fw_command_run, fw_command_check, fw_command_plot, fw_command_list, fw_command_example;
-fw_command fw_command_import, fw_command_papers;
+fw_command fw_command_fit, fw_command_calibrate, fw_command_import, fw_command_papers;
 
 typedef struct {
     fw_survey survey;
@@ -41,6 +43,8 @@ bool fw_run_study(fw_context *context, fw_invocation *call, fw_study *study, fw_
 void fw_print_table(fw_context *context, const fw_invocation *call, const fw_table *table);
 /* On standard error, which must be a terminal. */
 void fw_print_progress(const fw_progress_report *progress);
+/* Those that were drawn, on standard error. */
+void fw_name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery);
 /* Those that are new, on standard error. */
 void fw_print_notices(const fw_context *context, fw_invocation *call);
 

@@ -25,12 +25,15 @@ static const char usage[] =
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
     "  flitwise papers [NAME]   run the papers' studies, and score them against the papers\n"
+    "  flitwise fit LOG...      t0, r_inf and n_1/2 of a ping-pong by OSU, IMB or NetPIPE\n"
+    "  flitwise calibrate LOG... --machine BASE\n"
+    "                           print a machine that reproduces that ping-pong\n"
     "\n"
-    "Options of run and check:\n"
+    "Options of run and check, and but for --workload of calibrate:\n"
     "  --machine NAME           a built-in machine or a machine file\n"
     "  --workload KIND          a workload, with its defaults\n"
     "  --set KEY=VALUE          give a dotted key a YAML value; may be repeated\n"
-    "Options of run and papers:\n"
+    "Options of run and papers, and the first of fit:\n"
     "  -o, --output FOLDER      the results folder (default: results/NAME, or results/papers)\n"
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
     "  --fresh                  run even the points that the folder has stored\n"
@@ -40,7 +43,7 @@ static const char usage[] =
     "  --tasks N                of that array (default: one for each point, up to 32)\n"
     "Options of check:\n"
     "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
-    "Options of run, check, list and papers:\n"
+    "Options of run, check, list, papers and fit:\n"
     "  --format table|csv|json  of standard output\n"
     "Options of import:\n"
     "  --set KEY=VALUE          override a BookSim key; may be repeated\n"
@@ -74,11 +77,12 @@ static const struct {
     const char *name;
     const char *options; /* the letters of those that it takes, beside the common ones */
     fw_command *run;
+    bool takes_several;
 } commands[] = {
     {"run", "mwsojfFSLT", fw_command_run}, {"check", "mwsfd", fw_command_check},
     {"list", "f", fw_command_list},        {"example", "", fw_command_example},
     {"import", "s", fw_command_import},    {"plot", "", fw_command_plot},
-    {"papers", "ojfF", fw_command_papers},
+    {"papers", "ojfF", fw_command_papers}, {"fit", "of", fw_command_fit, true}, {"calibrate", "ms", fw_command_calibrate, true},
 };
 
 typedef struct {
@@ -167,6 +171,8 @@ static bool run_command(fw_context *context, command_line *line, const char *nam
                 !strchr(commands[i].options, option->val))
                 return fw_refuse(context, NULL, "%s takes no --%s; leave it out", name,
                                  option->name);
+        if (line->call.operand_count > 1 && !commands[i].takes_several)
+            return fw_refuse(context, NULL, "'%s' is one word too many; put a value that holds spaces in quotes", line->call.operands[1]);
         return commands[i].run(context, &line->call);
     }
     FW_PUSH(&context->arena, names, NULL);
@@ -203,16 +209,14 @@ static bool obey(fw_context *context, void *argument) {
         fputs(usage, stderr);
         return fw_refuse(context, NULL, "a command is needed");
     }
-    if (operands[1] && operands[2])
-        return fw_refuse(context, NULL,
-                         "'%s' is one word too many; put a value that holds spaces in quotes",
-                         operands[2]);
     if (line->given['L'] ? line->given['S'] || line->given['j'] : line->given['T'])
         return fw_refuse(context, NULL,
                          "--tasks goes with --slurm, and --shard and -j do not; give a task more "
                          "cores with --slurm -- --cpus-per-task=N");
     line->call.sbatch_options = line->given['L'] ? passed_on : NULL;
     line->call.operand = operands[1];
+    line->call.operands = (const char *const *)operands + 1;
+    line->call.operand_count = (size_t)(line->count - optind - 1);
     return run_command(context, line, operands[0]);
 }
 

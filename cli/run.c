@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
+void fw_name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
     for (size_t i = 0; !call->quiet && i < gallery->drawings.count; i++)
         if (gallery->drawings.items[i] == FW_DRAWN)
             fprintf(stderr, "Figure: %s/%s.png\n", path, gallery->names.items[i]);
@@ -142,7 +142,7 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
     if (done && !call->quiet && ran.outcome.scorecard.rows.count)
         fprintf(stderr, "Scorecard: %s/scorecard.csv (%s)\n", call->folder.path,
                 fw_scorecard_tally(&context->arena, &ran.outcome.scorecard));
-    name_figures(call, call->folder.path, &ran.gallery);
+    fw_name_figures(call, call->folder.path, &ran.gallery);
     return done;
 }
 
@@ -153,6 +153,6 @@ bool fw_command_plot(fw_context *context, fw_invocation *call) {
     fw_gallery gallery = {0};
     bool done = fw_redraw(context, call->operand, &gallery);
     fw_print_notices(context, call);
-    name_figures(call, call->operand, &gallery);
+    fw_name_figures(call, call->operand, &gallery);
     return done;
 }

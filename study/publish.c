@@ -29,25 +29,26 @@ static bool write_text(fw_context *context, fw_folder *folder, const char *name,
     return stream;
 }
 
-static bool write_scripts(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
-                          fw_folder *folder, fw_names *names) {
+bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *figure, const fw_table *table, fw_gallery *gallery) {
     fw_arena *arena = &context->arena;
+    const char *script = fw_figure_script(arena, figure, table);
+    if (!script) {
+        fw_notify(context, NULL, "the figure %s is left out, as no point has a value that it can show", figure->name);
+        return true;
+    }
+    for (const char *const *ending = fw_figure_endings; *ending; ending++)
+        fw_folder_claim(arena, folder, fw_format(arena, "%s.%s", figure->name, *ending));
+    FW_PUSH(arena, gallery->names, figure->name);
+    return write_text(context, folder, fw_format(arena, "%s.gp", figure->name), script);
+}
+
+static bool write_scripts(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
+                          fw_folder *folder, fw_gallery *gallery) {
     for (size_t i = 0; i < survey->figures.count; i++) {
         fw_figure *figure = &survey->figures.items[i];
-        figure->expected = fw_expected_on(arena, survey, outcome, figure);
-        const char *script =
-            fw_figure_script(arena, figure, fw_outcome_table(outcome, figure->table));
-        if (!script) {
-            fw_notify(context, NULL,
-                      "the figure %s is left out, as no point has a value that it can show",
-                      figure->name);
-            continue;
-        }
-        if (!write_text(context, folder, fw_format(arena, "%s.gp", figure->name), script))
+        figure->expected = fw_expected_on(&context->arena, survey, outcome, figure);
+        if (!fw_write_figure(context, folder, figure, fw_outcome_table(outcome, figure->table), gallery))
             return false;
-        for (const char *const *ending = fw_figure_endings; *ending; ending++)
-            fw_folder_claim(arena, folder, fw_format(arena, "%s.%s", figure->name, *ending));
-        FW_PUSH(arena, *names, figure->name);
     }
     return true;
 }
@@ -101,6 +102,16 @@ bool fw_commit_report(fw_context *context, fw_folder *folder, fw_page *report) {
            (fw_report_write(report, folder->path) || cannot_report(context, folder->path));
 }
 
+bool fw_finish_folder(fw_context *context, fw_folder *folder, fw_page *report, fw_gallery *gallery) {
+    if (!fw_commit_report(context, folder, report))
+        return false;
+    if (!draw_all(context, folder->path, gallery) || !check_drawn(context, folder->path, gallery)) {
+        FW_PUSH(&context->arena, context->notices, context->failure);
+        context->status = FW_OK;
+    }
+    return true;
+}
+
 static fw_page make_report(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
                            const fw_names *figures) {
     fw_arena *arena = &context->arena;
@@ -130,7 +141,7 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     if (!fw_write_table(context, folder, &outcome->results) ||
         !fw_write_table(context, folder, &outcome->scorecard) ||
         !write_text(context, folder, "study.yaml", survey->resolved) ||
-        !write_scripts(context, survey, outcome, folder, &gallery->names) ||
+        !write_scripts(context, survey, outcome, folder, gallery) ||
         !fw_write_chrome_trace(context, survey, outcome, folder))
         return false;
     const fw_inputs *inputs = &survey->study->inputs;
@@ -144,13 +155,7 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
         fwrite(input->file.text, 1, input->file.size, copy);
     }
     fw_page report = make_report(context, survey, outcome, &gallery->names);
-    if (!fw_commit_report(context, folder, &report))
-        return false;
-    if (!draw_all(context, folder->path, gallery) || !check_drawn(context, folder->path, gallery)) {
-        FW_PUSH(&context->arena, context->notices, context->failure);
-        context->status = FW_OK;
-    }
-    return true;
+    return fw_finish_folder(context, folder, &report, gallery);
 }
 
 static bool redraw_folder(fw_context *context, const char *path, fw_gallery *gallery) {

@@ -7,8 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* The part of a path between its last slash and its last dot. */
-static const char *stem(fw_arena *arena, const char *path) {
+const char *fw_stem(fw_arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     const char *dot = strrchr(name, '.');
@@ -49,9 +48,9 @@ static bool take_section(fw_context *context, fw_study *study, const char *name,
 static const char *name_from_path(fw_arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *folder = slash ? fw_format(arena, "%.*s", (int)(slash - path), path) : ".";
-    if (strcmp(stem(arena, path), "study") == 0 && fw_is_results_folder(folder))
-        return fw_format(arena, "%s-again", stem(arena, folder));
-    return stem(arena, path);
+    if (strcmp(fw_stem(arena, path), "study") == 0 && fw_is_results_folder(folder))
+        return fw_format(arena, "%s-again", fw_stem(arena, folder));
+    return fw_stem(arena, path);
 }
 
 /* A study with no file is named after its machine and workload. */
@@ -61,7 +60,7 @@ static const char *name_from_sets(fw_arena *arena, const fw_study *study) {
         const fw_override *set = &study->sets.items[i];
         bool is_workload = strcmp(set->key->text, "workload") == 0;
         if (set->value->text && (is_workload || strcmp(set->key->text, "machine") == 0))
-            parts[is_workload] = stem(arena, set->value->text);
+            parts[is_workload] = fw_stem(arena, set->value->text);
     }
     return parts[1] ? fw_format(arena, "%s-%s", parts[0], parts[1]) : parts[0];
 }

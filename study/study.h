@@ -35,6 +35,9 @@ typedef struct {
     fw_verdicts verdicts;
 } fw_study;
 
+/* The part of a path between its last slash and its last dot, as a name for a folder. */
+const char *fw_stem(fw_arena *arena, const char *path);
+
 /* `path` may be NULL. Each of `sets` is KEY=VALUE, and pins a key that the study sweeps. */
 bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
                    fw_study *study);

@@ -1,0 +1,198 @@
+/* From logs to regimes, and from those to Hockney's parameters. */
+#include "study/measured.h"
+
+#include "analysis/log.h"
+#include "model/program/workload.h"
+#include "study/inputs.h"
+
+#include <gsl/gsl_statistics.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SIZES = 100000 };
+
+/* No network adapter is known to answer sooner. */
+#define QUICKEST_NETWORK_US 0.8
+
+static void notify(fw_context *context, const fw_path_fit *fit, const char *text) {
+    FW_PUSH(&context->arena, context->notices, (fw_remark){.text = text, fit->place});
+}
+
+static const char *place_of(fw_arena *arena, const fw_measured *benchmark) {
+    return fw_format(arena, "%s:%u:1", benchmark->path, benchmark->line);
+}
+
+static int by_size_then_time(const void *a, const void *b) {
+    const fw_log_point *x = a;
+    const fw_log_point *y = b;
+    return x->bytes != y->bytes ? (x->bytes > y->bytes) - (x->bytes < y->bytes)
+                                : (x->time_us > y->time_us) - (x->time_us < y->time_us);
+}
+
+/* Where several logs have a size, it takes the lower median: noise only ever adds time. */
+static void merge(fw_context *context, const fw_log *log, fw_log_kind kind, fw_path_fit *fit) {
+    fw_arena *arena = &context->arena;
+    FW_VECTOR(fw_log_point) all = {0};
+    for (const fw_measured *b = log->items; b < log->items + log->count; b++) {
+        if (b->kind == kind && !fit->place)
+            fit->place = place_of(arena, b);
+        for (size_t i = 0; b->kind == kind && i < b->count; i++)
+            FW_PUSH(arena, all, b->points[i]);
+    }
+    if (!all.count)
+        return;
+    qsort(all.items, all.count, sizeof *all.items, by_size_then_time);
+    double *bytes = FW_NEW(arena, double, all.count);
+    double *times = FW_NEW(arena, double, all.count);
+    size_t count = 0;
+    size_t apart = 0;
+    for (size_t first = 0, end = 0; first < all.count; first = end, count++) {
+        while (end < all.count && all.items[end].bytes == all.items[first].bytes)
+            end++;
+        bytes[count] = all.items[first].bytes;
+        times[count] = all.items[(first + end - 1) / 2].time_us;
+        apart += all.items[end - 1].time_us > 1.25 * all.items[first].time_us;
+    }
+    fit->samples = (fw_samples){count, bytes, times};
+    if (apart > count / 4)
+        notify(context, fit,
+               fw_format(arena,
+                         "the logs differ by over a quarter at %zu of %zu sizes, and the quicker "
+                         "times are used; are they of one machine?",
+                         apart, count));
+}
+
+const char *fw_outlier_sizes(fw_arena *arena, fw_samples samples, const bool *is_outlier) {
+    fw_text text = {0};
+    for (size_t i = 0; i < samples.count; i++)
+        if (is_outlier[i])
+            fw_append(arena, &text, "%s%.15g B", text.count ? ", " : "", samples.bytes[i]);
+    return text.items;
+}
+
+/* The bytes must take most of the last message's time. Even then a later protocol may be quicker,
+ * so more is asked where protocols have been seen to change. */
+static bool gives_rate(const fw_path_fit *fit) {
+    const fw_line_fit *last = &fit->regimes.lines[fit->regimes.count - 1];
+    double bytes = fit->samples.bytes[fit->samples.count - 1];
+    double share = last->us_per_byte * bytes / (last->t0_us + last->us_per_byte * bytes);
+    return fit->samples.count > 1 && share >= (fit->regimes.count > 1 ? 0.75 : 0.5);
+}
+
+static void summarise(fw_context *context, const char *name, fw_path_fit *fit) {
+    fw_arena *arena = &context->arena;
+    fw_samples samples = fit->samples;
+    fw_regimes regimes = fit->regimes = fw_fit_regimes(arena, samples);
+    fit->misfit = fw_misfit_of(samples, regimes.fitted_us, regimes.is_outlier);
+    fw_hockney *model = &fit->model;
+    *model = (fw_hockney){
+        regimes.lines[0].t0_us, regimes.lines[regimes.count - 1].us_per_byte, NAN, NAN, NAN,
+        fit->misfit.max_percent};
+    for (size_t i = 0; i < samples.count; i++)
+        if (!regimes.is_outlier[i])
+            fit->peak_MBps = fmax(fit->peak_MBps, samples.bytes[i] / samples.times_us[i]);
+    const char *outliers = fw_outlier_sizes(arena, samples, regimes.is_outlier);
+    if (outliers)
+        notify(
+            context, fit,
+            fw_format(arena, "the %s has single outliers, which are left out: %s", name, outliers));
+    if (!gives_rate(fit)) {
+        notify(context, fit,
+               fw_format(arena,
+                         "this %s cannot give r_inf: it stops at %.15g B, where start-up still "
+                         "takes much of the time; measure larger messages",
+                         name, samples.bytes[samples.count - 1]));
+        return;
+    }
+    double *smooth = FW_NEW(arena, double, samples.count);
+    for (size_t i = 0; i < samples.count; i++)
+        smooth[i] = (regimes.is_outlier[i] ? regimes.fitted_us : samples.times_us)[i];
+    model->r_inf_MBps = 1 / model->us_per_byte;
+    model->half_rate_bytes =
+        fw_size_reaching(arena, samples.bytes, smooth, samples.count, model->r_inf_MBps / 2);
+}
+
+/* A copy slows down once it has outgrown the caches, and a wire does not. */
+static void doubt_ping_pong(fw_context *context, fw_path_fit *fit) {
+    fw_arena *arena = &context->arena;
+    fw_samples s = fit->samples;
+    if (fit->model.t0_us < s.times_us[0] / 2 && s.bytes[0] > 8) {
+        notify(context, fit,
+               fw_format(arena,
+                         "this ping-pong cannot give t0: it starts at %.15g B, where the bytes "
+                         "already take most of the time; measure smaller messages",
+                         s.bytes[0]));
+        fit->model.t0_us = NAN;
+    }
+    fit->model.n_half_bytes = fit->model.t0_us * fit->model.r_inf_MBps;
+    double fall = 1 - s.bytes[s.count - 1] / s.times_us[s.count - 1] / fit->peak_MBps;
+    double quickest = gsl_stats_min(s.times_us, 1, s.count);
+    if (quickest < QUICKEST_NETWORK_US || (quickest < 2 * QUICKEST_NETWORK_US && fall > 0.15))
+        notify(context, fit,
+               fw_format(arena,
+                         "these times look like shared memory, and not like a network: the least "
+                         "is %.3g us%s; check that the two ranks ran on different nodes",
+                         quickest,
+                         fall > 0.1
+                             ? fw_format(arena, ", and the rate falls by %.0f%% from its peak",
+                                         100 * fall)
+                             : ""));
+}
+
+static bool check_sizes(fw_context *context, const fw_path_fit *fit) {
+    fw_samples s = fit->samples;
+    if (s.count <= MOST_SIZES && (!s.count || s.bytes[s.count - 1] <= FW_MOST_BYTES))
+        return true;
+    fw_set_failure(context, FW_BAD_INPUT, NULL,
+                   "a fit takes at most %d sizes, of up to 1 PiB; leave some out", MOST_SIZES);
+    context->failure.place = fit->place;
+    return false;
+}
+
+bool fw_fit_logs(fw_context *context, const char *const *paths, size_t count,
+                 fw_measured_path *path) {
+    fw_arena *arena = &context->arena;
+    fw_log log = {0};
+    for (size_t i = 0; i < count; i++) {
+        fw_file file;
+        if (!fw_read_file(context, arena, paths[i], NULL, &file) ||
+            !fw_read_log(context, &file, &log))
+            return false;
+    }
+    *path = (fw_measured_path){0};
+    merge(context, &log, FW_LOG_PING_PONG, &path->ping_pong);
+    merge(context, &log, FW_LOG_STREAM, &path->stream);
+    fw_text others = {0};
+    const char *place = NULL;
+    for (const fw_measured *b = log.items; b < log.items + log.count; b++) {
+        if (b->kind == FW_LOG_PING_PONG || b->kind == FW_LOG_STREAM)
+            continue;
+        place = place ? place : place_of(arena, b);
+        if (!others.count || !strstr(others.items, b->name))
+            fw_append(arena, &others, "%s%s", others.count ? ", " : "", b->name);
+    }
+    if (!path->ping_pong.place && !path->stream.place) {
+        fw_set_failure(context, FW_BAD_INPUT, NULL,
+                       "there is no ping-pong or stream between two ranks here, only: %s; give "
+                       "such a log, or compare a study with this one under `expect`",
+                       others.items);
+        context->failure.place = place;
+        return false;
+    }
+    if (others.count)
+        FW_PUSH(
+            arena, context->notices,
+            (fw_remark){.text = fw_format(arena, "these are not fitted: %s", others.items), place});
+    if (!check_sizes(context, &path->ping_pong) || !check_sizes(context, &path->stream))
+        return false;
+    if (path->ping_pong.place) {
+        summarise(context, "ping-pong", &path->ping_pong);
+        doubt_ping_pong(context, &path->ping_pong);
+    }
+    if (path->stream.place) {
+        summarise(context, "stream", &path->stream);
+        path->stream.model.t0_us = NAN;
+    }
+    return true;
+}

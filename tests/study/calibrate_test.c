@@ -1,0 +1,173 @@
+/* Fitting logs, and calibrating machines on them. The logs are made from formulas. */
+#include "tests/support/program.h"
+
+#include <stdlib.h>
+
+#define SAMPLES FLITWISE_SOURCE "/../shared/samples/"
+
+/* Three protocols. The last has 12,000 MB/s. */
+static double three_regimes(double bytes) {
+    return bytes <= 128 ? 1.1 + bytes / 900 : bytes <= 8192 ? 1.5 + bytes / 3000 : 7 + bytes / 12000;
+}
+
+static double one_regime(double bytes) {
+    return 40 + bytes / 100;
+}
+
+static double in_memory(double bytes) {
+    return 0.3 + bytes / (bytes <= 1 << 18 ? 9000 : 5000);
+}
+
+/* With noise of up to 1%, and `spike` times as slow at `spike_at`. */
+static void save_log(const char *path, double (*time_us)(double), double largest, double spike_at, double spike) {
+    fw_text text = {0};
+    fw_append(ARENA, &text, "# OSU MPI Latency Test v5.8\n# Size Latency (us)\n");
+    for (int power = 0; ldexp(1, power) <= largest; power++) {
+        double bytes = ldexp(1, power);
+        fw_append(ARENA, &text, "%.0f %.3f\n", bytes, time_us(bytes) * (1 + 0.01 * sin(7 * power)) * (bytes == spike_at ? spike : 1));
+    }
+    save(path, text.items);
+}
+
+static void save_stream(const char *path, double gap_us, double MBps) {
+    fw_text text = {0};
+    fw_append(ARENA, &text, "# OSU MPI Bandwidth Test v5.8\n# Size Bandwidth (MB/s)\n");
+    for (int power = 0; power <= 22; power++)
+        fw_append(ARENA, &text, "%.0f %.2f\n", ldexp(1, power), fmin(ldexp(1, power) / gap_us, MBps));
+    save(path, text.items);
+}
+
+static csv fit(const char *logs, const char *notice) {
+    outcome run = shell("flitwise fit %s -o out --format csv", logs);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, notice);
+    return parse_csv(run.out);
+}
+
+TEST(t0_is_of_the_first_regime_and_r_inf_of_the_last) {
+    save_log("log", three_regimes, 1 << 22, 0, 1);
+    csv row = fit("log", "residuals.png");
+    assert_near(number_in(row, 0, "t0_us"), 1.1, 0.01);
+    assert_near(number_in(row, 0, "r_inf_MBps"), 12000, 0.01);
+    assert_near(number_in(row, 0, "n_half_bytes"), 1.1 * 12000, 0.02);
+    assert_near(number_in(row, 0, "half_rate_bytes"), 7 * 12000, 0.05);
+    assert_true(number_in(row, 0, "max_error_percent") < 2);
+    csv regimes = parse_csv(load("out/regimes.csv"));
+    assert_int_equal(row_count(regimes), 3);
+    assert_exactly(number_in(regimes, 2, "from_bytes"), 16384);
+    assert_true(fabs(number_in(regimes, 1, "t0_us") - 1.5) < number_in(regimes, 1, "t0_ci_us"));
+    assert_true(number_in(regimes, 1, "t0_ci_us") < 0.1);
+}
+
+TEST(noise_earns_no_regime) {
+    save_log("log", one_regime, 1 << 22, 0, 1);
+    assert_exactly(number_in(fit("log -q", ""), 0, "regimes"), 1);
+}
+
+TEST(a_single_outlier_is_named_and_moves_nothing) {
+    static const double places[] = {1, 32, 256, 2048, 1 << 17, 1 << 21};
+    for (size_t i = 0; i < FW_COUNT_OF(places); i++) {
+        save_log("log", three_regimes, 1 << 22, places[i], i == 3 ? 0.6 : 1.6);
+        csv row = fit("log", "single outliers");
+        assert_string_equal(text_in(row, 0, "outliers"), fw_format(ARENA, "%.0f B", places[i]));
+        assert_near(number_in(row, 0, "t0_us"), 1.1, 0.01);
+        assert_near(number_in(row, 0, "r_inf_MBps"), 12000, 0.015);
+    }
+}
+
+TEST(a_log_that_stops_early_gives_no_r_inf) {
+    save_log("log", three_regimes, 1 << 16, 0, 1);
+    csv row = fit("log", "cannot give r_inf");
+    assert_near(number_in(row, 0, "t0_us"), 1.1, 0.01);
+    assert_true(isnan(number_in(row, 0, "r_inf_MBps")) && isnan(number_in(row, 0, "n_half_bytes")));
+    assert_int_equal(shell("flitwise calibrate log --machine infiniband-hdr").status, 2);
+}
+
+TEST(shared_memory_is_suspected_only_where_it_is) {
+    save_log("log", in_memory, 1 << 22, 0, 1);
+    fit("log", "look like shared memory");
+    save_log("log", three_regimes, 1 << 22, 0, 1);
+    assert_lacks(shell("flitwise fit log -o out").err, "shared memory");
+}
+
+TEST(a_streams_rate_is_kept_apart) {
+    save_log("log", three_regimes, 1 << 22, 0, 1);
+    save_stream("stream", 0.2, 20000);
+    csv row = fit("stream log", "");
+    assert_near(number_in(row, 0, "r_inf_MBps"), 12000, 0.01);
+    assert_near(number_in(row, 0, "stream_MBps"), 20000, 0.001);
+    row = fit("stream", "no ping-pong");
+    assert_string_equal(text_in(row, 0, "benchmark"), "stream");
+    assert_true(isnan(number_in(row, 0, "t0_us")));
+    assert_contains(shell("flitwise calibrate stream --machine infiniband-hdr").err, "gives no latency");
+}
+
+static const char *calibrate(const char *arguments) {
+    outcome run = shell("flitwise calibrate %s > site.yaml", arguments);
+    assert_int_equal(run.status, 0);
+    return run.err;
+}
+
+static void assert_reproduces(double (*time_us)(double), double tolerance) {
+    csv table = results_of("machine: site.yaml\nworkload: ping-pong\nsweep: {workload.size: [1, 100, 1000, 8192, 50000, 1 MiB]}\n", "-q");
+    for (size_t row = 0; row < row_count(table); row++)
+        assert_near(number_in(table, row, "time_us"), time_us(number_in(table, row, "workload.size [B]")), tolerance);
+}
+
+TEST(a_calibrated_machine_reproduces_the_log_on_any_base) {
+    static const char *const bases[] = {"infiniband-ndr", "slingshot", "tpu-v4", "fast-ethernet-cluster"};
+    save_log("log", three_regimes, 1 << 22, 512, 2);
+    for (size_t i = 0; i < FW_COUNT_OF(bases); i++) {
+        const char *notices = calibrate(fw_format(ARENA, "log --machine %s", bases[i]));
+        assert_contains(notices, "512 B");
+        check_contains(notices, "link.bandwidth of", i == 3, __FILE__, __LINE__);
+        assert_reproduces(three_regimes, 0.06);
+    }
+    assert_string_equal(shell("grep -E '^[ a-z_-]+: *[^ #]|- ' site.yaml | grep -vE '# (fitted|assumed)' | cut -d: -f1").out, "description\n");
+}
+
+TEST(a_base_that_is_a_file_and_its_sets_go_with_the_result) {
+    save_log("log", one_regime, 1 << 20, 0, 1);
+    save("my base.yaml", "topology: {kind: switch, nodes: 2}\nlink: {bandwidth: 1 GB/s, latency: 1 ms}\n");
+    assert_contains(calibrate("log --machine 'my base.yaml' --set machine.topology.nodes=5"), "delays are shortened");
+    assert_reproduces(one_regime, 0.02);
+    outcome run = shell("mkdir away && cp site.yaml away && cd away && flitwise check --machine site.yaml --format csv");
+    assert_exactly(number_in(parse_csv(run.out), 0, "nodes"), 5);
+}
+
+TEST(a_stream_sets_the_wires_rate_and_the_processors_share) {
+    save_log("log", three_regimes, 1 << 22, 0, 1);
+    save_stream("stream", 0.2, 20000);
+    calibrate("log stream --machine infiniband-ndr");
+    assert_reproduces(three_regimes, 0.03);
+    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 200}\nsweep: {workload.size: [8, 256 KiB]}\nfidelity: flow\n", "-q");
+    assert_near(number_in(table, 0, "time_us"), 0.2, 0.1);
+    assert_near(number_in(table, 1, "rate_MBps"), 20000, 0.05);
+}
+
+static double percent_after(const char *text, const char *words) {
+    assert_contains(text, words);
+    return strtod(strstr(text, words) + strlen(words), NULL);
+}
+
+/* The smallest latency and the rate at the largest size are read off the logs. */
+TEST(real_logs_are_reproduced) {
+    static const struct {
+        const char *path;
+        double least_us, largest, last_us;
+    } logs[] = {{"osu/ib100_a_latency.out", 0.97, 4194304, 346.79}, {"imb/ib100_a_pingpong.out", 0.98, 4194304, 348.15},
+                {"osu/roce25_latency.out", 1.37, 4194304, 1376.96}, {"osu/slingshot_v7.5_latency.out", 2.99, 4194304, 181.46},
+                {"osu/gce_ethernet_latency_flux.out", 31.74, 4194304, 3439.7}, {"osu/lassen_16nodes_20runs.out", 1.16, 4194304, 308.4},
+                {"osu/azure_ib_28pairs_joblog.out", 1.57, 4194304, 176.8}, {"netpipe/np.out", 27.6, 8388611, 13895}};
+    if (!exists(SAMPLES))
+        skip();
+    for (size_t i = 0; i < FW_COUNT_OF(logs); i++) {
+        const char *notices = calibrate(fw_format(ARENA, SAMPLES "%s --machine infiniband-hdr", logs[i].path));
+        assert_true(percent_after(notices, "machine is within ") <= 4 && percent_after(notices, "on average, and ") <= 15);
+        csv table = results_of("machine: site.yaml\nworkload: ping-pong\n", "-q --set 'sweep.workload.size=[1, %.0f]'", logs[i].largest);
+        assert_near(number_in(table, 0, "time_us"), logs[i].least_us, 0.1);
+        assert_near(number_in(table, 1, "time_us"), logs[i].last_us, 0.05);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last), cmocka_unit_test(noise_earns_no_regime), cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing), cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf), cmocka_unit_test(shared_memory_is_suspected_only_where_it_is), cmocka_unit_test(a_streams_rate_is_kept_apart), cmocka_unit_test(a_calibrated_machine_reproduces_the_log_on_any_base), cmocka_unit_test(a_base_that_is_a_file_and_its_sets_go_with_the_result), cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share), cmocka_unit_test(real_logs_are_reproduced))
