@@ -136,6 +136,10 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
     /* Even if the disk is full the results are shown, and even if the reader has gone they are
      * kept. */
     print_results(context, call, &ran.outcome.results);
+    if (call->format == FW_FORMAT_TABLE && ran.outcome.comparison.rows.count) {
+        putchar('\n');
+        fw_print_table(context, call, &ran.outcome.comparison);
+    }
     fw_print_verdicts(context, call, &ran.outcome);
     if (done && !call->quiet)
         fprintf(stderr, "Results: %s\n", call->folder.path);

@@ -2,6 +2,7 @@
 #ifndef FW_STUDY_EXPECT_H
 #define FW_STUDY_EXPECT_H
 
+#include "analysis/log.h"
 #include "study/point.h"
 #include "study/suggest.h"
 
@@ -13,6 +14,9 @@ typedef struct {
     size_t point;
     size_t reference;        /* the point whose result divides this one's, or FW_NONE */
     double value, low, high; /* as written, before the tolerance; NAN where there is none */
+    const fw_log_point *measured; /* that gives the value, if a log does */
+    bool of_sizes;                /* its result is in the point's table of sizes */
+    size_t row;                   /* there, or FW_NONE; known once it is judged */
 } fw_target;
 
 typedef FW_VECTOR(fw_target) fw_targets;
@@ -21,6 +25,7 @@ typedef struct {
     const char *quantity, *column;
     const char *claim; /* in words */
     const char *basis, *source, *note, *place;
+    bool of_log;
     bool of_check;    /* the column is one of `flitwise check`'s */
     const char *word; /* what a column of names must hold, or NULL */
     int64_t trend;    /* FW_AUTO if there is none */
@@ -33,14 +38,33 @@ typedef struct {
     fw_targets targets;
 } fw_expectation;
 
+/* What a point measures, in a log's terms. */
+typedef struct {
+    const char *benchmark; /* NULL if no log holds the like */
+    uint32_t ranks;
+    bool of_sizes;
+    FW_VECTOR(double) sizes;
+} fw_subject;
+
+typedef struct {
+    const char *text; /* of the file */
+    fw_log log;
+} fw_parsed_log;
+typedef FW_VECTOR(fw_parsed_log) fw_parsed_logs;
+
 typedef struct {
     const char *paper;
+    FW_VECTOR(fw_subject) subjects; /* by point, if any expectation names a log */
+    fw_parsed_logs logs;
     FW_VECTOR(fw_expectation) all;
     /* For the stand-alone study: without what sets have pinned or left out. NULL if none is left.
      */
     const fw_tree *written;
-    fw_names left_out; /* a notice for each */
+    FW_VECTOR(fw_remark) notices;
 } fw_expectations;
+
+/* For each point in turn, before the expectations are read. */
+void fw_note_subject(fw_arena *arena, const fw_point *point, fw_expectations *expectations);
 
 /* `measures` are the result columns. */
 bool fw_read_expectations(fw_context *context, const fw_point *first, const fw_names *measures,

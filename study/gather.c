@@ -26,6 +26,8 @@ typedef struct {
 } gathering;
 
 const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name) {
+    if (strcmp(name, "comparison") == 0)
+        return &outcome->comparison;
     for (size_t i = 0; i < outcome->details.count; i++)
         if (strcmp(outcome->details.items[i].name, name) == 0)
             return &outcome->details.items[i];
@@ -162,10 +164,12 @@ static bool take_points(fw_context *context, void *argument) {
 
 bool fw_gather(fw_context *context, fw_survey *survey, fw_store *store, fw_folder *folder,
                fw_outcome *outcome) {
-    *outcome = (fw_outcome){.results.name = "results"};
+    *outcome = (fw_outcome){.results.name = "results", .comparison.name = "comparison"};
     for (size_t i = 0; i < survey->figures.count; i++)
         if (!fw_outcome_table(outcome, survey->figures.items[i].table))
             FW_PUSH(&context->arena, outcome->details, (fw_table){survey->figures.items[i].table});
+    if (survey->expectations.logs.count && !fw_outcome_table(outcome, "sizes"))
+        FW_PUSH(&context->arena, outcome->details, (fw_table){"sizes"});
     fw_keep_traced_tables(&context->arena, survey, outcome);
     gathering g = {context, survey, store, folder, outcome};
     bool gathered = fw_protect(context, take_points, &g);

@@ -12,6 +12,7 @@ typedef struct {
     fw_names failures;           /* of the first few points that failed */
     size_t failed;
     fw_table scorecard; /* a row for each expectation */
+    fw_table comparison; /* a row for each size that is expected from a log */
     fw_names misses;    /* a located sentence for each that is missed */
 } fw_outcome;
 

@@ -2,7 +2,9 @@
 #include "study/judge.h"
 
 #include "plots/panels.h"
+#include "plots/series.h"
 #include "study/check.h"
+#include "study/comparison.h"
 #include "study/selection.h"
 
 #include <math.h>
@@ -16,6 +18,7 @@ typedef struct {
     fw_context *context;
     fw_survey *survey;
     const fw_table *results;
+    const fw_table *sizes;
     fw_table checked; /* the rows of `flitwise check` that have been needed */
     fw_map checked_rows;
     const fw_expectation *e;
@@ -26,6 +29,7 @@ typedef struct {
     double published, simulated; /* NAN where there is none */
     const char *found;           /* in words */
     size_t point;                /* that they are about, or FW_NONE */
+    const fw_target *target;     /* likewise, of a value or bound */
 } verdict;
 
 static fw_cell cell_of(court *c, size_t point, const char *column, bool of_check) {
@@ -40,16 +44,20 @@ static fw_cell cell_of(court *c, size_t point, const char *column, bool of_check
 }
 
 /* Why the point has nothing to judge, or NULL. */
-static const char *lack_at(court *c, size_t point) {
+static const char *lack_at(court *c, size_t point, bool of_sizes) {
     fw_arena *arena = &c->context->arena;
     if (fw_fate_of(c->results, point) == FW_FAILED_POINT && strcmp(c->e->column, "status") != 0)
         return fw_format(arena, "the status %s", cell_of(c, point, "status", false).text);
+    if (of_sizes)
+        return NULL;
     fw_cell cell = cell_of(c, point, c->e->column, c->e->of_check);
     return cell.kind == (c->e->word ? FW_CELL_TEXT : FW_CELL_NUMBER) ? NULL : "no value";
 }
 
 static double measure(court *c, const fw_target *target) {
     const fw_expectation *e = c->e;
+    if (target->of_sizes)
+        return target->row == FW_NONE ? NAN : e->scale * fw_number_at(c->sizes, target->row, e->column);
     double value = e->scale * cell_of(c, target->point, e->column, e->of_check).number;
     return target->reference == FW_NONE
                ? value
@@ -61,8 +69,8 @@ static bool find_lack(court *c, verdict *v) {
     *v = (verdict){true, NAN, NAN, "no point among the loads that were found", FW_NONE};
     for (const fw_target *t = targets->items; t && t < targets->items + targets->count; t++) {
         v->published = isnan(t->value) ? isnan(t->low) ? t->high : t->low : t->value;
-        if ((v->found = lack_at(c, v->point = t->point)) ||
-            (t->reference != FW_NONE && (v->found = lack_at(c, v->point = t->reference))))
+        if ((v->found = lack_at(c, v->point = t->point, t->of_sizes)) ||
+            (t->reference != FW_NONE && (v->found = lack_at(c, v->point = t->reference, false))))
             return true;
         if (!c->e->word && !isfinite(measure(c, t)))
             return (v->found = t->reference == FW_NONE ? "no value" : "0 to divide by");
@@ -92,13 +100,18 @@ static verdict judge_numbers(court *c) {
         double published = isnan(t->value) ? is_low ? t->low : t->high : t->value;
         double excess = (isnan(t->value) ? is_low ? below : above : fabs(above)) -
                         fw_slack(e, published) - ROUNDING * fabs(published);
+        /* A log's values span powers of ten, so its worst is the worst in proportion. */
+        if (e->of_log && (e->is_share || isnan(e->tolerance)))
+            excess /= published;
         if (excess <= most && t > e->targets.items)
             continue;
         most = excess;
         worst = (verdict){excess > 0 && (isnan(t->value) || !isnan(e->tolerance)), published,
-                          simulated, .point = t->point};
+                          simulated, .point = t->point, t};
     }
     worst.found = fw_format(&c->context->arena, "%.6g", worst.simulated);
+    if (worst.target && worst.target->of_sizes)
+        worst.found = fw_format(&c->context->arena, "%s for %.0f B", worst.found, worst.target->measured->bytes);
     return worst;
 }
 
@@ -188,8 +201,21 @@ static void record(const court *c, verdict v, fw_outcome *outcome) {
                           isfinite(error) ? fw_format(arena, " (%+.3g%%)", error) : ""));
 }
 
+static void compare(court *c, fw_outcome *outcome) {
+    const fw_expectation *e = c->e;
+    for (size_t i = 0; i < e->targets.count; i++) {
+        const fw_target *t = &e->targets.items[i];
+        double simulated = lack_at(c, t->point, t->of_sizes) ? NAN : measure(c, t);
+        bool met = fabs(simulated - t->value) <= fw_slack(e, t->value) + ROUNDING * t->value;
+        fw_add_comparison(&c->context->arena, c->survey, e, t, simulated,
+                          met ? "met" : isnan(e->tolerance) && !isnan(simulated) ? "scored" : "missed",
+                          &outcome->comparison);
+    }
+}
+
 void fw_judge(fw_context *context, fw_survey *survey, fw_outcome *outcome) {
-    court c = {context, survey, &outcome->results};
+    court c = {context, survey, &outcome->results, fw_outcome_table(outcome, "sizes")};
+    fw_find_size_rows(&context->arena, survey, c.sizes);
     outcome->scorecard.name = "scorecard";
     for (size_t i = 0; i < survey->expectations.all.count; i++) {
         c.e = &survey->expectations.all.items[i];
@@ -199,6 +225,8 @@ void fw_judge(fw_context *context, fw_survey *survey, fw_outcome *outcome) {
                 : c.e->trend == FW_AUTO ? judge_numbers(&c)
                                         : judge_trend(&c);
         record(&c, v, outcome);
+        if (c.e->of_log)
+            compare(&c, outcome);
     }
 }
 

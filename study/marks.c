@@ -1,8 +1,8 @@
 /* Expected values and bounds as marks, and Hockney's expected parameters as a curve. */
 #include "study/marks.h"
 
-#include "plots/labels.h"
 #include "plots/series.h"
+#include "study/comparison.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static fw_expected marks_of(fw_arena *arena, const fw_survey *survey, const fw_t
     fw_expected expected = {0};
     for (size_t i = 0; i < survey->expectations.all.count; i++) {
         const fw_expectation *e = &survey->expectations.all.items[i];
-        bool is_drawn = e->trend == FW_AUTO && strcmp(e->column, column) == 0;
+        bool is_drawn = e->trend == FW_AUTO && !e->of_log && strcmp(e->column, column) == 0;
         for (size_t k = 0; is_drawn && k < e->targets.count; k++) {
             const fw_target *t = &e->targets.items[k];
             double unit =
@@ -43,21 +43,6 @@ static double *values_of(fw_arena *arena, const fw_survey *survey, const fw_tabl
     return values;
 }
 
-/* The point of each row of a table of details. */
-static uint32_t *points_of(fw_arena *arena, const fw_table *labels, const fw_table *details) {
-    const char *const *keys = labels->columns.items;
-    size_t count = labels->columns.count;
-    fw_map named = {0};
-    for (uint32_t point = 0; point < labels->rows.count; point++)
-        *fw_map_entry(arena, &named, fw_text_key(fw_row_label(arena, labels, point, keys, count))) =
-            point;
-    uint32_t *points = FW_NEW(arena, uint32_t, details->rows.count);
-    for (size_t row = 0; row < details->rows.count; row++)
-        points[row] =
-            fw_map_get(&named, fw_text_key(fw_row_label(arena, details, row, keys, count)));
-    return points;
-}
-
 /* Any two of the three parameters give the time, t0 + n / r_inf. */
 static const double *hockney_curve(fw_arena *arena, const fw_survey *survey,
                                    const fw_table *results, const fw_table *sizes,
@@ -80,7 +65,7 @@ static const double *hockney_curve(fw_arena *arena, const fw_survey *survey,
  * smallest. */
 static fw_expected against_size(fw_arena *arena, const fw_survey *survey, const fw_table *results,
                                 const fw_table *sizes, bool of_rate) {
-    const uint32_t *points = points_of(arena, &survey->labels, sizes);
+    const uint32_t *points = fw_points_of(arena, &survey->labels, sizes);
     fw_expected limits = marks_of(arena, survey, results, of_rate ? "r_inf_MBps" : "t0_us");
     fw_expected expected = {.curve = hockney_curve(arena, survey, results, sizes, points, of_rate)};
     for (size_t i = 0; i < limits.marks.count; i++) {
@@ -101,15 +86,43 @@ static fw_expected against_size(fw_arena *arena, const fw_survey *survey, const 
     return expected;
 }
 
+/* Logs give both a time and a rate, whichever is judged. Their curve takes the place of Hockney's. */
+static void add_logs(fw_arena *arena, const fw_survey *survey, const fw_table *table, bool of_sizes,
+                     const char *column, fw_expected *expected) {
+    double *curve = FW_NEW(arena, double, table->rows.count);
+    for (size_t row = 0; row < table->rows.count; row++)
+        curve[row] = NAN;
+    for (size_t i = 0; i < survey->expectations.all.count; i++) {
+        const fw_expectation *e = &survey->expectations.all.items[i];
+        for (size_t k = 0; e->of_log && k < e->targets.count; k++) {
+            const fw_target *t = &e->targets.items[k];
+            size_t row = of_sizes ? t->row : t->point;
+            if (t->of_sizes != of_sizes || row == FW_NONE)
+                continue;
+            bool is_judged = strcmp(e->column, column) == 0;
+            double slack = is_judged && !isnan(e->tolerance) ? fw_slack(e, t->value) / e->scale : NAN;
+            double value = t->value / e->scale;
+            curve[row] = value = is_judged ? value : t->measured->bytes / value;
+            FW_PUSH(arena, expected->marks, (fw_mark_at_row){row, value, value - slack, value + slack});
+            expected->curve = curve;
+            expected->is_measured = true;
+        }
+    }
+}
+
 fw_expected fw_expected_on(fw_arena *arena, const fw_survey *survey, const fw_outcome *outcome,
                            const fw_figure *figure) {
     if (!survey->expectations.all.count || !figure->y)
         return (fw_expected){0};
-    if (strcmp(figure->table, outcome->results.name) == 0)
-        return marks_of(arena, survey, &outcome->results, figure->y);
     bool of_rate = strcmp(figure->y, "rate_MBps") == 0;
-    if (strcmp(figure->table, "sizes") != 0 || !(of_rate || strcmp(figure->y, "time_us") == 0))
+    bool is_logged = of_rate || strcmp(figure->y, "time_us") == 0;
+    bool of_sizes = strcmp(figure->table, "sizes") == 0;
+    if (of_sizes ? !is_logged : strcmp(figure->table, outcome->results.name) != 0)
         return (fw_expected){0};
-    return against_size(arena, survey, &outcome->results, fw_outcome_table(outcome, "sizes"),
-                        of_rate);
+    const fw_table *table = fw_outcome_table(outcome, figure->table);
+    fw_expected expected = of_sizes ? against_size(arena, survey, &outcome->results, table, of_rate)
+                                    : marks_of(arena, survey, table, figure->y);
+    if (is_logged)
+        add_logs(arena, survey, table, of_sizes, figure->y, &expected);
+    return expected;
 }

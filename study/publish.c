@@ -126,6 +126,7 @@ static fw_page make_report(fw_context *context, const fw_survey *survey, const f
     fw_report_list(&report, "Findings", findings.items, findings.count);
     fw_report_scorecard(&report, "Scorecard", &outcome->scorecard);
     fw_report_figures(&report, "Figures", figures->items, figures->count);
+    fw_report_table(&report, "Against the logs", &outcome->comparison);
     fw_report_table(&report, "Results", &outcome->results);
     fw_report_table(&report, "Message sizes", fw_outcome_table(outcome, "sizes"));
     fw_report_list(&report, "Notices", remarks.items, FW_MIN(remarks.count, MOST_REMARKS));
@@ -140,6 +141,7 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
                 fw_folder *folder, fw_gallery *gallery) {
     if (!fw_write_table(context, folder, &outcome->results) ||
         !fw_write_table(context, folder, &outcome->scorecard) ||
+        !fw_write_table(context, folder, &outcome->comparison) ||
         !write_text(context, folder, "study.yaml", survey->resolved) ||
         !write_scripts(context, survey, outcome, folder, gallery) ||
         !fw_write_chrome_trace(context, survey, outcome, folder))

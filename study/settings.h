@@ -116,7 +116,8 @@ typedef struct {
 enum { FW_MOST_EXPECTATIONS = 1000 };
 
 typedef struct {
-    const char *quantity, *column, *value, *along, *tolerance, *source, *note;
+    const char *quantity, *column, *value, *along, *tolerance, *source, *note, *benchmark;
+    fw_file log;
     const fw_tree *where, *relative_to;
     double at_least, at_most, scale;
     int64_t trend, basis;

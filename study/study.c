@@ -102,7 +102,7 @@ static bool read_study(fw_context *context, const fw_tree *root, const char *con
                              fw_yaml_text(&context->arena, study->written_sweep, true)) != 0;
     study->expect = fw_tree_get(study->root, "expect");
     study->root = fw_tree_with(&context->arena, study->root, "expect", NULL);
-    return fw_study_read_sweep(context, study);
+    return fw_study_read_sweep(context, study) && fw_study_take_log_sizes(context, study);
 }
 
 bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study) {
@@ -193,7 +193,7 @@ static const fw_tree *as_section(fw_arena *arena, const fw_tree *place, const fw
 }
 
 const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
-                                    const fw_tree *resolved) {
+                                    const fw_tree *resolved, const fw_tree *expect) {
     const fw_tree *root = study->root;
     const fw_tree *machines = NULL;
     const fw_tree *sets = NULL;
@@ -213,5 +213,5 @@ const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
     root = fw_tree_with(arena, root, "version", fw_scalar_at(arena, root, FW_VERSION));
     root = fw_tree_with(arena, fw_tree_with(arena, root, "machines", machines), "set", sets);
     root = fw_tree_with(arena, root, "sweep", study->sweep.count ? study->written_sweep : NULL);
-    return fw_inputs_use_copies(arena, &study->inputs, root);
+    return fw_inputs_use_copies(arena, &study->inputs, fw_tree_with(arena, root, "expect", expect));
 }

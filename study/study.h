@@ -50,6 +50,8 @@ const fw_tree *fw_study_point_tree(fw_context *context, fw_study *study, size_t 
 /* The parts of those two which deal with sets and the sweep. */
 bool fw_study_add_set(fw_context *context, fw_study *study, fw_override set);
 bool fw_study_read_sweep(fw_context *context, fw_study *study);
+/* Gives a workload that has no sizes of its own those of the logs that are expected of it. */
+bool fw_study_take_log_sizes(fw_context *context, fw_study *study);
 fw_overrides fw_study_overrides(fw_arena *arena, const fw_study *study, size_t point);
 
 /* Gives the FW_AUTO_LOADS points from `first` their loads. */
@@ -61,6 +63,6 @@ const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t po
 
 /* A study that needs no other file and gives the same results. `resolved` is its first point. */
 const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
-                                    const fw_tree *resolved);
+                                    const fw_tree *resolved, const fw_tree *expect);
 
 #endif

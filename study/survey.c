@@ -2,6 +2,7 @@
 #include "study/survey.h"
 
 #include "plots/labels.h"
+#include "study/comparison.h"
 #include "study/yaml_text.h"
 
 #include <math.h>
@@ -132,6 +133,7 @@ static bool record_point(fw_context *context, void *argument) {
         return true;
     if (survey->replications > 1)
         add_measures(arena, &survey->headlines, point->workload->drawn);
+    fw_note_subject(arena, point, &survey->expectations);
     fw_table_add_row(arena, &survey->labels);
     for (size_t key = 0; key < survey->study->sweep.count; key++)
         label_key(arena, v, key);
@@ -200,13 +202,14 @@ static bool visit_all(fw_context *context, void *argument) {
     expected->paper = first->settings.paper ? copy(arena, first->settings.paper) : survey->title;
     if (!fw_read_expectations(context, first, &survey->measures, expected))
         return false;
-    for (size_t i = 0; i < expected->left_out.count; i++)
-        fw_survey_pass_on(context, survey, &(fw_remark){.text = expected->left_out.items[i]}, 1);
-    const fw_tree *alone = fw_study_stand_alone(arena, survey->study, first->resolved);
-    alone = with_inherited(arena, alone, p->inherited);
-    survey->resolved =
-        fw_yaml_text(arena, fw_tree_with(arena, alone, "expect", expected->written), false);
-    return fw_survey_figures(context, survey, first);
+    fw_survey_pass_on(context, survey, expected->notices.items, expected->notices.count);
+    const fw_tree *alone = fw_study_stand_alone(arena, survey->study, first->resolved, expected->written);
+    survey->resolved = fw_yaml_text(arena, with_inherited(arena, alone, p->inherited), false);
+    if (!fw_survey_figures(context, survey, first))
+        return false;
+    if (fw_tree_get(first->resolved, "figures")->kind != FW_LIST)
+        fw_plan_comparison(arena, survey);
+    return true;
 }
 
 bool fw_survey_study(fw_context *context, fw_study *study, fw_survey *survey) {

@@ -2,6 +2,7 @@
 #include "workloads/stopwatch.h"
 
 #include "workloads/reach.h"
+#include "workloads/workloads.h"
 
 typedef struct {
     size_t size;

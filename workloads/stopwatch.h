@@ -43,9 +43,6 @@ extern const char *const fw_transfer_names[];
 void fw_push_transfers(const fw_benchmark *benchmark, uint32_t to, uint32_t from, uint32_t tag,
                        uint64_t bytes, fw_arena *arena, fw_operations *out);
 
-/* The powers of two from 8 B to 64 KiB, or to the machine's limit. */
-fw_list fw_default_sizes(fw_arena *arena, const fw_platform *platform);
-
 /* Makes the job's program, whose state is a stopwatch. `sizes_key` is blamed for a size that is
  * over the machine's limit. */
 bool fw_stopwatch_prepare(fw_context *context, const fw_platform *platform, fw_benchmark benchmark,
