@@ -108,5 +108,6 @@ void fw_chart_expected(fw_chart *chart, double (*offset_of)(const fw_chart *, si
     for (size_t i = 0; i < SHAPES; i++)
         if (drawn[i])
             fw_chart_plot(chart, "keyentry with %s linecolor 'black' title '%s'",
-                          shapes[i].key_style, i == CURVE && expected->is_measured ? "measured" : shapes[i].title);
+                          shapes[i].key_style,
+                          i == CURVE && expected->is_measured ? "measured" : shapes[i].title);
 }

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     FW_VECTOR(fw_mark_at_row) marks;
     const double *curve; /* a y or NAN for each row; may be NULL */
-    bool is_measured; /* the curve is a log's */
+    bool is_measured;    /* the curve is a log's */
 } fw_expected;
 
 /* More columns are drawn if the table has them: for a y of a_ns, a_ci_ns as error bars and fit_a_ns

@@ -35,7 +35,8 @@ void fw_find_size_rows(fw_arena *arena, fw_survey *survey, const fw_table *sizes
     const uint32_t *points = fw_points_of(arena, &survey->labels, sizes);
     fw_map rows = {0};
     for (uint32_t row = 0; row < sizes->rows.count; row++)
-        *fw_map_entry(arena, &rows, key_of(points[row], fw_number_at(sizes, row, "size_bytes"))) = row;
+        *fw_map_entry(arena, &rows, key_of(points[row], fw_number_at(sizes, row, "size_bytes"))) =
+            row;
     for (size_t i = 0; i < survey->expectations.all.count; i++) {
         const fw_targets *targets = &survey->expectations.all.items[i].targets;
         for (size_t k = 0; k < targets->count; k++) {

@@ -138,7 +138,8 @@ static const char *claim_of(const fw_reading *r) {
 static bool check_cited(const fw_reading *r) {
     for (const fw_param *row = fw_expect_params.rows; row->key; row++)
         if ((strcmp(row->key, "column") == 0 || strcmp(row->key, "source") == 0 ||
-             strcmp(row->key, "basis") == 0) && !fw_given(r, row->key))
+             strcmp(row->key, "basis") == 0) &&
+            !fw_given(r, row->key))
             return fw_refuse_at(r->context, r->node, "expect.%s is missing; add it. %s", row->key,
                                 row->help);
     return true;
@@ -146,11 +147,13 @@ static bool check_cited(const fw_reading *r) {
 
 static bool read_one(fw_reading *r, const fw_names *measures) {
     fw_expect_settings *s = &r->settings;
-    fw_binder binder = {r->context, .flit_bytes = &r->first->settings.machine.packet.flit, .inputs = (fw_inputs *)&r->study->inputs};
+    fw_binder binder = {r->context, .flit_bytes = &r->first->settings.machine.packet.flit,
+                        .inputs = (fw_inputs *)&r->study->inputs};
     const fw_tree *bound = fw_bind(&binder, r->node, &fw_expect_params, s, "expect");
     if (!bound || (!s->log.text && !check_cited(r)))
         return false;
-    r->e = (fw_expectation){.basis = s->basis == FW_AUTO ? "predicted" : fw_tree_get(bound, "basis")->text,
+    r->e = (fw_expectation){.basis = s->basis == FW_AUTO ? "predicted"
+                                                         : fw_tree_get(bound, "basis")->text,
                             .source = s->source,
                             .note = s->note,
                             .place = fw_tree_place(&r->context->arena, r->node),
@@ -183,15 +186,17 @@ bool fw_read_expectations(fw_context *context, const fw_point *first, const fw_n
     fw_tree *kept = fw_tree_at(arena, list, FW_LIST);
     for (size_t i = 0; i < count; i++) {
         fw_reading r = {context, first, first->study,
-                     list->kind == FW_LIST ? list->members.items[i].value : list, expectations};
+                        list->kind == FW_LIST ? list->members.items[i].value : list, expectations};
         if (!read_one(&r, measures))
             return false;
         if (r.left_out) {
-            FW_PUSH(arena, expectations->notices,
-                    (fw_remark){.text = fw_format(arena,
-                              "the expectation '%s' is left out, as what is set leaves the sweep "
-                              "without its points",
-                              r.e.quantity)});
+            FW_PUSH(
+                arena, expectations->notices,
+                (fw_remark){.text = fw_format(
+                                arena,
+                                "the expectation '%s' is left out, as what is set leaves the sweep "
+                                "without its points",
+                                r.e.quantity)});
             continue;
         }
         FW_PUSH(arena, expectations->all, r.e);

@@ -12,8 +12,8 @@ enum { FW_RISING, FW_FALLING, FW_LEVEL };
  * can be a series of measurements as well as one figure. */
 typedef struct {
     size_t point;
-    size_t reference;        /* the point whose result divides this one's, or FW_NONE */
-    double value, low, high; /* as written, before the tolerance; NAN where there is none */
+    size_t reference;             /* the point whose result divides this one's, or FW_NONE */
+    double value, low, high;      /* as written, before the tolerance; NAN where there is none */
     const fw_log_point *measured; /* that gives the value, if a log does */
     bool of_sizes;                /* its result is in the point's table of sizes */
     size_t row;                   /* there, or FW_NONE; known once it is judged */

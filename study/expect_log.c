@@ -39,7 +39,8 @@ static bool fits(const fw_measured *m, const char *benchmark, const char *wanted
            strcasecmp(m->name, wanted ? wanted : benchmark) == 0;
 }
 
-static bool parse_once(fw_context *context, const fw_file *file, fw_parsed_logs *logs, fw_log *log) {
+static bool parse_once(fw_context *context, const fw_file *file, fw_parsed_logs *logs,
+                       fw_log *log) {
     for (size_t i = 0; i < logs->count; i++)
         if (logs->items[i].text == file->text) {
             *log = logs->items[i].log;
@@ -97,7 +98,8 @@ static bool gather_sizes(fw_context *context, fw_study *study, fw_subject *subje
             !parse_once(context, &file, &logs, &log))
             return false;
         for (const fw_measured *m = log.items; m < log.items + log.count; m++)
-            if (fits(m, subject->benchmark, wanted && !is_named(wanted, "auto") ? wanted->text : NULL))
+            if (fits(m, subject->benchmark,
+                     wanted && !is_named(wanted, "auto") ? wanted->text : NULL))
                 for (size_t k = 0; k < m->count; k++)
                     if (is_selected(arena, condition, m->points[k].bytes))
                         FW_PUSH(arena, subject->sizes, m->points[k].bytes);
@@ -151,7 +153,8 @@ void fw_note_subject(fw_arena *arena, const fw_point *point, fw_expectations *ex
         FW_PUSH(arena, s.sizes, size && strcmp(s.benchmark, "barrier") != 0 ? size->number : 0);
     for (size_t i = 0; sizes && i < sizes->members.count; i++)
         FW_PUSH(arena, s.sizes, sizes->members.items[i].value->number);
-    fw_list usual = s.sizes.count ? (fw_list){0} : fw_default_sizes(arena, &point->machine.platform);
+    fw_list usual =
+        s.sizes.count ? (fw_list){0} : fw_default_sizes(arena, &point->machine.platform);
     for (size_t i = 0; i < usual.count; i++)
         FW_PUSH(arena, s.sizes, (double)((const int64_t *)usual.items)[i]);
     FW_PUSH(arena, expectations->subjects, s);
@@ -191,7 +194,12 @@ static void match_point(matching *m, fw_target target, fw_targets *targets) {
         return;
     }
     if (!b->ranks && m->met != b)
-        notice(r, fw_format(arena, "%s does not say how many ranks its %s had; see that the workload's are the same", b->path, b->name));
+        notice(
+            r,
+            fw_format(
+                arena,
+                "%s does not say how many ranks its %s had; see that the workload's are the same",
+                b->path, b->name));
     m->met = b;
     if (!r->e.column)
         r->e.column = b->kind == FW_LOG_STREAM ? "rate_MBps" : "time_us";
@@ -222,7 +230,8 @@ static const char *contents(fw_arena *arena, const fw_log *log) {
     fw_text text = {0};
     for (size_t i = 0; i < FW_MIN(log->count, MOST_NAMED); i++)
         fw_append(arena, &text, "%s'%s'%s", i ? ", " : "", log->items[i].name,
-                  described(arena, log->items[i].name, log->items[i].ranks) + strlen(log->items[i].name));
+                  described(arena, log->items[i].name, log->items[i].ranks) +
+                      strlen(log->items[i].name));
     fw_append(arena, &text, "%s", log->count > MOST_NAMED ? " and more" : "");
     return text.items;
 }
@@ -233,19 +242,22 @@ static bool refuse_unfit(const matching *m) {
     const char *name = m->unfit->benchmark;
     const char *wanted = r->settings.benchmark;
     if (!name)
-        return fw_refuse_at(r->context, fw_given(r, "log"),
-                            "a log can be expected only of the workloads ping-pong, comms1, stream, "
-                            "collective and synch1; use one of them");
+        return fw_refuse_at(
+            r->context, fw_given(r, "log"),
+            "a log can be expected only of the workloads ping-pong, comms1, stream, "
+            "collective and synch1; use one of them");
     if (wanted && strncasecmp(wanted, name, FW_MAX(strlen(name), strcspn(wanted, ","))) != 0)
-        return fw_refuse_at(r->context, fw_given(r, "benchmark"),
-                            "the workload is %s, and not %s; change either, or remove this. The log has %s",
-                            name, wanted, contents(arena, &m->log));
+        return fw_refuse_at(
+            r->context, fw_given(r, "benchmark"),
+            "the workload is %s, and not %s; change either, or remove this. The log has %s", name,
+            wanted, contents(arena, &m->log));
     bool is_plain = strcmp(m->log.items->tool, "plain") == 0;
     return fw_refuse_at(
         r->context, fw_given(r, "log"), "the workload is %s, and this log has only %s; %s",
         described(arena, name, m->unfit->ranks), contents(arena, &m->log),
-        is_plain ? fw_format(arena, "if it is of %s, put the title \"# %s\" above its rows", name, name)
-                 : "change the workload's kind, operation or ranks, or name a benchmark");
+        is_plain
+            ? fw_format(arena, "if it is of %s, put the title \"# %s\" above its rows", name, name)
+            : "change the workload's kind, operation or ranks, or name a benchmark");
 }
 
 /* Says what has nothing to be held against, and refuses if that is everything. */
@@ -265,22 +277,27 @@ static bool account_for_gaps(const matching *m) {
                             m->met->name, m->met->count, m->met->points[0].bytes,
                             m->met->points[m->met->count - 1].bytes);
     if (m->unfit)
-        notice(r, fw_format(arena, "%s has no %s, so such points are not judged by it", m->met->path,
-                            m->unfit->benchmark ? described(arena, m->unfit->benchmark, m->unfit->ranks)
-                                                : "benchmark for some of the workloads"));
+        notice(r, fw_format(
+                      arena, "%s has no %s, so such points are not judged by it", m->met->path,
+                      m->unfit->benchmark ? described(arena, m->unfit->benchmark, m->unfit->ranks)
+                                          : "benchmark for some of the workloads"));
     if (m->unmeasured)
-        notice(r, fw_format(arena, "%s has no row for %.0f B%s, so that is not judged", m->met->path,
-                            m->first_unmeasured,
-                            m->unmeasured > 1 ? fw_format(arena, " and %zu more", m->unmeasured - 1) : ""));
+        notice(r, fw_format(arena, "%s has no row for %.0f B%s, so that is not judged",
+                            m->met->path, m->first_unmeasured,
+                            m->unmeasured > 1 ? fw_format(arena, " and %zu more", m->unmeasured - 1)
+                                              : ""));
     return true;
 }
 
 static bool read_options(fw_reading *r) {
     const fw_tree *column = fw_given(r, "column");
     r->e.of_log = true;
-    r->e.column = is_named(column, "time_us") ? "time_us" : is_named(column, "rate_MBps") ? "rate_MBps" : NULL;
+    r->e.column = is_named(column, "time_us")     ? "time_us"
+                  : is_named(column, "rate_MBps") ? "rate_MBps"
+                                                  : NULL;
     if (column && !r->e.column)
-        return fw_refuse_at(r->context, column, "a log gives time_us and rate_MBps; name one of them");
+        return fw_refuse_at(r->context, column,
+                            "a log gives time_us and rate_MBps; name one of them");
     if (r->settings.relative_to->members.count || r->settings.relative_to->text)
         return fw_refuse_at(r->context, fw_given(r, "relative_to"),
                             "a log's figures are not ratios; remove relative_to");

@@ -9,7 +9,8 @@ static const fw_param rows[] = {
     {FW_KEY(fw_expect_settings, quantity, TEXT, "auto"),
      .help = "Its name in the scorecard. Auto is made of the column and `where`."},
     {FW_KEY(fw_expect_settings, column, TEXT, "auto"),
-     .help = "A result column, or one of those that `flitwise check` gives. Only a log has a default: time_us, or rate_MBps for a stream."},
+     .help = "A result column, or one of those that `flitwise check` gives. Only a log has a "
+             "default: time_us, or rate_MBps for a stream."},
     {FW_KEY(fw_expect_settings, where, TREE, "{}"),
      .help = "The points that must meet it: swept keys, each with a value, a list or {from, to}."},
     {FW_KEY(fw_expect_settings, value, TEXT, "auto"),
@@ -24,7 +25,8 @@ static const fw_param rows[] = {
     {FW_KEY(fw_expect_settings, along, TEXT, "auto"),
      .help = "The swept key of a trend. Auto is the last that varies among the points."},
     {FW_KEY(fw_expect_settings, log, FILE, "auto"),
-     .help = "The output of OSU, IMB or NetPIPE, or plain columns, in place of a value. Its medians are expected at each size."},
+     .help = "The output of OSU, IMB or NetPIPE, or plain columns, in place of a value. Its "
+             "medians are expected at each size."},
     {FW_KEY(fw_expect_settings, benchmark, TEXT, "auto"),
      .help = "Which of the log's, such as ping-pong, stream or allreduce. Auto is the workload's."},
     {FW_KEY(fw_expect_settings, tolerance, TEXT, "auto"),
@@ -35,7 +37,8 @@ static const fw_param rows[] = {
     {FW_KEY(fw_expect_settings, scale, NUMBER, "1"), .min = 1e-300, .max = 1e300,
      .help = "Multiplies the column, after `relative_to`."},
     {FW_KEY(fw_expect_settings, source, TEXT, "auto"),
-     .help = "Where the figure comes from, such as a table of the paper. Only a log has a default: its name."},
+     .help = "Where the figure comes from, such as a table of the paper. Only a log has a default: "
+             "its name."},
     {FW_KEY(fw_expect_settings, basis, CHOICE, "auto"),
      .choices = (const char *const[]){"input", "fitted", "predicted", NULL},
      .help = "Input if it only restates parameters, fitted if any was tuned on it, and else "

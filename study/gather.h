@@ -11,9 +11,9 @@ typedef struct {
     FW_VECTOR(fw_table) details; /* those that figures use, each row after its swept keys */
     fw_names failures;           /* of the first few points that failed */
     size_t failed;
-    fw_table scorecard; /* a row for each expectation */
+    fw_table scorecard;  /* a row for each expectation */
     fw_table comparison; /* a row for each size that is expected from a log */
-    fw_names misses;    /* a located sentence for each that is missed */
+    fw_names misses;     /* a located sentence for each that is missed */
 } fw_outcome;
 
 /* The results or a table of details, which is empty if no point has made it; or NULL. */

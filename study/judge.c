@@ -57,7 +57,8 @@ static const char *lack_at(court *c, size_t point, bool of_sizes) {
 static double measure(court *c, const fw_target *target) {
     const fw_expectation *e = c->e;
     if (target->of_sizes)
-        return target->row == FW_NONE ? NAN : e->scale * fw_number_at(c->sizes, target->row, e->column);
+        return target->row == FW_NONE ? NAN
+                                      : e->scale * fw_number_at(c->sizes, target->row, e->column);
     double value = e->scale * cell_of(c, target->point, e->column, e->of_check).number;
     return target->reference == FW_NONE
                ? value
@@ -111,7 +112,8 @@ static verdict judge_numbers(court *c) {
     }
     worst.found = fw_format(&c->context->arena, "%.6g", worst.simulated);
     if (worst.target && worst.target->of_sizes)
-        worst.found = fw_format(&c->context->arena, "%s for %.0f B", worst.found, worst.target->measured->bytes);
+        worst.found = fw_format(&c->context->arena, "%s for %.0f B", worst.found,
+                                worst.target->measured->bytes);
     return worst;
 }
 
@@ -208,7 +210,9 @@ static void compare(court *c, fw_outcome *outcome) {
         double simulated = lack_at(c, t->point, t->of_sizes) ? NAN : measure(c, t);
         bool met = fabs(simulated - t->value) <= fw_slack(e, t->value) + ROUNDING * t->value;
         fw_add_comparison(&c->context->arena, c->survey, e, t, simulated,
-                          met ? "met" : isnan(e->tolerance) && !isnan(simulated) ? "scored" : "missed",
+                          met                                        ? "met"
+                          : isnan(e->tolerance) && !isnan(simulated) ? "scored"
+                                                                     : "missed",
                           &outcome->comparison);
     }
 }

@@ -86,7 +86,8 @@ static fw_expected against_size(fw_arena *arena, const fw_survey *survey, const 
     return expected;
 }
 
-/* Logs give both a time and a rate, whichever is judged. Their curve takes the place of Hockney's. */
+/* Logs give both a time and a rate, whichever is judged. Their curve takes the place of Hockney's.
+ */
 static void add_logs(fw_arena *arena, const fw_survey *survey, const fw_table *table, bool of_sizes,
                      const char *column, fw_expected *expected) {
     double *curve = FW_NEW(arena, double, table->rows.count);
@@ -100,10 +101,12 @@ static void add_logs(fw_arena *arena, const fw_survey *survey, const fw_table *t
             if (t->of_sizes != of_sizes || row == FW_NONE)
                 continue;
             bool is_judged = strcmp(e->column, column) == 0;
-            double slack = is_judged && !isnan(e->tolerance) ? fw_slack(e, t->value) / e->scale : NAN;
+            double slack =
+                is_judged && !isnan(e->tolerance) ? fw_slack(e, t->value) / e->scale : NAN;
             double value = t->value / e->scale;
             curve[row] = value = is_judged ? value : t->measured->bytes / value;
-            FW_PUSH(arena, expected->marks, (fw_mark_at_row){row, value, value - slack, value + slack});
+            FW_PUSH(arena, expected->marks,
+                    (fw_mark_at_row){row, value, value - slack, value + slack});
             expected->curve = curve;
             expected->is_measured = true;
         }

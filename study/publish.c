@@ -29,11 +29,14 @@ static bool write_text(fw_context *context, fw_folder *folder, const char *name,
     return stream;
 }
 
-bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *figure, const fw_table *table, fw_gallery *gallery) {
+bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *figure,
+                     const fw_table *table, fw_gallery *gallery) {
     fw_arena *arena = &context->arena;
     const char *script = fw_figure_script(arena, figure, table);
     if (!script) {
-        fw_notify(context, NULL, "the figure %s is left out, as no point has a value that it can show", figure->name);
+        fw_notify(context, NULL,
+                  "the figure %s is left out, as no point has a value that it can show",
+                  figure->name);
         return true;
     }
     for (const char *const *ending = fw_figure_endings; *ending; ending++)
@@ -47,7 +50,8 @@ static bool write_scripts(fw_context *context, const fw_survey *survey, const fw
     for (size_t i = 0; i < survey->figures.count; i++) {
         fw_figure *figure = &survey->figures.items[i];
         figure->expected = fw_expected_on(&context->arena, survey, outcome, figure);
-        if (!fw_write_figure(context, folder, figure, fw_outcome_table(outcome, figure->table), gallery))
+        if (!fw_write_figure(context, folder, figure, fw_outcome_table(outcome, figure->table),
+                             gallery))
             return false;
     }
     return true;
@@ -102,7 +106,8 @@ bool fw_commit_report(fw_context *context, fw_folder *folder, fw_page *report) {
            (fw_report_write(report, folder->path) || cannot_report(context, folder->path));
 }
 
-bool fw_finish_folder(fw_context *context, fw_folder *folder, fw_page *report, fw_gallery *gallery) {
+bool fw_finish_folder(fw_context *context, fw_folder *folder, fw_page *report,
+                      fw_gallery *gallery) {
     if (!fw_commit_report(context, folder, report))
         return false;
     if (!draw_all(context, folder->path, gallery) || !check_drawn(context, folder->path, gallery)) {

@@ -192,8 +192,8 @@ static const fw_tree *as_section(fw_arena *arena, const fw_tree *place, const fw
     return section;
 }
 
-const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
-                                    const fw_tree *resolved, const fw_tree *expect) {
+const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study, const fw_tree *resolved,
+                                    const fw_tree *expect) {
     const fw_tree *root = study->root;
     const fw_tree *machines = NULL;
     const fw_tree *sets = NULL;

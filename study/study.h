@@ -62,7 +62,7 @@ size_t fw_study_value_index(const fw_study *study, size_t key, size_t point);
 const fw_tree *fw_study_swept_value(const fw_study *study, size_t key, size_t point);
 
 /* A study that needs no other file and gives the same results. `resolved` is its first point. */
-const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study,
-                                    const fw_tree *resolved, const fw_tree *expect);
+const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study, const fw_tree *resolved,
+                                    const fw_tree *expect);
 
 #endif

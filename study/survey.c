@@ -203,7 +203,8 @@ static bool visit_all(fw_context *context, void *argument) {
     if (!fw_read_expectations(context, first, &survey->measures, expected))
         return false;
     fw_survey_pass_on(context, survey, expected->notices.items, expected->notices.count);
-    const fw_tree *alone = fw_study_stand_alone(arena, survey->study, first->resolved, expected->written);
+    const fw_tree *alone =
+        fw_study_stand_alone(arena, survey->study, first->resolved, expected->written);
     survey->resolved = fw_yaml_text(arena, with_inherited(arena, alone, p->inherited), false);
     if (!fw_survey_figures(context, survey, first))
         return false;
