@@ -92,9 +92,10 @@ static meaning meaning_of(const char *name) {
         }
         for (char *c = word; *c; c++)
             *c = (char)tolower((unsigned char)*c);
-        role named = fw_log_among(word, " size sizes length len n msgsize nbytes ")        ? SIZE
-                     : fw_log_among(word, " time times t latency lat rtt trip roundtrip ") ? TIME
-                     : fw_log_among(word, " rate bandwidth bw throughput ")                ? RATE
+        role named = fw_log_among(word, " size sizes length len n msgsize nbytes ") ? SIZE
+                     : fw_log_among(word, " time times t latency lat half rtt trip roundtrip ")
+                         ? TIME
+                     : fw_log_among(word, " rate bandwidth bw throughput ") ? RATE
                                                                             : UNKNOWN;
         round |= fw_log_among(word, " rtt trip roundtrip ");
         half |= fw_log_among(word, " half ");
