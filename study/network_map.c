@@ -58,7 +58,7 @@ static void place_grid(layout *l) {
 static spot grid_arrow(const layout *l, uint32_t link) {
     static const double turns[] = {4, 8, 6, 10, 5, 9, 7, 11, 4.5, 8.5};
     fw_link ends = l->net->links[link];
-    uint32_t port = link - l->net->first_port[ends.from];
+    uint32_t port = (link - l->net->first_port[ends.from]) % l->grid->ports;
     uint32_t axis = 0;
     while (port > l->grid->axes[axis].ports[1])
         axis++;

@@ -7,6 +7,7 @@
 typedef struct {
     fw_list shape;
     bool one_way;
+    int64_t nodes_per_router, parallel_links; /* zero, where there is no such key, is one */
 } grid_params;
 
 typedef struct {
@@ -24,6 +25,10 @@ static const fw_param torus_rows[] = {
     {SHAPE_KEY},
     {FW_KEY(grid_params, one_way, FLAG, "false"),
      .help = "Links lead only towards higher coordinates."},
+    {FW_KEY(grid_params, nodes_per_router, COUNT, "1"), .min = 1, .max = 4096,
+     .help = "With more than one, `shape` counts routers, which the nodes fill in order."},
+    {FW_KEY(grid_params, parallel_links, COUNT, "1"), .min = 1, .max = FW_MOST_HOPS / 4,
+     .help = "Side by side, in place of each link between routers. A packet may take any."},
     {0},
 };
 
@@ -54,19 +59,24 @@ static uint32_t set_axes(fw_grid *grid, const int64_t *shape, size_t dimensions)
     return ports;
 }
 
+static void connect(fw_net *net, const fw_grid *grid, uint32_t router, uint32_t port, uint32_t to) {
+    for (uint32_t set = 0; set < grid->parallel; set++)
+        fw_net_connect(net, router, set * grid->ports + port, to, FW_LINK_LOCAL);
+}
+
 static void wire_router(fw_net *net, fw_grid *grid, uint32_t router) {
-    fw_net_attach(net, router, router);
+    for (uint32_t i = 0; i < grid->nodes_per_router; i++)
+        fw_net_attach(net, router * grid->nodes_per_router + i, router);
     for (const fw_axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++) {
         uint32_t here = router / axis->stride % axis->side;
         uint32_t origin = router - here * axis->stride;
         grid->positions[router] |= (uint64_t)here << axis->shift;
         if (grid->wraps || here + 1 < axis->side)
-            fw_net_connect(net, router, axis->ports[0],
-                           origin + (here + 1) % axis->side * axis->stride, FW_LINK_LOCAL);
+            connect(net, grid, router, axis->ports[0],
+                    origin + (here + 1) % axis->side * axis->stride);
         if (grid->wraps ? !grid->one_way : here > 0)
-            fw_net_connect(net, router, axis->ports[1],
-                           origin + (here + axis->side - 1) % axis->side * axis->stride,
-                           FW_LINK_LOCAL);
+            connect(net, grid, router, axis->ports[1],
+                    origin + (here + axis->side - 1) % axis->side * axis->stride);
     }
 }
 
@@ -76,11 +86,21 @@ static bool build_grid(fw_context *context, const grid_params *params, bool wrap
     fw_grid *grid = FW_NEW(&context->arena, fw_grid, 1);
     grid->wraps = wraps;
     grid->one_way = params->one_way;
-    double nodes = 1;
+    grid->nodes_per_router = (uint32_t)FW_MAX(params->nodes_per_router, 1);
+    grid->parallel = (uint32_t)FW_MAX(params->parallel_links, 1);
+    double routers = 1;
     for (size_t d = 0; d < dimensions; d++)
-        nodes *= (double)shape[d];
-    uint32_t ports = nodes <= FW_MOST_NODES ? set_axes(grid, shape, dimensions) : 0;
-    if (!fw_net_init(context, net, nodes, nodes, ports))
+        routers *= (double)shape[d];
+    grid->ports = routers <= FW_MOST_NODES ? set_axes(grid, shape, dimensions) : 0;
+    /* Adaptive routing may offer every port, and two escapes. */
+    uint32_t most_parallel = FW_MOST_HOPS / (grid->ports + 2);
+    if (grid->parallel > most_parallel)
+        return fw_refuse(
+            context, "machine.topology.parallel_links",
+            "a torus of so many dimensions can have at most %u parallel links; use fewer",
+            most_parallel);
+    if (!fw_net_init(context, net, routers * grid->nodes_per_router, routers,
+                     grid->ports * grid->parallel))
         return false;
     net->layout = grid;
     net->channel_classes += grid->has_long_ring;
@@ -89,6 +109,7 @@ static bool build_grid(fw_context *context, const grid_params *params, bool wrap
         net->shape[d] = (uint32_t)shape[d];
         net->diameter += wraps && !grid->one_way ? net->shape[d] / 2 : net->shape[d] - 1;
     }
+    net->shape[0] *= grid->nodes_per_router;
     grid->positions = FW_NEW(&context->arena, uint64_t, net->routers);
     for (uint32_t router = 0; router < net->routers; router++)
         wire_router(net, grid, router);
@@ -127,7 +148,7 @@ static const void *small_grid(fw_arena *arena, const fw_net *net) {
             shape[count++] = side > 6 ? 6 - side % 2 : side;
     }
     grid_params *params = FW_NEW(arena, grid_params, 1);
-    *params = (grid_params){{shape, count}, grid->one_way};
+    *params = (grid_params){{shape, count}, grid->one_way, 1, FW_MIN(grid->parallel, 2)};
     return params;
 }
 

@@ -10,10 +10,12 @@ typedef struct {
     uint32_t shift, mask; /* of its field in a packed position */
 } fw_axis;
 
-/* The `layout` of a grid's network. Router i has node i. */
+/* The `layout` of a grid's network. Nodes fill the routers in order. */
 typedef struct {
     bool wraps, one_way;
     bool has_long_ring; /* in which a packet can take two links */
+    uint32_t nodes_per_router;
+    uint32_t parallel, ports; /* a router has so many sets of so many ports; axes name the first */
     uint32_t axis_count;
     fw_axis axes[FW_MOST_DIMENSIONS]; /* the dimensions whose side is above 1 */
     uint8_t axis_of_bit[64];

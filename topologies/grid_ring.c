@@ -90,7 +90,7 @@ static bool spiral(const fw_grid *grid, uint32_t count, uint32_t *nodes) {
     return node == 0;
 }
 
-bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes) {
+static bool ring_of_routers(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes) {
     const fw_grid *grid = net->layout;
     if (grid->one_way && count > 1)
         return spiral(grid, count, nodes);
@@ -101,13 +101,22 @@ bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *
     }
     const fw_axis *ring = ring_to_start_from(grid, count);
     const fw_axis *across = ring ? ring : grid->axes;
-    sheet s = {grid, across, across->side, net->nodes / across->side,
-               FW_NEW(arena, uint32_t, net->nodes)};
+    sheet s = {grid, across, across->side, net->routers / across->side,
+               FW_NEW(arena, uint32_t, net->routers)};
     bool closed = find_cycle(&s, count, ring);
     for (uint32_t i = 0, cell = 0; i < count; i++, cell = s.next[cell]) {
         uint32_t x = i % s.width;
         uint32_t along_snake = i / s.width % 2 ? i - x + (s.width - 1 - x) : i;
         nodes[i] = node_at(&s, closed ? cell : along_snake);
     }
+    return closed;
+}
+
+/* It takes all the nodes of a router before it moves on. */
+bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes) {
+    uint32_t each = ((const fw_grid *)net->layout)->nodes_per_router;
+    bool closed = ring_of_routers(arena, net, (count + each - 1) / each, nodes);
+    for (uint32_t i = count; i--;)
+        nodes[i] = nodes[i / each] * each + i % each;
     return closed;
 }

@@ -77,14 +77,25 @@ static inline uint32_t in_dimension_order(const fw_net *net, fw_position at, uin
     return count;
 }
 
+/* Repeats the hops for each further set of parallel links. */
+static inline uint32_t on_every_link(const fw_grid *grid, uint32_t count, fw_hop *hops) {
+    for (uint32_t i = count; i < count * grid->parallel; i++) {
+        hops[i] = hops[i - count];
+        hops[i].port += grid->ports;
+    }
+    return count * grid->parallel;
+}
+
 static uint32_t dimension_order(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
-    return ((const fw_grid *)net->layout)->wraps ? in_dimension_order(net, at, 0, 2, hops)
-                                                 : in_dimension_order(net, at, 0, 1, hops);
+    const fw_grid *grid = net->layout;
+    return grid->wraps ? on_every_link(grid, in_dimension_order(net, at, 0, 2, hops), hops)
+                       : in_dimension_order(net, at, 0, 1, hops);
 }
 
 static uint32_t valiant(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     uint32_t each = ((const fw_grid *)net->layout)->wraps ? 2 : 1;
-    return in_dimension_order(net, at, at.detouring ? 0 : each, 2 * each, hops);
+    uint32_t count = in_dimension_order(net, at, at.detouring ? 0 : each, 2 * each, hops);
+    return on_every_link(net->layout, count, hops);
 }
 
 /* Returns false if the ring has another broken link already. */
@@ -99,7 +110,7 @@ static bool mark_cut(const fw_axis *axis, uint32_t *cuts, uint32_t router) {
 
 static bool go_the_other_way_round(fw_arena *arena, fw_net *net) {
     const fw_grid *grid = net->layout;
-    if (!grid->wraps || grid->one_way)
+    if (!grid->wraps || grid->one_way || grid->parallel > 1)
         return false;
     uint32_t *cuts = FW_NEW(arena, uint32_t, grid->axis_count * net->routers);
     for (uint32_t i = 0; i < grid->axis_count * net->routers; i++)
@@ -153,7 +164,9 @@ static uint32_t adaptive(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_
     uint32_t escapes = grid->has_long_ring ? 2 : 1;
     uint32_t all = fw_first_channels(at.virtual_channels);
     if (at.virtual_channels <= escapes)
-        return every_shortest_hop(grid, at, UP | DOWN, (fw_hop){.virtual_channels = all}, hops);
+        return on_every_link(
+            grid, every_shortest_hop(grid, at, UP | DOWN, (fw_hop){.virtual_channels = all}, hops),
+            hops);
     fw_hop model = {.virtual_channels = all & ~fw_first_channels(escapes), .optional = true};
     uint32_t count = every_shortest_hop(grid, at, UP | DOWN, model, hops);
     stretch s = lowest_stretch(grid, at, difference(grid, at));
@@ -161,7 +174,7 @@ static uint32_t adaptive(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_
         if (s.directions >> downward & 1)
             hops[count++] = (fw_hop){s.axis->ports[downward],
                                      escapes > 1 && dateline_ahead(&s, downward) ? 2 : 1};
-    return count;
+    return on_every_link(grid, count, hops);
 }
 
 const fw_routing fw_dimension_order = {

@@ -21,6 +21,8 @@ static const specimen specimens[] = {
     {"torus", "shape: [3, 4], one_way: true", "links: [[0, 1]]"},
     {"torus", "shape: [6, 4]", "links: [[1, 2]]"},
     {"torus", "shape: [5, 5]", "routers: [12], random_links: 2"},
+    {"torus", "shape: [4, 3], nodes_per_router: 2, parallel_links: 2"},
+    {"torus", "shape: [5], nodes_per_router: 3, parallel_links: 3", "random_links: 2"},
     {"switch", "nodes: 6"},
     {"fat-tree", "nodes: 14, radix: 6"},
     {"fat-tree", "nodes: 29, radix: 6, taper: 2"},

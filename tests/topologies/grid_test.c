@@ -19,6 +19,7 @@ static fw_net build(const shape *s, bool wraps) {
     const struct {
         fw_list shape;
         bool one_way;
+        int64_t nodes_per_router, parallel_links;
     } params = {{s->sides, s->dimensions}};
     assert_true((wraps ? &fw_torus : &fw_mesh)->build(&scratch, &params, &net));
     return net;
@@ -126,7 +127,22 @@ TEST(halfway_round_a_torus_packets_go_both_ways) {
         assert_near(number_in(links, row, "bytes"), 0x1p19, 0.05);
 }
 
-RUN_TESTS(cmocka_unit_test(every_route_arrives_by_a_shortest_path),
+/* Four nodes on each of three routers send to the next router. */
+TEST(parallel_links_share_what_the_nodes_of_a_router_send) {
+    for (int links = 1; links <= 2; links++) {
+        csv table =
+            results_of("machine: {topology: {kind: torus, shape: [3], nodes_per_router: 4},\n"
+                       "          link: {bandwidth: 1 GB/s}}\n"
+                       "workload: {kind: shift, distance: 4, size: 1 MB}\nfidelity: flow\n",
+                       "-q --set machine.topology.parallel_links=%d", links);
+        assert_true(number_in(table, 0, "time_us") >= 0.99 * 4000 / links);
+        assert_true(number_in(table, 0, "time_us") < 1.5 * 4000 / links);
+        assert_int_equal(row_count(parse_csv(load("out/links.csv"))), 2 * 12 + 3 * links);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(parallel_links_share_what_the_nodes_of_a_router_send),
+          cmocka_unit_test(every_route_arrives_by_a_shortest_path),
           cmocka_unit_test(a_ring_of_any_length_follows_neighbours_wherever_it_can),
           cmocka_unit_test(the_default_virtual_channels_drain_under_overload),
           cmocka_unit_test(halfway_round_a_torus_packets_go_both_ways))
