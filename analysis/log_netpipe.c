@@ -83,6 +83,9 @@ static row console_row(const fw_log_line *line, double *pending) {
 }
 
 void fw_log_read_netpipe(fw_log_reader *reader) {
+    static const char *const names[] = {[FW_LOG_PING_PONG] = "ping-pong",
+                                        [FW_LOG_STREAM] = "stream",
+                                        [FW_LOG_OTHER] = "both directions"};
     const fw_log_line *line = &reader->line;
     fw_log_kind announced = FW_LOG_PING_PONG;
     double last = INFINITY;
@@ -105,11 +108,7 @@ void fw_log_read_netpipe(fw_log_reader *reader) {
             continue;
         }
         if (r.bytes < 0.5 * last) {
-            fw_log_table(reader, "NetPIPE", announced,
-                         announced == FW_LOG_PING_PONG ? "ping-pong"
-                         : announced == FW_LOG_STREAM  ? "stream"
-                                                       : "both directions",
-                         2);
+            fw_log_table(reader, "NetPIPE", announced, names[announced], 2);
             announced = FW_LOG_PING_PONG;
         }
         last = r.bytes;

@@ -71,6 +71,13 @@ static meaning unit_of(const char *word) {
                                            : (meaning){0};
 }
 
+static role role_named(const char *word) {
+    return fw_log_among(word, " size sizes length len n msgsize nbytes ")             ? SIZE
+           : fw_log_among(word, " time times t latency lat half rtt trip roundtrip ") ? TIME
+           : fw_log_among(word, " rate bandwidth bw throughput ")                     ? RATE
+                                                                                      : UNKNOWN;
+}
+
 /* What the words of a column's name say. A unit outweighs a name, and a figure a size. */
 static meaning meaning_of(const char *name) {
     char copy[FW_LOG_WIDTH];
@@ -92,11 +99,7 @@ static meaning meaning_of(const char *name) {
         }
         for (char *c = word; *c; c++)
             *c = (char)tolower((unsigned char)*c);
-        role named = fw_log_among(word, " size sizes length len n msgsize nbytes ") ? SIZE
-                     : fw_log_among(word, " time times t latency lat half rtt trip roundtrip ")
-                         ? TIME
-                     : fw_log_among(word, " rate bandwidth bw throughput ") ? RATE
-                                                                            : UNKNOWN;
+        role named = role_named(word);
         round |= fw_log_among(word, " rtt trip roundtrip ");
         half |= fw_log_among(word, " half ");
         extreme |= fw_log_among(word, " min max std stddev sd error ");
@@ -147,14 +150,16 @@ static void split(const char *text, char separator, fields *f) {
     }
 }
 
-/* A number, with any unit of its own. Commas group thousands in a size, or before a point. */
+/* A number, with any unit of its own. Spaces group thousands, and so do commas in a size or before
+ * a point. */
 static fw_log_number read_field(const char *field, bool is_size, meaning *unit) {
     char text[2 * UNIT_SIZE] = {0};
     size_t length = 0;
     for (const char *c = field; *c; c++) {
         if (length + 1 == sizeof text)
             return (fw_log_number){NAN};
-        if (*c != ',' || strspn(c + 1, "0123456789") != 3 || !(is_size || strchr(c, '.')))
+        bool may_group = *c == ' ' || (*c == ',' && (is_size || strchr(c, '.')));
+        if (!may_group || strspn(c + 1, "0123456789") != 3)
             text[length++] = *c;
     }
     const char *rest = NULL;
@@ -205,7 +210,7 @@ static bool choose_columns(plain *p, const fields *names, const fields *row) {
 }
 
 static bool read_heading(plain *p, const fields *row) {
-    const char separators[] = {row->separator == ' ' ? TWO_OR_MORE : row->separator, ',',
+    const char separators[] = {(char)(row->separator == ' ' ? TWO_OR_MORE : row->separator), ',',
                                TWO_OR_MORE, BY_MEANING, ONE_OR_MORE};
     p->columns = row->count;
     for (size_t i = 0; i < sizeof separators; i++) {
@@ -332,7 +337,7 @@ bool fw_log_read_plain(fw_log_reader *reader) {
         if (is_row && row.count == p.columns) {
             if (!read_row(&p, &row))
                 return fw_log_failed_at(reader, line->number);
-        } else if (p.columns && isdigit((unsigned char)*line->text)) {
+        } else if ((p.columns || *p.heading) && isdigit((unsigned char)*line->text)) {
             fw_log_leave_out(reader, line->unended ? FW_ROW_CUT : FW_ROW_UNREADABLE);
         } else if (line->count) {
             read_text(&p);

@@ -92,6 +92,12 @@ void fw_plan_comparison(fw_arena *arena, fw_survey *survey) {
             fw_map_entry(arena, &lines, fw_hash(i + 1, line));
         }
     }
+    /* On a linear axis the small sizes would all seem to agree. */
+    for (size_t i = 0; targets > lines.count && i < survey->figures.count; i++) {
+        fw_figure *usual = &survey->figures.items[i];
+        if (usual->y_scale == FW_EITHER_SCALE && !usual->value && strcmp(usual->y, "time_us") == 0)
+            usual->y_scale = FW_LOGARITHMIC;
+    }
     if (logs > 1)
         FW_PUSH(arena, figure.series, "quantity");
     for (size_t key = 0; key < study->sweep.count; key++)
