@@ -9,7 +9,7 @@
 typedef enum { FW_FORMAT_TABLE, FW_FORMAT_CSV, FW_FORMAT_JSON } fw_output_format;
 
 typedef struct {
-    const char *operand; /* NULL if there is none */
+    const char *operand;         /* NULL if there is none */
     const char *const *operands; /* all, for a command that takes several */
     size_t operand_count;
     fw_names sets;
@@ -27,6 +27,7 @@ typedef struct {
 
 /* Each returns false with the reason in the context. */
 typedef bool fw_command(fw_context *context, fw_invocation *call);
+fw_command fw_command_plan;
 fw_command fw_command_run, fw_command_check, fw_command_plot, fw_command_list, fw_command_example;
 fw_command fw_command_fit, fw_command_calibrate, fw_command_import, fw_command_papers;
 

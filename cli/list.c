@@ -46,7 +46,8 @@ static bool list_everything(fw_context *context, const fw_invocation *call) {
         print_entries(&table, false);
     }
     printf("\n'flitwise list topologies', 'list workloads' and 'list keys' give the keys and their "
-           "defaults.\n'flitwise list schema' gives them as a JSON Schema, for editors.\n");
+           "defaults.\n'flitwise list schema' gives them as a JSON Schema, for editors.\n"
+           "'flitwise list plan' gives the keys of a plan.\n");
     return true;
 }
 

@@ -25,6 +25,7 @@ static const char usage[] =
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
     "  flitwise papers [NAME]   run the papers' studies, and score them against the papers\n"
+    "  flitwise plan PLAN       price and rank networks for a job mix; 'list plan' has the keys\n"
     "  flitwise fit LOG...      t0, r_inf and n_1/2 of a ping-pong by OSU, IMB or NetPIPE\n"
     "  flitwise calibrate LOG... --machine BASE\n"
     "                           print a machine that reproduces that ping-pong\n"
@@ -41,6 +42,8 @@ static const char usage[] =
     "  --shard I/N              run only part I of N, from 1; the last to end writes the results\n"
     "  --slurm [-- OPTION...]   submit the shards as a job array, with these sbatch options\n"
     "  --tasks N                of that array (default: one for each point, up to 32)\n"
+    "Options of plan:\n"
+    "  --set, -o, -j, --fresh and --format, as for run\n"
     "Options of check:\n"
     "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
     "Options of run, check, list, papers and fit:\n"
@@ -82,7 +85,8 @@ static const struct {
     {"run", "mwsojfFSLT", fw_command_run}, {"check", "mwsfd", fw_command_check},
     {"list", "f", fw_command_list},        {"example", "", fw_command_example},
     {"import", "s", fw_command_import},    {"plot", "", fw_command_plot},
-    {"papers", "ojfF", fw_command_papers}, {"fit", "of", fw_command_fit, true}, {"calibrate", "ms", fw_command_calibrate, true},
+    {"papers", "ojfF", fw_command_papers}, {"plan", "sojfF", fw_command_plan},
+    {"fit", "of", fw_command_fit, true},   {"calibrate", "ms", fw_command_calibrate, true},
 };
 
 typedef struct {
@@ -172,7 +176,9 @@ static bool run_command(fw_context *context, command_line *line, const char *nam
                 return fw_refuse(context, NULL, "%s takes no --%s; leave it out", name,
                                  option->name);
         if (line->call.operand_count > 1 && !commands[i].takes_several)
-            return fw_refuse(context, NULL, "'%s' is one word too many; put a value that holds spaces in quotes", line->call.operands[1]);
+            return fw_refuse(context, NULL,
+                             "'%s' is one word too many; put a value that holds spaces in quotes",
+                             line->call.operands[1]);
         return commands[i].run(context, &line->call);
     }
     FW_PUSH(&context->arena, names, NULL);

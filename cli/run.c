@@ -130,6 +130,9 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
     fw_ran ran = {0};
     if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study))
         return false;
+    if (fw_tree_get(study.root, "nodes") && fw_tree_get(study.root, "jobs"))
+        return fw_refuse_at(context, study.root,
+                            "this is a plan and no study; use 'flitwise plan'");
     bool done = fw_run_study(context, call, &study, &ran);
     if (ran.outcome.results.rows.count == 0)
         return done;

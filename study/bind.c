@@ -51,16 +51,14 @@ static bool refuse_unknown(fw_context *context, const fw_tree *key, const fw_par
         remedy = "; to build on another machine, use `base`";
     else if (strchr(key->text, '.'))
         remedy = "; dotted keys are for sweep and --set, so nest it here";
-    return fw_refuse_at(context, key, "unknown key '%s' in %s%s", key->text,
-                        *path ? path : "the study", remedy);
+    return fw_refuse_at(context, key, "unknown key '%s' in %s%s", key->text, path, remedy);
 }
 
 static bool check_keys(fw_context *context, const fw_tree *node, const fw_params *params,
                        const char *path) {
     if (node->kind == FW_LIST || node->text)
         return fw_refuse_at(context, node, "%s must be a map, written KEY: VALUE, with the keys %s",
-                            *path ? path : "a study",
-                            fw_join(&context->arena, key_names(&context->arena, params)));
+                            path, fw_join(&context->arena, key_names(&context->arena, params)));
     for (size_t i = 0; i < node->members.count; i++) {
         const fw_member *member = &node->members.items[i];
         if (has_key(params, member->key->text))
@@ -217,7 +215,8 @@ static const fw_tree *default_of(fw_context *context, const fw_tree *map, const 
 const fw_tree *fw_bind(const fw_binder *binder, const fw_tree *node, const fw_params *params,
                        void *out, const char *path) {
     fw_arena *arena = &binder->context->arena;
-    if (!check_keys(binder->context, node, params, path))
+    const char *whole = binder->whole ? binder->whole : "the study";
+    if (!check_keys(binder->context, node, params, *path ? path : whole))
         return NULL;
     fw_tree *resolved = fw_tree_at(arena, node, FW_MAP);
     for (const fw_param *row = params->rows; row && row->key; row++) {

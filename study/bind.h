@@ -12,6 +12,7 @@ typedef struct {
     const int64_t *flit_bytes;
     bool *used_clock; /* set when a time is given in cycles */
     fw_inputs *inputs;
+    const char *whole; /* what messages call the top of the tree; NULL is "the study" */
 } fw_binder;
 
 /* Returns the resolved tree: every key of the table in order, with its default if it was not

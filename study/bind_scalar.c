@@ -17,6 +17,7 @@ static const char *const examples[] = {
     [FW_PARAM_RATE] = "a rate, such as 300 MB/s or 100 Gbit/s",
     [FW_PARAM_FREQUENCY] = "a frequency, such as 150 MHz",
     [FW_PARAM_SPEED] = "a speed, such as 150 Mflop/s or 2 Mop/s",
+    [FW_PARAM_POWER] = "a power, such as 750 W or 200 kW",
     [FW_PARAM_STREAM] = "the path of a file",
     [FW_PARAM_FLAG] = "true or false",
     [FW_PARAM_CHOICE] = "one name",
@@ -26,7 +27,7 @@ static const char *const examples[] = {
 
 static bool is_real(fw_param_kind kind) {
     return kind == FW_PARAM_NUMBER || kind == FW_PARAM_RATE || kind == FW_PARAM_FREQUENCY ||
-           kind == FW_PARAM_SPEED;
+           kind == FW_PARAM_SPEED || kind == FW_PARAM_POWER;
 }
 
 /* The quantity in the unit of the field, or NAN if it is of another kind. */
@@ -50,6 +51,8 @@ static double convert(const fw_binder *binder, fw_param_kind kind, fw_quantity q
         return quantity.unit == FW_HERTZ ? value : NAN;
     case FW_PARAM_SPEED:
         return quantity.unit == FW_FLOPS_PER_SECOND ? value : NAN;
+    case FW_PARAM_POWER:
+        return quantity.unit == FW_WATTS || quantity.unit == FW_PLAIN ? value : NAN;
     default:
         return quantity.unit == FW_PLAIN ? value : NAN;
     }

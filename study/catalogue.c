@@ -2,6 +2,7 @@
 #include "study/catalogue.h"
 
 #include "study/built_in.h"
+#include "study/plan/settings.h"
 #include "study/settings.h"
 #include "study/suggest.h"
 #include "topologies/topologies.h"
@@ -10,9 +11,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, PAPERS, KEYS, SCHEMA, TOPICS };
-const char *const fw_topics[TOPICS + 1] = {"machines", "topologies", "routings", "workloads",
-                                           "examples", "papers",     "keys",     "schema"};
+enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, PAPERS, KEYS, PLAN, SCHEMA, TOPICS };
+const char *const fw_topics[TOPICS + 1] = {"machines",  "topologies", "routings",
+                                           "workloads", "examples",   "papers",
+                                           "keys",      "plan",       "schema"};
 
 static void add(fw_arena *arena, fw_table *table, const char *name, const char *fallback,
                 const char *help) {
@@ -104,6 +106,9 @@ bool fw_catalogue(fw_context *context, const char *topic, fw_table *table) {
         return true;
     case KEYS:
         add_keys(arena, table, "", &fw_study_params);
+        return true;
+    case PLAN:
+        add_keys(arena, table, "", &fw_plan_params);
         return true;
     default:
         return fw_refuse(context, NULL, "there is no topic '%s'%s", topic,

@@ -22,7 +22,7 @@ bool fw_write_table(fw_context *context, fw_folder *folder, const fw_table *tabl
     return stream;
 }
 
-static bool write_text(fw_context *context, fw_folder *folder, const char *name, const char *text) {
+bool fw_write_text(fw_context *context, fw_folder *folder, const char *name, const char *text) {
     FILE *stream = fw_folder_stream(context, folder, name);
     if (stream)
         fputs(text, stream);
@@ -42,7 +42,7 @@ bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *fi
     for (const char *const *ending = fw_figure_endings; *ending; ending++)
         fw_folder_claim(arena, folder, fw_format(arena, "%s.%s", figure->name, *ending));
     FW_PUSH(arena, gallery->names, figure->name);
-    return write_text(context, folder, fw_format(arena, "%s.gp", figure->name), script);
+    return fw_write_text(context, folder, fw_format(arena, "%s.gp", figure->name), script);
 }
 
 static bool write_scripts(fw_context *context, const fw_survey *survey, const fw_outcome *outcome,
@@ -147,7 +147,7 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
     if (!fw_write_table(context, folder, &outcome->results) ||
         !fw_write_table(context, folder, &outcome->scorecard) ||
         !fw_write_table(context, folder, &outcome->comparison) ||
-        !write_text(context, folder, "study.yaml", survey->resolved) ||
+        !fw_write_text(context, folder, "study.yaml", survey->resolved) ||
         !write_scripts(context, survey, outcome, folder, gallery) ||
         !fw_write_chrome_trace(context, survey, outcome, folder))
         return false;

@@ -21,7 +21,9 @@ bool fw_publish(fw_context *context, const fw_survey *survey, const fw_outcome *
 
 /* Its steps. A table is written as NAME.csv, unless it has no rows. */
 bool fw_write_table(fw_context *context, fw_folder *folder, const fw_table *table);
-bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *figure, const fw_table *table, fw_gallery *gallery);
+bool fw_write_text(fw_context *context, fw_folder *folder, const char *name, const char *text);
+bool fw_write_figure(fw_context *context, fw_folder *folder, const fw_figure *figure,
+                     const fw_table *table, fw_gallery *gallery);
 /* Commits the folder and its report, and draws the gallery's figures into both. */
 bool fw_finish_folder(fw_context *context, fw_folder *folder, fw_page *report, fw_gallery *gallery);
 bool fw_commit_report(fw_context *context, fw_folder *folder, fw_page *report);

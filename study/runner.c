@@ -73,6 +73,8 @@ static bool simulate(fw_context *context, void *argument) {
     } else if (point && fw_point_simulate(context, point, &context->arena, &findings)) {
         fw_point_place_notices(context, point);
     }
+    if (survey->study->condense)
+        survey->study->condense(&context->arena, &findings);
     if (point && point->recording.network && survey->study->points == 1)
         encode_without_map(context, a, *point, findings);
     a->bytes = encode(context, findings);

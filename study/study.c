@@ -105,6 +105,10 @@ static bool read_study(fw_context *context, const fw_tree *root, const char *con
     return fw_study_read_sweep(context, study) && fw_study_take_log_sizes(context, study);
 }
 
+bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_study *study) {
+    return read_study(context, root, NULL, 0, study);
+}
+
 bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study) {
     bool loaded = read_study(context, fw_built_in_parse(context, file), NULL, 0, study);
     study->name = file->name;

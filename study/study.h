@@ -33,6 +33,8 @@ typedef struct {
     fw_bases bases;
     fw_inputs inputs;
     fw_verdicts verdicts;
+    /* Cuts a run's findings down before they are stored. May be NULL. */
+    void (*condense)(fw_arena *arena, fw_findings *findings);
 } fw_study;
 
 /* The part of a path between its last slash and its last dot, as a name for a folder. */
@@ -42,6 +44,8 @@ const char *fw_stem(fw_arena *arena, const char *path);
 bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
                    fw_study *study);
 bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study);
+/* It has no name yet. */
+bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_study *study);
 
 /* The study with its base, its sets and a point's swept values merged in, or NULL if refused.
  * Once it has succeeded for every point, threads may call it, each with its own context. */

@@ -19,6 +19,7 @@ typedef enum {
     FW_PARAM_RATE,      /* double, bytes a second; `unlimited` if `max` is infinite */
     FW_PARAM_FREQUENCY, /* double, hertz */
     FW_PARAM_SPEED,     /* double, operations a second; `unlimited` if `max` is infinite */
+    FW_PARAM_POWER,     /* double, watts, which a bare number is too */
     FW_PARAM_FLAG,      /* bool */
     FW_PARAM_CHOICE,    /* int64_t, an index into `choices` */
     FW_PARAM_TEXT,      /* const char * */

@@ -42,6 +42,7 @@ static const spelling stems[] = {
     {"flop/s", 1, FW_FLOPS_PER_SECOND},
     {"flops", 1, FW_FLOPS_PER_SECOND},
     {"op/s", 1, FW_FLOPS_PER_SECOND},
+    {"W", 1, FW_WATTS},
 };
 
 static const struct {
@@ -66,6 +67,8 @@ static const char *apply_unit(const char *name, fw_quantity *quantity) {
         found = find(stems, FW_COUNT_OF(stems), name + length);
         if (!found)
             continue;
+        if (found->unit == FW_WATTS && name[0] == 'm')
+            return "could mean milliwatts or megawatts; write W, kW or MW";
         quantity->value *= prefixes[i].scale;
         if (found->name[0] == 'B' && name[length] == 'b') {
             if (islower((unsigned char)name[0]))
@@ -109,7 +112,8 @@ const char *fw_quantity_text(fw_arena *arena, fw_quantity quantity) {
     static const char *const names[] = {[FW_PLAIN] = "",         [FW_PICOSECONDS] = " ps",
                                         [FW_CYCLES] = " cycles", [FW_BYTES] = " B",
                                         [FW_FLITS] = " flits",   [FW_BYTES_PER_SECOND] = " B/s",
-                                        [FW_HERTZ] = " Hz",      [FW_FLOPS_PER_SECOND] = " flop/s"};
+                                        [FW_HERTZ] = " Hz",      [FW_FLOPS_PER_SECOND] = " flop/s",
+                                        [FW_WATTS] = " W"};
     return fw_format(arena, "%.15g%s", quantity.value, names[quantity.unit]);
 }
 

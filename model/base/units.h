@@ -14,6 +14,7 @@ typedef enum {
     FW_BYTES_PER_SECOND,
     FW_HERTZ,
     FW_FLOPS_PER_SECOND,
+    FW_WATTS,
 } fw_unit;
 
 typedef struct {

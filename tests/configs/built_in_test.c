@@ -23,6 +23,8 @@ static void assert_no_notice_about_keys(const char *study, outcome run) {
 TEST(every_example_runs_without_a_notice_about_its_keys) {
     for (const char *const *name = fw_built_in_names(ARENA, "examples"); *name; name++) {
         const char *study = shell("flitwise example %s", *name).out;
+        if (strstr(study, "\nprices:"))
+            continue; /* a plan, which plan_test.c tries */
         const char *options = strstr(study, "kind: traffic") ? "--set workload.measure=1us" : "";
         if (strstr(study, "workload.load:") || strstr(study, "load: auto")) {
             save("study.yaml", study);

@@ -6,12 +6,14 @@
 static int validate(const char *files) {
     if (shell(PYTHON " -c 'import jsonschema, yaml'").status != 0)
         skip();
-    save("validate.py", "import json, jsonschema, sys, yaml\n"
-                        "schema = json.load(sys.stdin)\n"
-                        "jsonschema.Draft7Validator.check_schema(schema)\n"
-                        "valid = jsonschema.Draft7Validator(schema).is_valid\n"
-                        "studies = [yaml.safe_load(open(name)) for name in sys.argv[1:]]\n"
-                        "sys.exit(0 if all(map(valid, studies)) else 3)\n");
+    save("validate.py",
+         "import json, jsonschema, sys, yaml\n"
+         "schema = json.load(sys.stdin)\n"
+         "jsonschema.Draft7Validator.check_schema(schema)\n"
+         "valid = jsonschema.Draft7Validator(schema).is_valid\n"
+         "studies = [yaml.safe_load(open(name)) for name in sys.argv[1:]]\n"
+         "studies = [study for study in studies if 'prices' not in study] # no plans\n"
+         "sys.exit(0 if all(map(valid, studies)) else 3)\n");
     return shell("flitwise list schema | " PYTHON " validate.py %s", files).status;
 }
 

@@ -1,0 +1,11 @@
+/* The figure of a plan. */
+#ifndef FW_PLOTS_FRONT_H
+#define FW_PLOTS_FRONT_H
+
+#include "plots/figure.h"
+
+/* Draws a plan's table of designs. Its last row also has the `budget`, which is below zero if there
+ * is none. */
+fw_drawer fw_draw_front;
+
+#endif

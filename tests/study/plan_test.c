@@ -1,0 +1,149 @@
+/* Planning: bills of materials, limits, the verdict and the results folder. */
+#include "tests/support/program.h"
+
+static const char small[] =
+    "machine: {link: {bandwidth: 1 GB/s}, packet: {flit: 256 B, payload: 1 KiB}}\n"
+    "nodes: 30\nradix: 12\nnodes_per_rack: 8\ntapers: [1, 3]\n"
+    "prices: {switch: 1000, adapter: 100, short_cable: 10, long_cable: 50}\n"
+    "power: {switch: 0.1 kW, adapter: 10 W, long_cable: 2}\n"
+    "jobs:\n"
+    "  - {name: a, weight: 3, workload: {kind: shift, ranks: 14, distance: 7, size: 8 KiB}}\n"
+    "  - {name: b, workload: {kind: collective, ranks: 8}}\n";
+
+static outcome plan(const char *options) {
+    save("plan.yaml", small);
+    return shell("flitwise plan plan.yaml -o out --format csv %s", options);
+}
+
+static csv designs_of(const char *options) {
+    outcome run = plan(options);
+    assert_int_equal(run.status, 0);
+    return parse_csv(run.out);
+}
+
+static size_t row_of(csv table, const char *design) {
+    size_t row = 0;
+    while (row < row_count(table) && strcmp(text_in(table, row, "design"), design) != 0)
+        row++;
+    assert_true(row < row_count(table));
+    return row;
+}
+
+/* 64 ports make 42 down and 21 up, and 2,048 nodes need 49 such leaves. */
+TEST(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines) {
+    csv t = designs_of("--set nodes=2048 --set radix=64 --set topologies=fat-tree --set tapers=2 "
+                       "--set 'conditions={neighbours: 0, failures: 0}' --set finalists=0");
+    assert_exactly(number_in(t, 0, "leaves"), 49);
+    assert_exactly(number_in(t, 0, "spines"), 21);
+    assert_exactly(number_in(t, 0, "short_cables"), 2048);
+    assert_exactly(number_in(t, 0, "long_cables"), 49 * 21);
+    assert_exactly(number_in(t, 0, "cost"), 70 * 1000 + 2048 * 110 + 49 * 21 * 50);
+    assert_exactly(number_in(t, 0, "power_kW"), (70 * 100 + 2048 * 10 + 49 * 21 * 2) / 1e3);
+}
+
+TEST(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill) {
+    csv t = designs_of("");
+    assert_true(row_count(t) >= 8);
+    for (size_t row = 0; row < row_count(t); row++) {
+        const char *name = text_in(t, row, "design");
+        outcome check = shell("flitwise check --machine out/%s.yaml --format csv", name);
+        assert_int_equal(check.status, 0);
+        csv graph = parse_csv(check.out);
+        assert_exactly(number_in(t, row, "switches"), number_in(graph, 0, "routers"));
+        assert_exactly(number_in(t, row, "adapters"), 30);
+        assert_exactly(number_in(t, row, "short_cables") + number_in(t, row, "long_cables") - 30,
+                       number_in(graph, 0, "links") / 2);
+        assert_true(number_in(t, row, "ports_used") <= 12);
+    }
+    const char *report = load("out/report.html");
+    assert_contains(report, "Bottlenecks");
+    assert_contains(report, "long cable");
+    assert_contains(load("out/front.gp"), "the front");
+}
+
+TEST(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs) {
+    csv t = designs_of("--set topologies=fat-tree --set 'conditions={random: 0, neighbours: 0, "
+                       "failures: 0}' --set routings.fat_tree=d-mod-k "
+                       "--set 'jobs.0.workload={ranks: 18, distance: 9}'");
+    const char *machine = "machine: out/fat-tree-3to1.yaml\nfidelity: flow\nfigures: []\n";
+    double times[2];
+    const char *jobs[] = {"{kind: shift, ranks: 18, distance: 9, size: 8 KiB}",
+                          "{kind: collective, ranks: 8}"};
+    save("one.yaml", machine);
+    for (size_t i = 0; i < 2; i++)
+        times[i] = number_in(
+            parse_csv(shell("flitwise run one.yaml --format csv --set 'workload=%s'", jobs[i]).out),
+            0, "time_us");
+    size_t tapered = row_of(t, "fat-tree-3to1");
+    assert_near(number_in(t, tapered, "time_us"), pow(times[0], 0.75) * pow(times[1], 0.25), 1e-6);
+    assert_true(number_in(t, row_of(t, "fat-tree-1to1"), "time_us") <
+                number_in(t, tapered, "time_us"));
+    assert_contains(text_in(t, tapered, "bottleneck"), "spine links");
+    assert_int_equal(row_count(parse_csv(load("out/spot_checks.csv"))), 2 * 2);
+}
+
+/* The full tree has 30 long cables and 8 switches, and so meets the budget at (14300 - 11300) / 30.
+ */
+TEST(the_verdict_flips_at_the_price_that_it_names) {
+    const char *options = "--set topologies=fat-tree --set goal=performance --set budget=14300";
+    outcome run = plan(options);
+    assert_string_equal(text_in(parse_csv(run.out), 0, "design"), "fat-tree-1to1");
+    assert_contains(run.err, "above 100, fat-tree-3to1 comes first");
+    run = plan(fw_format(ARENA, "%s --set prices.long_cable=101", options));
+    assert_contains(run.err, "Recommended: fat-tree-3to1");
+    assert_contains(run.err, "Reused: 48 of 48");
+    assert_string_equal(text_in(parse_csv(run.out), 1, "status"), "over budget");
+}
+
+TEST(designs_that_run_a_job_alike_are_too_close_to_call) {
+    assert_contains(plan("--set topologies=fat-tree --set goal=performance "
+                         "--set 'jobs=[{workload: ping-pong}]'")
+                        .err,
+                    "too close to call");
+}
+
+TEST(an_impossible_plan_names_its_limit_and_what_comes_nearest) {
+    static const char *const cases[][2] = {
+        {"--set budget=100", "over the budget of 100"},
+        {"--set power.limit=1W", "over the power limit of 0.001 kW"},
+        /* Three levels of k ports join k^3 / 4 nodes. */
+        {"--set radix=4 --set tapers=1", "needs a radix of 6"}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        outcome run = plan(fw_format(ARENA, "--set topologies=fat-tree %s", cases[i][0]));
+        assert_int_equal(run.status, 1);
+        assert_contains(run.err, cases[i][1]);
+        assert_contains(run.err, "The nearest is fat-tree-");
+    }
+}
+
+TEST(bad_input_is_refused_at_its_place) {
+    static const char *const cases[][2] = {
+        {"--set budgte=1", "unknown key 'budgte' in the plan; did you mean 'budget'?"},
+        {"--set jobs.0.workload=traffic", "gives no time_us"},
+        {"--set nodes=10", "plan.yaml:9:"},
+        {"--set routings.torus=ugal", "--set routings.torus=ugal: a torus has no routing"},
+        {"--set 'sweep.seed=[1, 2]'", "takes no sweep"}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        outcome run = plan(cases[i][0]);
+        assert_int_equal(run.status, 2);
+        assert_contains(run.err, cases[i][1]);
+    }
+    assert_contains(shell("flitwise run plan.yaml").err, "use 'flitwise plan'");
+}
+
+/* A budget of nothing ends it once every design is built and every job is checked. */
+TEST(the_example_is_a_sound_plan) {
+    outcome run = shell("flitwise example plan | flitwise plan - --set budget=0");
+    assert_int_equal(run.status, 1);
+    assert_lacks(run.err, "notice");
+    assert_contains(run.err, "The nearest is");
+}
+
+RUN_TESTS(cmocka_unit_test(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines),
+          cmocka_unit_test(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill),
+          cmocka_unit_test(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs),
+          cmocka_unit_test(the_verdict_flips_at_the_price_that_it_names),
+          cmocka_unit_test(designs_that_run_a_job_alike_are_too_close_to_call),
+          cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
+          cmocka_unit_test(bad_input_is_refused_at_its_place),
+          cmocka_unit_test(the_example_is_a_sound_plan))
