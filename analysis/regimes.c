@@ -6,11 +6,12 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-enum { MOST_CUTS = 160, FEWEST_SAMPLES = 3, SUSPECTS = 8, MOST_OUTLIERS = 32 };
+enum { MOST_CUTS = 160, FEWEST_SAMPLES = 3, PARAMETERS = 3, SUSPECTS = 8, MOST_OUTLIERS = 32 };
 
 /* No measurement is trusted to better than this, so no line is spent on less. */
 #define NOISE 0.01
-/* A sample is an outlier if it is this far from the lines that its neighbours give. */
+/* A sample is an outlier if it is this far both from its neighbours and from the lines that the
+ * rest give. */
 #define FAR 0.15
 /* Sizes that are closer than this factor give no slope. */
 #define LEAST_SPAN 1.4
@@ -75,7 +76,7 @@ static void fit_line(const problem *p, fw_line_fit *line) {
     line->us_per_byte_ci = scale * sqrt(s.w);
 }
 
-/* Writes the lines, and returns their squared error. */
+/* Writes the lines, and returns the criterion, which is less for a better fit. */
 static double segment(const problem *p, fw_regimes *out) {
     size_t last = p->cut_count;
     double best[FW_MOST_REGIMES + 1][MOST_CUTS + 1]; /* with so many lines, up to a cut */
@@ -105,7 +106,8 @@ static double segment(const problem *p, fw_regimes *out) {
     double least = INFINITY;
     out->count = 1;
     for (size_t k = 1; k <= FW_MOST_REGIMES; k++) {
-        double criterion = n * log(best[k][last] / n + NOISE * NOISE) + 3 * (double)k * log(n);
+        double criterion =
+            n * log(best[k][last] / n + NOISE * NOISE) + PARAMETERS * (double)k * log(n);
         if (criterion < least) {
             least = criterion;
             out->count = k;
@@ -115,7 +117,7 @@ static double segment(const problem *p, fw_regimes *out) {
         out->lines[k - 1] = (fw_line_fit){p->cuts[start[k][to]], p->cuts[to]};
         fit_line(p, &out->lines[k - 1]);
     }
-    return best[out->count][last];
+    return least;
 }
 
 static double time_on(const problem *p, const fw_line_fit *line, size_t i) {
@@ -137,24 +139,33 @@ static void evaluate(const problem *p, fw_regimes *fit) {
             fit->fitted_us[i] = time_on(p, line, i);
 }
 
-/* Tries the samples that fit worst, and leaves out the one without which the rest fit best. */
-static bool drop_outlier(problem *p, fw_regimes *fit, double *error, double *misses) {
+/* How far a sample is from the line between its neighbours. */
+static double roughness(fw_samples s, size_t i) {
+    if (i == 0)
+        return fabs(log(s.times_us[0] / s.times_us[1]));
+    double share = (s.bytes[i] - s.bytes[i - 1]) / (s.bytes[i + 1] - s.bytes[i - 1]);
+    return fabs(log(((1 - share) * s.times_us[i - 1] + share * s.times_us[i + 1]) / s.times_us[i]));
+}
+
+/* Tries the roughest samples, and leaves out the one without which the rest fit best. */
+static bool drop_outlier(problem *p, fw_regimes *fit, double *criterion, double *misses) {
     size_t count = p->samples.count;
     bool *is_outlier = p->is_outlier;
     for (size_t i = 0; i < count; i++)
         misses[i] = i + 1 == count || is_outlier[i] || is_outlier[i + 1] || (i && is_outlier[i - 1])
-                        ? -1
-                        : fabs(log(fit->fitted_us[i] / p->samples.times_us[i]));
+                        ? 0
+                        : roughness(p->samples, i);
     size_t suspects[SUSPECTS];
     gsl_sort_largest_index(suspects, FW_MIN(SUSPECTS, count), misses, 1, count);
     size_t chosen = count;
-    for (size_t k = 0; k < FW_MIN(SUSPECTS, count) && misses[suspects[k]] > FAR / 3; k++) {
+    double best = *criterion - log((double)count); /* it costs one parameter */
+    for (size_t k = 0; k < FW_MIN(SUSPECTS, count) && misses[suspects[k]] > log(1 + FAR); k++) {
         fw_regimes without = *fit;
         is_outlier[suspects[k]] = true;
         double left = segment(p, &without);
         is_outlier[suspects[k]] = false;
-        if (left < *error && distance(p, &without, suspects[k]) > log(1 + FAR)) {
-            *error = left;
+        if (left < best && distance(p, &without, suspects[k]) > log(1 + FAR)) {
+            *criterion = best = left;
             *fit = without;
             chosen = suspects[k];
         }
@@ -171,12 +182,12 @@ fw_regimes fw_fit_regimes(fw_arena *arena, fw_samples samples) {
         p.cuts[cut] = cut * count / p.cut_count;
     fw_regimes fit = {.is_outlier = p.is_outlier, FW_NEW(arena, double, count)};
     double *misses = FW_NEW(arena, double, count);
-    double error = segment(&p, &fit);
-    evaluate(&p, &fit);
+    double criterion = segment(&p, &fit);
     for (size_t dropped = 0;
-         dropped < FW_MIN(count / 5, MOST_OUTLIERS) && drop_outlier(&p, &fit, &error, misses);
+         dropped < FW_MIN(count / 5, MOST_OUTLIERS) && drop_outlier(&p, &fit, &criterion, misses);
          dropped++)
-        evaluate(&p, &fit);
+        continue;
+    evaluate(&p, &fit);
     return fit;
 }
 
