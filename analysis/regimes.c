@@ -76,14 +76,17 @@ static void fit_line(const problem *p, fw_line_fit *line) {
     line->us_per_byte_ci = scale * sqrt(s.w);
 }
 
-/* Writes the lines, and returns the criterion, which is less for a better fit. */
-static double segment(const problem *p, fw_regimes *out) {
+/* With so many lines up to a cut: the least squared error, and the cut at which the last starts. */
+typedef struct {
+    double best[FW_MOST_REGIMES + 1][MOST_CUTS + 1];
+    size_t start[FW_MOST_REGIMES + 1][MOST_CUTS + 1];
+} tableau;
+
+static void tabulate(const problem *p, tableau *t) {
     size_t last = p->cut_count;
-    double best[FW_MOST_REGIMES + 1][MOST_CUTS + 1]; /* with so many lines, up to a cut */
-    size_t start[FW_MOST_REGIMES + 1][MOST_CUTS + 1] = {0};
     for (size_t k = 0; k <= FW_MOST_REGIMES; k++)
         for (size_t cut = 0; cut <= MOST_CUTS; cut++)
-            best[k][cut] = k || cut ? INFINITY : 0;
+            t->best[k][cut] = k || cut ? INFINITY : 0;
     for (size_t from = 0; from < last; from++) {
         sums s = {0};
         for (size_t to = from + 1; to <= last; to++) {
@@ -95,26 +98,33 @@ static double segment(const problem *p, fw_regimes *out) {
                 continue;
             double error = solve(&s, &(fw_line_fit){0});
             for (size_t k = 0; k < FW_MOST_REGIMES; k++) {
-                if (best[k][from] + error < best[k + 1][to]) {
-                    best[k + 1][to] = best[k][from] + error;
-                    start[k + 1][to] = from;
+                if (t->best[k][from] + error < t->best[k + 1][to]) {
+                    t->best[k + 1][to] = t->best[k][from] + error;
+                    t->start[k + 1][to] = from;
                 }
             }
         }
     }
+}
+
+/* Writes the lines, and returns the criterion, which is less for a better fit. */
+static double segment(const problem *p, fw_regimes *out) {
+    size_t last = p->cut_count;
+    tableau *t = &(tableau){0};
+    tabulate(p, t);
     double n = (double)p->samples.count;
     double least = INFINITY;
     out->count = 1;
     for (size_t k = 1; k <= FW_MOST_REGIMES; k++) {
         double criterion =
-            n * log(best[k][last] / n + NOISE * NOISE) + PARAMETERS * (double)k * log(n);
+            n * log(t->best[k][last] / n + NOISE * NOISE) + PARAMETERS * (double)k * log(n);
         if (criterion < least) {
             least = criterion;
             out->count = k;
         }
     }
-    for (size_t k = out->count, to = last; k; to = start[k--][to]) {
-        out->lines[k - 1] = (fw_line_fit){p->cuts[start[k][to]], p->cuts[to]};
+    for (size_t k = out->count, to = last; k; to = t->start[k--][to]) {
+        out->lines[k - 1] = (fw_line_fit){p->cuts[t->start[k][to]], p->cuts[to]};
         fit_line(p, &out->lines[k - 1]);
     }
     return least;
@@ -158,7 +168,7 @@ static bool drop_outlier(problem *p, fw_regimes *fit, double *criterion, double 
     size_t suspects[SUSPECTS];
     gsl_sort_largest_index(suspects, FW_MIN(SUSPECTS, count), misses, 1, count);
     size_t chosen = count;
-    double best = *criterion - log((double)count); /* it costs one parameter */
+    double best = *criterion - 2 * log((double)count); /* for its place and its value */
     for (size_t k = 0; k < FW_MIN(SUSPECTS, count) && misses[suspects[k]] > log(1 + FAR); k++) {
         fw_regimes without = *fit;
         is_outlier[suspects[k]] = true;

@@ -27,14 +27,13 @@ static fw_cell percent(double number) {
     return fw_cell_estimate(round(100 * number) / 100 + 0);
 }
 
-static void add_details(fw_arena *arena, const char *name, const fw_path_fit *fit,
-                        fw_fit_tables *tables) {
+static void add_details(fw_arena *arena, const fw_path_fit *fit, fw_fit_tables *tables) {
     fw_samples s = fit->samples;
     for (size_t k = 0; k < fit->regimes.count; k++) {
         const fw_line_fit *line = &fit->regimes.lines[k];
         double rate = line->us_per_byte_ci > line->us_per_byte ? NAN : 1 / line->us_per_byte;
         add_row(arena, &tables->regimes,
-                (const entry[]){{"benchmark", fw_cell_text(name)},
+                (const entry[]){{"benchmark", fw_cell_text(fit->name)},
                                 {"from_bytes", fw_cell_exact(s.bytes[line->first])},
                                 {"to_bytes", fw_cell_exact(s.bytes[line->end - 1])},
                                 {"t0_us", measured(line->t0_us)},
@@ -46,7 +45,7 @@ static void add_details(fw_arena *arena, const char *name, const fw_path_fit *fi
             double fitted = fit->regimes.fitted_us[i];
             add_row(arena, &tables->sizes,
                     (const entry[]){
-                        {"benchmark", fw_cell_text(name)},
+                        {"benchmark", fw_cell_text(fit->name)},
                         {"size_bytes", fw_cell_exact(s.bytes[i])},
                         {"regime", fw_cell_exact((double)k + 1)},
                         {"time_us", measured(s.times_us[i])},
@@ -66,7 +65,7 @@ fw_fit_tables fw_tabulate_fit(fw_arena *arena, const fw_measured_path *path) {
     const char *outliers = fw_outlier_sizes(arena, fit->samples, fit->regimes.is_outlier);
     add_row(arena, &tables.results,
             (const entry[]){
-                {"benchmark", fw_cell_text(path->ping_pong.place ? "ping-pong" : "stream")},
+                {"benchmark", fw_cell_text(fit->name)},
                 {"t0_us", measured(fit->model.t0_us)},
                 {"r_inf_MBps", measured(fit->model.r_inf_MBps)},
                 {"n_half_bytes", measured(fit->model.n_half_bytes)},
@@ -77,8 +76,8 @@ fw_fit_tables fw_tabulate_fit(fw_arena *arena, const fw_measured_path *path) {
                 {"stream_MBps", measured(path->stream.place ? path->stream.peak_MBps : NAN)},
                 {"outliers", outliers ? fw_cell_text(outliers) : (fw_cell){0}},
                 {0}});
-    add_details(arena, "ping-pong", &path->ping_pong, &tables);
-    add_details(arena, "stream", &path->stream, &tables);
+    add_details(arena, &path->ping_pong, &tables);
+    add_details(arena, &path->stream, &tables);
     return tables;
 }
 

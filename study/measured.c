@@ -30,14 +30,19 @@ static int by_size_then_time(const void *a, const void *b) {
                                 : (x->time_us > y->time_us) - (x->time_us < y->time_us);
 }
 
+/* One from a device's memory, say, is not merged with one from the host's. */
+static bool is_part_of(const fw_path_fit *fit, const fw_measured *benchmark) {
+    return fit->name && strcmp(fit->name, benchmark->name) == 0;
+}
+
 /* Where several logs have a size, it takes the lower median: noise only ever adds time. */
 static void merge(fw_context *context, const fw_log *log, fw_log_kind kind, fw_path_fit *fit) {
     fw_arena *arena = &context->arena;
     FW_VECTOR(fw_log_point) all = {0};
     for (const fw_measured *b = log->items; b < log->items + log->count; b++) {
         if (b->kind == kind && !fit->place)
-            fit->place = place_of(arena, b);
-        for (size_t i = 0; b->kind == kind && i < b->count; i++)
+            *fit = (fw_path_fit){b->name, place_of(arena, b)};
+        for (size_t i = 0; is_part_of(fit, b) && i < b->count; i++)
             FW_PUSH(arena, all, b->points[i]);
     }
     if (!all.count)
@@ -80,7 +85,7 @@ static bool gives_rate(const fw_path_fit *fit) {
     return fit->samples.count > 1 && share >= (fit->regimes.count > 1 ? 0.75 : 0.5);
 }
 
-static void summarise(fw_context *context, const char *name, fw_path_fit *fit) {
+static void summarise(fw_context *context, fw_path_fit *fit) {
     fw_arena *arena = &context->arena;
     fw_samples samples = fit->samples;
     fw_regimes regimes = fit->regimes = fw_fit_regimes(arena, samples);
@@ -94,15 +99,15 @@ static void summarise(fw_context *context, const char *name, fw_path_fit *fit) {
             fit->peak_MBps = fmax(fit->peak_MBps, samples.bytes[i] / samples.times_us[i]);
     const char *outliers = fw_outlier_sizes(arena, samples, regimes.is_outlier);
     if (outliers)
-        notify(
-            context, fit,
-            fw_format(arena, "the %s has single outliers, which are left out: %s", name, outliers));
+        notify(context, fit,
+               fw_format(arena, "the %s has single outliers, which are left out: %s", fit->name,
+                         outliers));
     if (!gives_rate(fit)) {
         notify(context, fit,
                fw_format(arena,
                          "this %s cannot give r_inf: it stops at %.15g B, where start-up still "
                          "takes much of the time; measure larger messages",
-                         name, samples.bytes[samples.count - 1]));
+                         fit->name, samples.bytes[samples.count - 1]));
         return;
     }
     double *smooth = FW_NEW(arena, double, samples.count);
@@ -166,11 +171,11 @@ bool fw_fit_logs(fw_context *context, const char *const *paths, size_t count,
     fw_text others = {0};
     const char *place = NULL;
     for (const fw_measured *b = log.items; b < log.items + log.count; b++) {
-        if (b->kind == FW_LOG_PING_PONG || b->kind == FW_LOG_STREAM)
+        if (is_part_of(&path->ping_pong, b) || is_part_of(&path->stream, b))
             continue;
         place = place ? place : place_of(arena, b);
         if (!others.count || !strstr(others.items, b->name))
-            fw_append(arena, &others, "%s%s", others.count ? ", " : "", b->name);
+            fw_append(arena, &others, "%s%s", others.count ? "; " : "", b->name);
     }
     if (!path->ping_pong.place && !path->stream.place) {
         fw_set_failure(context, FW_BAD_INPUT, NULL,
@@ -187,11 +192,11 @@ bool fw_fit_logs(fw_context *context, const char *const *paths, size_t count,
     if (!check_sizes(context, &path->ping_pong) || !check_sizes(context, &path->stream))
         return false;
     if (path->ping_pong.place) {
-        summarise(context, "ping-pong", &path->ping_pong);
+        summarise(context, &path->ping_pong);
         doubt_ping_pong(context, &path->ping_pong);
     }
     if (path->stream.place) {
-        summarise(context, "stream", &path->stream);
+        summarise(context, &path->stream);
         path->stream.model.t0_us = NAN;
     }
     return true;

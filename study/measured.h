@@ -8,7 +8,7 @@
 
 /* One benchmark, from all the logs. It has no samples if none of them holds it. */
 typedef struct {
-    const char *place; /* of its first table */
+    const char *name, *place; /* of its first table */
     fw_samples samples;
     fw_regimes regimes;
     fw_hockney model; /* t0 is of the first regime, and r_inf of the last */
