@@ -32,6 +32,11 @@ static bool is_real(fw_param_kind kind) {
 
 /* The quantity in the unit of the field, or NAN if it is of another kind. */
 static double convert(const fw_binder *binder, fw_param_kind kind, fw_quantity quantity) {
+    static const fw_unit only_unit[FW_PARAM_FLAG] = {[FW_PARAM_COUNT] = FW_PLAIN,
+                                                     [FW_PARAM_NUMBER] = FW_PLAIN,
+                                                     [FW_PARAM_RATE] = FW_BYTES_PER_SECOND,
+                                                     [FW_PARAM_FREQUENCY] = FW_HERTZ,
+                                                     [FW_PARAM_SPEED] = FW_FLOPS_PER_SECOND};
     double flit = *binder->flit_bytes ? (double)*binder->flit_bytes : NAN;
     double value = quantity.value;
     bool is_bytes = quantity.unit == FW_BYTES || quantity.unit == FW_PLAIN;
@@ -45,16 +50,10 @@ static double convert(const fw_binder *binder, fw_param_kind kind, fw_quantity q
         return is_bytes ? value : quantity.unit == FW_FLITS ? value * flit : NAN;
     case FW_PARAM_BUFFER:
         return is_bytes ? floor(value / flit) : quantity.unit == FW_FLITS ? value : NAN;
-    case FW_PARAM_RATE:
-        return quantity.unit == FW_BYTES_PER_SECOND ? value : NAN;
-    case FW_PARAM_FREQUENCY:
-        return quantity.unit == FW_HERTZ ? value : NAN;
-    case FW_PARAM_SPEED:
-        return quantity.unit == FW_FLOPS_PER_SECOND ? value : NAN;
     case FW_PARAM_POWER:
         return quantity.unit == FW_WATTS || quantity.unit == FW_PLAIN ? value : NAN;
     default:
-        return quantity.unit == FW_PLAIN ? value : NAN;
+        return quantity.unit == only_unit[kind] ? value : NAN;
     }
 }
 

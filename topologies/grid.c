@@ -27,7 +27,7 @@ static const fw_param torus_rows[] = {
      .help = "Links lead only towards higher coordinates."},
     {FW_KEY(grid_params, nodes_per_router, COUNT, "1"), .min = 1, .max = 4096,
      .help = "With more than one, `shape` counts routers, which the nodes fill in order."},
-    {FW_KEY(grid_params, parallel_links, COUNT, "1"), .min = 1, .max = FW_MOST_HOPS / 4,
+    {FW_KEY(grid_params, parallel_links, COUNT, "1"), .min = 1, .max = 64,
      .help = "Side by side, in place of each link between routers. A packet may take any."},
     {0},
 };

@@ -4,7 +4,7 @@ machine: infiniband-ndr       # or the file that 'flitwise calibrate' makes from
 nodes: 2048
 radix: 64
 nodes_per_rack: 64            # a cable that goes beyond the next rack is long
-budget: 7000000
+budget: 5500000
 prices:                       # illustrative, and nobody's quotation: put in your own
   switch: 20000
   adapter: 1000

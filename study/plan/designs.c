@@ -44,7 +44,13 @@ static const fw_tree *machine_with(const search *s, const char *topology, uint32
 
 typedef enum { ADDED, CANNOT_BE_BUILT, REFUSED } attempt;
 
-/* One with the name, or the family and the bill, of an earlier design adds nothing. */
+/* Two tapers may round to one tree. */
+static bool is_same(const fw_design *a, const fw_design *b) {
+    return strcmp(a->name, b->name) == 0 ||
+           (a->family == FW_FAT_TREES && b->family == FW_FAT_TREES &&
+            a->bill.leaves == b->bill.leaves && a->bill.cables == b->bill.cables);
+}
+
 static attempt try_design(search *s, fw_family family, const char *name, const char *keys,
                           uint32_t slots) {
     fw_arena *arena = &s->context->arena;
@@ -65,12 +71,8 @@ static attempt try_design(search *s, fw_family family, const char *name, const c
     fw_plan_pass_notices(s->context, plan);
     design.cost = fw_bill_total(&design.bill, &plan->settings.prices);
     design.watts = fw_bill_total(&design.bill, &plan->settings.power);
-    for (const fw_design *d = plan->designs.items;
-         d && d < plan->designs.items + plan->designs.count; d++)
-        if (strcmp(d->name, design.name) == 0 ||
-            (d->family == family && d->bill.leaves == design.bill.leaves &&
-             d->bill.cables == design.bill.cables &&
-             d->bill.parts[FW_SWITCH] == design.bill.parts[FW_SWITCH] && family == FW_FAT_TREES))
+    for (size_t i = 0; i < plan->designs.count; i++)
+        if (is_same(&plan->designs.items[i], &design))
             return ADDED;
     FW_PUSH(arena, plan->designs, design);
     return ADDED;

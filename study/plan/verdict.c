@@ -56,11 +56,18 @@ static double percent(double log_ratio) {
     return 100 * expm1(log_ratio);
 }
 
-static const char *cause_of(fw_arena *arena, const fw_design *design, const fw_timing *timing) {
-    enum { MOSTLY = 50, LITTLE = 25 };
-    if (!(timing->waiting_percent >= MOSTLY) || isnan(timing->busiest_percent))
+/* Among neighbours the percentages are of the whole mix's run, and so understate what one job
+ * meets. If they slow it, that can only be on the links. */
+static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_design *design,
+                            size_t job, size_t condition) {
+    enum { MOSTLY = 50, LITTLE = 25, SLOWED = 5 };
+    const fw_timing *timing = &design->timings[job][condition];
+    bool is_slowed =
+        condition == FW_NEIGHBOURS && plan->settings.conditions[FW_SCATTERED] > 0 &&
+        percent(timing->log_time - design->timings[job][FW_SCATTERED].log_time) > SLOWED;
+    if (isnan(timing->busiest_percent) || (!is_slowed && timing->waiting_percent < MOSTLY))
         return "the hosts";
-    if (timing->busiest_percent < LITTLE)
+    if (!is_slowed && timing->busiest_percent < LITTLE)
         return "latency";
     const char *links = timing->busiest_class;
     if (strcmp(links, fw_link_class_name(FW_LINK_LOCAL)) == 0 && design->family != FW_DRAGONFLIES)
@@ -89,7 +96,7 @@ const char *fw_bottleneck(fw_arena *arena, const fw_plan *plan, const fw_design 
         }
     }
     return fw_format(arena, "%s: %s (%s)",
-                     cause_of(arena, design, &design->timings[worst_job][worst_condition]),
+                     cause_of(arena, plan, design, worst_job, worst_condition),
                      plan->jobs.items[worst_job].name, fw_condition_rows[worst_condition].key);
 }
 
