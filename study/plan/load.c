@@ -4,6 +4,7 @@
 #include "study/yaml_text.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const fw_origin planner = {FW_BUILT_IN, "the planner", ""};
 
@@ -52,9 +53,8 @@ static bool is_own(const fw_plan *plan, const fw_tree *node) {
 
 /* Takes out of the machine all that belongs to the network which it had. */
 static bool strip_network(fw_context *context, fw_plan *plan) {
-    static const char *const keys[] = {"topology", "routing",     "cables",
-                                       "faults",   "spare_nodes", "io",
-                                       "reach",    "gateway",     "allow_deadlock"};
+    static const char *const keys[] = {"topology",    "routing", "cables", "faults",
+                                       "spare_nodes", "io",      "reach",  "gateway"};
     fw_arena *arena = &context->arena;
     const fw_tree **machine = &plan->settings.machine;
     if ((*machine)->kind != FW_MAP || fw_cluster_trees(arena, *machine))
@@ -73,6 +73,14 @@ static bool strip_network(fw_context *context, fw_plan *plan) {
                                 .place = fw_tree_place(arena, node)});
         *machine = fw_tree_with(arena, *machine, key, NULL);
     }
+    const fw_tree *rate = fw_tree_follow(arena, *machine, "links.host.bandwidth", NULL);
+    if (!rate || !rate->text || strcasecmp(rate->text, "unlimited") != 0)
+        return true;
+    fw_notify(context, NULL,
+              "a cable joins each node to its switch, so host links have link.bandwidth and are "
+              "not unlimited");
+    *machine = fw_merge(arena, "machine", *machine,
+                        fw_plan_yaml(context, "{links: {host: {bandwidth: auto}}}"));
     return true;
 }
 

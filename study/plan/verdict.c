@@ -141,7 +141,7 @@ static double flip_price(const fw_plan *plan, fw_part part, double end, const fw
 static const char *flip_sentence(fw_arena *arena, const fw_plan *plan, fw_part part) {
     const double *prices = plan->settings.prices.each;
     const char *what = part == FW_LONG_CABLE ? "long" : "short";
-    const double ends[] = {0, DEAREST * gsl_stats_max(prices, 1, FW_NODE)};
+    const double ends[] = {0, DEAREST * fmax(gsl_stats_max(prices, 1, FW_NODE), 1)};
     fw_text text = {0};
     for (size_t up = 0; up < 2; up++) {
         const fw_design *winner = NULL;

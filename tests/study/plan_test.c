@@ -102,6 +102,16 @@ TEST(designs_that_run_a_job_alike_are_too_close_to_call) {
                     "too close to call");
 }
 
+TEST(neighbours_and_failed_links_slow_a_tapered_tree) {
+    csv t = designs_of(
+        "--set topologies=fat-tree --set tapers=3 --set failed_links=2 --set "
+        "jobs.0.workload.ranks=12 --set 'jobs.1.workload={kind: shift, ranks: 18, size: 64 KiB}'");
+    assert_true(number_in(t, 0, "neighbours_us") > number_in(t, 0, "random_us"));
+    assert_true(number_in(t, 0, "failures_us") > number_in(t, 0, "random_us"));
+    outcome run = plan("--set topologies=fat-tree --set failed_links=11");
+    assert_contains(run.err, "fat-tree-3to1 is not ranked");
+}
+
 TEST(an_impossible_plan_names_its_limit_and_what_comes_nearest) {
     static const char *const cases[][2] = {
         {"--set budget=100", "over the budget of 100"},
@@ -122,7 +132,8 @@ TEST(bad_input_is_refused_at_its_place) {
         {"--set jobs.0.workload=traffic", "gives no time_us"},
         {"--set nodes=10", "plan.yaml:9:"},
         {"--set routings.torus=ugal", "--set routings.torus=ugal: a torus has no routing"},
-        {"--set 'sweep.seed=[1, 2]'", "takes no sweep"}};
+        {"--set 'sweep.seed=[1, 2]'", "takes no sweep"},
+        {"--set 'power.limit=5 mW'", "could mean milliwatts"}};
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
         outcome run = plan(cases[i][0]);
         assert_int_equal(run.status, 2);
@@ -144,6 +155,7 @@ RUN_TESTS(cmocka_unit_test(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21
           cmocka_unit_test(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs),
           cmocka_unit_test(the_verdict_flips_at_the_price_that_it_names),
           cmocka_unit_test(designs_that_run_a_job_alike_are_too_close_to_call),
+          cmocka_unit_test(neighbours_and_failed_links_slow_a_tapered_tree),
           cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
           cmocka_unit_test(bad_input_is_refused_at_its_place),
           cmocka_unit_test(the_example_is_a_sound_plan))
