@@ -95,7 +95,7 @@ static bool add_fat_trees(search *s) {
         if (result == REFUSED)
             return false;
         if (result == CANNOT_BE_BUILT)
-            FW_PUSH(arena, s->unbuilt, fw_format(arena, "fat-tree-%s", name));
+            FW_PUSH(arena, s->unbuilt, fw_format(arena, "fat-tree-%gto1", taper));
     }
     return true;
 }
