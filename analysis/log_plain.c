@@ -294,6 +294,12 @@ static bool read_row(plain *p, const fields *row) {
     return true;
 }
 
+/* With a digit, be it one of full width (U+FF10 to U+FF19), which no number is read from. */
+static bool starts_as_row(const char *text) {
+    const unsigned char *c = (const unsigned char *)text;
+    return isdigit(*c) || (c[0] == 0xef && c[1] == 0xbc && c[2] >= 0x90 && c[2] <= 0x99);
+}
+
 /* Between rows, only a line that names both a size and a figure starts a new table. */
 static void read_text(plain *p) {
     const fw_log_line *line = &p->reader->line;
@@ -337,7 +343,7 @@ bool fw_log_read_plain(fw_log_reader *reader) {
         if (is_row && row.count == p.columns) {
             if (!read_row(&p, &row))
                 return fw_log_failed_at(reader, line->number);
-        } else if ((p.columns || *p.heading) && isdigit((unsigned char)*line->text)) {
+        } else if ((p.columns || *p.heading || *line->text & 0x80) && starts_as_row(line->text)) {
             fw_log_leave_out(reader, line->unended ? FW_ROW_CUT : FW_ROW_UNREADABLE);
         } else if (line->count) {
             read_text(&p);

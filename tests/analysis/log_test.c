@@ -174,6 +174,8 @@ TEST(plain_columns_obey_their_heading) {
         {"KiB MB/s\n1 512\n", "stream/2 1024=2 !log:2:1"},
         {"# ping-pong\nsize Gbit/s\n1000 4\n", "ping-pong/2 1000=2"},
         {"bytes;us\n8;n/a\n4 096;3\n", "ping-pong/2 4096=3 !log:2:1"},
+        {"bytes,us\n\uff18,\uff12\n16,3\n", "ping-pong/2 16=3 !log:2:1"},
+        {"\uff18,2\nbytes,us\n16,3\n", "ping-pong/2 16=3 !log:1:1"},
         {"8, 100\n16, 200\n", "ping-pong/2 8=100 16=200"},
         {"# MPI_Allreduce\n8 5\n", "allreduce/0 8=5"},
         {"8 15.25\n16 n/a\n32 17.25\n64 1", "ping-pong/2 8=15.25 32=17.25 !log:4:1 !log:2:1"},
