@@ -65,23 +65,34 @@ static void set_rates(draft *d, double MBps) {
     const fw_fabric_config *fabric = &d->base->machine.fabric;
     double raw = MBps * fw_packet_phits(fabric, fabric->payload) * fabric->phit / fabric->payload /
                  base->link.efficiency;
+    /* Control processors handle every packet, even between neighbours. */
+    bool controlled = base->host.forwarding.by == FW_BY_CONTROL_PROCESSOR;
+    if (controlled && 2 * (double)base->host.forwarding.overhead / FW_US > fabric->payload / MBps) {
+        set(d, "host.forwarding.overhead", "0 ns",
+            "assumed: the base's is too long for the log's rate");
+        change(d,
+               "the base's host.forwarding.overhead cannot sustain the log's rate, and is removed");
+    }
     const struct {
         const char *key;
-        double has, needs;
-    } rates[] = {{"link.bandwidth", base->link.bandwidth, raw},
-                 {"links.local.bandwidth", base->links.local.bandwidth, raw},
-                 {"links.global.bandwidth", base->links.global.bandwidth, raw},
-                 {"host.bus_bandwidth", base->host.bus_bandwidth, 2 * MBps}};
+        double has, least, needs;
+    } rates[] = {{"link.bandwidth", base->link.bandwidth, raw, raw},
+                 {"links.local.bandwidth", base->links.local.bandwidth, raw, raw},
+                 {"links.global.bandwidth", base->links.global.bandwidth, raw, raw},
+                 {"host.bus_bandwidth", base->host.bus_bandwidth, 1.05 * MBps, 2 * MBps},
+                 {"host.buffer.bandwidth", base->host.buffer.bandwidth, MBps, INFINITY},
+                 {"host.forwarding.bandwidth", base->host.forwarding.bandwidth,
+                  controlled ? raw : 0, INFINITY}};
     for (size_t i = 0; i < FW_COUNT_OF(rates); i++) {
-        double least = i + 1 < FW_COUNT_OF(rates) ? raw : 1.05 * MBps;
-        if (rates[i].has == FW_AUTO || rates[i].has / 1e6 >= 0.995 * least)
+        if (rates[i].has == FW_AUTO || rates[i].has / 1e6 >= 0.995 * rates[i].least)
             continue;
         set(d, rates[i].key, rate_text(d, rates[i].needs),
             "fitted: raised, as the log exceeds the base's");
         change(d, fw_format(arena,
                             "the log needs more than the base's %s of %s, which is raised to %s",
                             rates[i].key, fw_rate_text(arena, rates[i].has),
-                            fw_rate_text(arena, 1e6 * rates[i].needs)));
+                            isinf(rates[i].needs) ? "unlimited"
+                                                  : fw_rate_text(arena, 1e6 * rates[i].needs)));
     }
     set(d, "links.host.bandwidth", rate_text(d, raw),
         d->path->stream.peak_MBps > d->path->ping_pong.model.r_inf_MBps
@@ -135,7 +146,8 @@ static void set_latencies(draft *d, double network_us) {
                             "the base's network alone takes %.3g us, which leaves nothing of the "
                             "log's %.3g us, so its delays are shortened",
                             network_us, quickest));
-    } else if (stream->place && base->host.forwarding.by == FW_BY_ROUTER && stream->samples.bytes[0] <= 64) {
+    } else if (stream->place && base->host.forwarding.by == FW_BY_ROUTER &&
+               stream->samples.bytes[0] <= 64) {
         double spare = quickest - network_us -
                        2 * gsl_stats_min(stream->samples.times_us, 1, stream->samples.count);
         fw_time has =
@@ -167,7 +179,9 @@ static size_t first_with_handshake(const fw_regimes *fit, fw_samples s, double h
     const fw_line_fit *lines = fit->lines;
     size_t best = fit->count;
     double most = 0;
-    for (size_t k = fit->count - 1; k && s.bytes[lines[k].first] > SHORTEST_RENDEZVOUS && lines[k].t0_us - handshake_us >= lines[0].t0_us; k--) {
+    for (size_t k = fit->count - 1; k && s.bytes[lines[k].first] > SHORTEST_RENDEZVOUS &&
+                                    lines[k].t0_us - handshake_us >= lines[0].t0_us;
+         k--) {
         double jump = lines[k].t0_us / lines[k - 1].t0_us;
         best = jump > most ? k : best;
         most = fmax(most, jump);
@@ -278,19 +292,24 @@ const char *fw_calibrate(fw_context *context, const fw_measured_path *path, cons
     context->notices.count = notices;
     if (!base || !check_inputs(context, path, base))
         return NULL;
-    fw_overlay_set(arena, &given,
-                   (fw_override_line){"description", "Calibrated on a measured ping-pong"});
     /* A faster wire leaves the regimes more freedom, but makes processors of what may be none. */
     static const double margins[] = {1, 1.1, 1.5, 3};
     double rate = fmax(path->ping_pong.model.r_inf_MBps, path->stream.peak_MBps);
     draft best = {0};
     for (size_t i = 0; i < FW_COUNT_OF(margins) && (!i || badness(&best) > GOOD_ENOUGH); i++) {
         draft d = {context, path, base, fw_overlay_copy(arena, &given)};
+        set(&d, "description", "Calibrated on a measured ping-pong", NULL);
         clear_host(&d);
         if (!speed_up_network(&d, margins[i] * rate) || !fit_hosts(&d))
             return NULL;
         if (!i || badness(&d) < 0.85 * badness(&best))
             best = d;
     }
+    for (size_t i = 0; i < given.count; i++)
+        if (given.items[i].value != best.machine.items[i].value)
+            fw_notify(context, NULL,
+                      "--set machine.%s has no effect, as calibration sets it; change it in the "
+                      "printed file",
+                      given.items[i].key);
     return write_file(context, &best);
 }

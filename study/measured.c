@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SIZES = 100000 };
+enum { MOST_SIZES = 100000, POOR_FIT_PERCENT = 25 };
 
 /* No network adapter is known to answer sooner. */
 #define QUICKEST_NETWORK_US 0.8
@@ -102,6 +102,12 @@ static void summarise(fw_context *context, fw_path_fit *fit) {
         notify(context, fit,
                fw_format(arena, "the %s has single outliers, which are left out: %s", fit->name,
                          outliers));
+    if (fit->misfit.max_percent > POOR_FIT_PERCENT)
+        notify(context, fit,
+               fw_format(arena,
+                         "the regimes miss this %s by up to %.0f%%, so trust them little: its "
+                         "times are noisy, or fall as the size grows",
+                         fit->name, fit->misfit.max_percent));
     if (!gives_rate(fit)) {
         notify(context, fit,
                fw_format(arena,

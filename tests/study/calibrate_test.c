@@ -7,7 +7,9 @@
 
 /* Three protocols. The last has 12,000 MB/s. */
 static double three_regimes(double bytes) {
-    return bytes <= 128 ? 1.1 + bytes / 900 : bytes <= 8192 ? 1.5 + bytes / 3000 : 7 + bytes / 12000;
+    return bytes <= 128    ? 1.1 + bytes / 900
+           : bytes <= 8192 ? 1.5 + bytes / 3000
+                           : 7 + bytes / 12000;
 }
 
 static double one_regime(double bytes) {
@@ -19,12 +21,14 @@ static double in_memory(double bytes) {
 }
 
 /* With noise of up to 1%, and `spike` times as slow at `spike_at`. */
-static void save_log(const char *path, double (*time_us)(double), double largest, double spike_at, double spike) {
+static void save_log(const char *path, double (*time_us)(double), double largest, double spike_at,
+                     double spike) {
     fw_text text = {0};
     fw_append(ARENA, &text, "# OSU MPI Latency Test v5.8\n# Size Latency (us)\n");
     for (int power = 0; ldexp(1, power) <= largest; power++) {
         double bytes = ldexp(1, power);
-        fw_append(ARENA, &text, "%.0f %.3f\n", bytes, time_us(bytes) * (1 + 0.01 * sin(7 * power)) * (bytes == spike_at ? spike : 1));
+        fw_append(ARENA, &text, "%.0f %.3f\n", bytes,
+                  time_us(bytes) * (1 + 0.01 * sin(7 * power)) * (bytes == spike_at ? spike : 1));
     }
     save(path, text.items);
 }
@@ -33,7 +37,8 @@ static void save_stream(const char *path, double gap_us, double MBps) {
     fw_text text = {0};
     fw_append(ARENA, &text, "# OSU MPI Bandwidth Test v5.8\n# Size Bandwidth (MB/s)\n");
     for (int power = 0; power <= 22; power++)
-        fw_append(ARENA, &text, "%.0f %.2f\n", ldexp(1, power), fmin(ldexp(1, power) / gap_us, MBps));
+        fw_append(ARENA, &text, "%.0f %.2f\n", ldexp(1, power),
+                  fmin(ldexp(1, power) / gap_us, MBps));
     save(path, text.items);
 }
 
@@ -99,7 +104,8 @@ TEST(a_streams_rate_is_kept_apart) {
     row = fit("stream", "no ping-pong");
     assert_string_equal(text_in(row, 0, "benchmark"), "stream");
     assert_true(isnan(number_in(row, 0, "t0_us")));
-    assert_contains(shell("flitwise calibrate stream --machine infiniband-hdr").err, "gives no latency");
+    assert_contains(shell("flitwise calibrate stream --machine infiniband-hdr").err,
+                    "gives no latency");
 }
 
 static const char *calibrate(const char *arguments) {
@@ -109,13 +115,17 @@ static const char *calibrate(const char *arguments) {
 }
 
 static void assert_reproduces(double (*time_us)(double), double tolerance) {
-    csv table = results_of("machine: site.yaml\nworkload: ping-pong\nsweep: {workload.size: [1, 100, 1000, 8192, 50000, 1 MiB]}\n", "-q");
+    csv table = results_of("machine: site.yaml\nworkload: ping-pong\nsweep: {workload.size: [1, "
+                           "100, 1000, 8192, 50000, 1 MiB]}\n",
+                           "-q");
     for (size_t row = 0; row < row_count(table); row++)
-        assert_near(number_in(table, row, "time_us"), time_us(number_in(table, row, "workload.size [B]")), tolerance);
+        assert_near(number_in(table, row, "time_us"),
+                    time_us(number_in(table, row, "workload.size [B]")), tolerance);
 }
 
 TEST(a_calibrated_machine_reproduces_the_log_on_any_base) {
-    static const char *const bases[] = {"infiniband-ndr", "slingshot", "tpu-v4", "fast-ethernet-cluster"};
+    static const char *const bases[] = {"infiniband-ndr", "slingshot", "tpu-v4",
+                                        "fast-ethernet-cluster"};
     save_log("log", three_regimes, 1 << 22, 512, 2);
     for (size_t i = 0; i < FW_COUNT_OF(bases); i++) {
         const char *notices = calibrate(fw_format(ARENA, "log --machine %s", bases[i]));
@@ -123,16 +133,46 @@ TEST(a_calibrated_machine_reproduces_the_log_on_any_base) {
         check_contains(notices, "link.bandwidth of", i == 3, __FILE__, __LINE__);
         assert_reproduces(three_regimes, 0.06);
     }
-    assert_string_equal(shell("grep -E '^[ a-z_-]+: *[^ #]|- ' site.yaml | grep -vE '# (fitted|assumed)' | cut -d: -f1").out, "description\n");
+    assert_string_equal(shell("grep -E '^[ a-z_-]+: *[^ #]|- ' site.yaml | grep -vE '# "
+                              "(fitted|assumed)' | cut -d: -f1")
+                            .out,
+                        "description\n");
 }
 
 TEST(a_base_that_is_a_file_and_its_sets_go_with_the_result) {
     save_log("log", one_regime, 1 << 20, 0, 1);
-    save("my base.yaml", "topology: {kind: switch, nodes: 2}\nlink: {bandwidth: 1 GB/s, latency: 1 ms}\n");
-    assert_contains(calibrate("log --machine 'my base.yaml' --set machine.topology.nodes=5"), "delays are shortened");
+    save("my base.yaml",
+         "topology: {kind: switch, nodes: 2}\nlink: {bandwidth: 1 GB/s, latency: 1 ms}\n");
+    assert_contains(calibrate("log --machine 'my base.yaml' --set machine.topology.nodes=5"),
+                    "delays are shortened");
     assert_reproduces(one_regime, 0.02);
-    outcome run = shell("mkdir away && cp site.yaml away && cd away && flitwise check --machine site.yaml --format csv");
+    outcome run = shell("mkdir away && cp site.yaml away && cd away && flitwise check --machine "
+                        "site.yaml --format csv");
     assert_exactly(number_in(parse_csv(run.out), 0, "nodes"), 5);
+}
+
+TEST(a_base_that_forwards_in_software_is_made_fast_enough) {
+    save_log("log", one_regime, 1 << 20, 0, 1);
+    assert_contains(calibrate("log --machine hypercluster"), "host.forwarding.bandwidth");
+    assert_reproduces(one_regime, 0.06);
+}
+
+TEST(a_set_that_calibration_replaces_is_named) {
+    save_log("log", one_regime, 1 << 16, 0, 1);
+    const char *notices =
+        calibrate("log --machine infiniband-hdr --set machine.host.send_overhead=1us --set "
+                  "machine.router.delay=50ns");
+    assert_contains(notices, "machine.host.send_overhead has no effect");
+    assert_lacks(notices, "router.delay");
+}
+
+static double falling(double bytes) {
+    return 50 - bytes / 1e5;
+}
+
+TEST(a_poor_fit_is_noticed) {
+    save_log("log", falling, 1 << 22, 0, 1);
+    fit("log", "the regimes miss this ping-pong");
 }
 
 TEST(a_stream_sets_the_wires_rate_and_the_processors_share) {
@@ -140,7 +180,9 @@ TEST(a_stream_sets_the_wires_rate_and_the_processors_share) {
     save_stream("stream", 0.2, 20000);
     calibrate("log stream --machine infiniband-ndr");
     assert_reproduces(three_regimes, 0.03);
-    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 200}\nsweep: {workload.size: [8, 256 KiB]}\nfidelity: flow\n", "-q");
+    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 200}\nsweep: "
+                           "{workload.size: [8, 256 KiB]}\nfidelity: flow\n",
+                           "-q");
     assert_near(number_in(table, 0, "time_us"), 0.2, 0.1);
     assert_near(number_in(table, 1, "rate_MBps"), 20000, 0.05);
 }
@@ -155,19 +197,38 @@ TEST(real_logs_are_reproduced) {
     static const struct {
         const char *path;
         double least_us, largest, last_us;
-    } logs[] = {{"osu/ib100_a_latency.out", 0.97, 4194304, 346.79}, {"imb/ib100_a_pingpong.out", 0.98, 4194304, 348.15},
-                {"osu/roce25_latency.out", 1.37, 4194304, 1376.96}, {"osu/slingshot_v7.5_latency.out", 2.99, 4194304, 181.46},
-                {"osu/gce_ethernet_latency_flux.out", 31.74, 4194304, 3439.7}, {"osu/lassen_16nodes_20runs.out", 1.16, 4194304, 308.4},
-                {"osu/azure_ib_28pairs_joblog.out", 1.57, 4194304, 176.8}, {"netpipe/np.out", 27.6, 8388611, 13895}};
+    } logs[] = {{"osu/ib100_a_latency.out", 0.97, 4194304, 346.79},
+                {"imb/ib100_a_pingpong.out", 0.98, 4194304, 348.15},
+                {"osu/roce25_latency.out", 1.37, 4194304, 1376.96},
+                {"osu/slingshot_v7.5_latency.out", 2.99, 4194304, 181.46},
+                {"osu/gce_ethernet_latency_flux.out", 31.74, 4194304, 3439.7},
+                {"osu/lassen_16nodes_20runs.out", 1.16, 4194304, 308.4},
+                {"osu/azure_ib_28pairs_joblog.out", 1.57, 4194304, 176.8},
+                {"netpipe/np.out", 27.6, 8388611, 13895}};
     if (!exists(SAMPLES))
         skip();
     for (size_t i = 0; i < FW_COUNT_OF(logs); i++) {
-        const char *notices = calibrate(fw_format(ARENA, SAMPLES "%s --machine infiniband-hdr", logs[i].path));
-        assert_true(percent_after(notices, "machine is within ") <= 4 && percent_after(notices, "on average, and ") <= 15);
-        csv table = results_of("machine: site.yaml\nworkload: ping-pong\n", "-q --set 'sweep.workload.size=[1, %.0f]'", logs[i].largest);
+        const char *notices =
+            calibrate(fw_format(ARENA, SAMPLES "%s --machine infiniband-hdr", logs[i].path));
+        assert_true(percent_after(notices, "machine is within ") <= 4 &&
+                    percent_after(notices, "on average, and ") <= 15);
+        csv table = results_of("machine: site.yaml\nworkload: ping-pong\n",
+                               "-q --set 'sweep.workload.size=[1, %.0f]'", logs[i].largest);
         assert_near(number_in(table, 0, "time_us"), logs[i].least_us, 0.1);
         assert_near(number_in(table, 1, "time_us"), logs[i].last_us, 0.05);
     }
 }
 
-RUN_TESTS(cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last), cmocka_unit_test(noise_earns_no_regime), cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing), cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf), cmocka_unit_test(shared_memory_is_suspected_only_where_it_is), cmocka_unit_test(a_streams_rate_is_kept_apart), cmocka_unit_test(a_calibrated_machine_reproduces_the_log_on_any_base), cmocka_unit_test(a_base_that_is_a_file_and_its_sets_go_with_the_result), cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share), cmocka_unit_test(real_logs_are_reproduced))
+RUN_TESTS(cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last),
+          cmocka_unit_test(noise_earns_no_regime),
+          cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing),
+          cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf),
+          cmocka_unit_test(shared_memory_is_suspected_only_where_it_is),
+          cmocka_unit_test(a_streams_rate_is_kept_apart),
+          cmocka_unit_test(a_calibrated_machine_reproduces_the_log_on_any_base),
+          cmocka_unit_test(a_base_that_is_a_file_and_its_sets_go_with_the_result),
+          cmocka_unit_test(a_base_that_forwards_in_software_is_made_fast_enough),
+          cmocka_unit_test(a_set_that_calibration_replaces_is_named),
+          cmocka_unit_test(a_poor_fit_is_noticed),
+          cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share),
+          cmocka_unit_test(real_logs_are_reproduced))
