@@ -33,7 +33,7 @@ static bool shares_a_node(fw_arena *arena, const fw_point *point) {
     return false;
 }
 
-static void note_idle_keys(fw_context *context, const fw_point *point, bool used_clock) {
+static void note_keys_idle_in_workload(fw_context *context, const fw_point *point) {
     fw_arena *arena = &context->arena;
     const char *without = "traffic is made without the processors";
     for (const fw_param *row = fw_host_params.rows; point->job.traffic.destination && row->key;
@@ -57,6 +57,11 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
             fw_no_effect(context, optional[i].key, "this workload does not use it");
     if (!point->job.traffic.destination && !shares_a_node(arena, point))
         fw_no_effect(context, "machine.host.processors", "this workload uses one on each node");
+}
+
+static void note_idle_keys(fw_context *context, const fw_point *point, bool used_clock) {
+    if (!point->study->lacks_workload)
+        note_keys_idle_in_workload(context, point);
     if (point->settings.fidelity == FW_FLOW) {
         fw_no_effect(context, "machine.router.arbitration", "flows share links fairly");
         if (point->job.traffic.destination)
