@@ -42,6 +42,7 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
     fw_chart_set(&chart, "# Cost, performance, its interval, and rank.\n$designs << END");
     double least = INFINITY;
     double most = 0;
+    bool is_level = true;
     for (size_t row = 0; row < designs->rows.count && !isnan(fw_number_at(designs, row, "rank"));
          row++) {
         double cost = fw_number_at(designs, row, "cost");
@@ -53,6 +54,7 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
         plot_design(&chart, row);
         least = fmin(least, cost);
         most = fmax(most, cost);
+        is_level &= performance == 100 && !fw_number_at(designs, row, "performance_ci_percent");
     }
     if (!front.count)
         return NULL;
@@ -68,6 +70,8 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
         "set xrange [%.9g:%.9g]\nset offsets 0, 0, graph 0.05, graph 0.05",
         fw_quoted(arena, figure->title, false), margin < 0.01 * most ? 2 : 1,
         fmax(least - margin, 0), most + margin);
+    if (is_level)
+        fw_chart_set(&chart, "set yrange [90:110]");
     if (budget >= fmax(least - margin, 0) && budget <= most + margin)
         fw_chart_set(&chart,
                      "set arrow from %.12g, graph 0 to %.12g, graph 1 nohead dashtype 2\n"

@@ -97,14 +97,22 @@ static bool check_weights(fw_context *context, fw_plan *plan) {
     return true;
 }
 
+static void note_stand_ins(fw_context *context, const fw_plan *plan, const char *key,
+                           const fw_part_list *list) {
+    const fw_member *parts = fw_tree_get(plan->resolved, key)->members.items;
+    for (size_t i = 0; i < FW_PARTS; i++)
+        if (fw_is_default(parts[i].value) && list->each[i] > 0)
+            fw_notify(context, NULL, "%s.%s is not given, so an illustrative %s stands in", key,
+                      parts[i].key->text, parts[i].value->text);
+}
+
 static void note_idle_keys(fw_context *context, const fw_plan *plan) {
     const fw_plan_settings *s = &plan->settings;
-    const fw_tree *prices = fw_tree_get(plan->resolved, "prices");
-    for (size_t part = 0; part < FW_NODE; part++)
-        if (fw_is_default(prices->members.items[part].value))
-            fw_notify(context, NULL, "prices.%s is not given, so an illustrative %s stands in",
-                      prices->members.items[part].key->text,
-                      prices->members.items[part].value->text);
+    note_stand_ins(context, plan, "prices", &s->prices);
+    if (s->power.limit != FW_AUTO)
+        note_stand_ins(context, plan, "power", &s->power);
+    if (!s->finalists && !fw_is_default(fw_tree_get(plan->resolved, "spot_check_flits")))
+        fw_notify(context, NULL, "spot_check_flits has no effect, as finalists is 0");
     if (s->failed_links != FW_AUTO && s->conditions[FW_FAILURES] == 0)
         fw_notify(context, NULL, "failed_links has no effect, as conditions.failures is 0");
     bool tried[FW_FAMILIES] = {0};

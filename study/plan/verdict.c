@@ -57,15 +57,17 @@ static double percent(double log_ratio) {
 }
 
 /* Among neighbours the percentages are of the whole mix's run, and so understate what one job
- * meets. If they slow it, that can only be on the links. */
+ * meets. If they slow it, that can only be on the links. Designs have the same hosts, so those
+ * never explain a `loss` to another design. */
 static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_design *design,
-                            size_t job, size_t condition) {
+                            size_t job, size_t condition, double loss) {
     enum { MOSTLY = 50, LITTLE = 25, SLOWED = 5 };
     const fw_timing *timing = &design->timings[job][condition];
     bool is_slowed =
         condition == FW_NEIGHBOURS && plan->settings.conditions[FW_SCATTERED] > 0 &&
         percent(timing->log_time - design->timings[job][FW_SCATTERED].log_time) > SLOWED;
-    if (isnan(timing->busiest_percent) || (!is_slowed && timing->waiting_percent < MOSTLY))
+    if (isnan(timing->busiest_percent) ||
+        (!is_slowed && percent(loss) <= SLOWED && timing->waiting_percent < MOSTLY))
         return "the hosts";
     if (!is_slowed && timing->busiest_percent < LITTLE)
         return "latency";
@@ -81,22 +83,25 @@ const char *fw_bottleneck(fw_arena *arena, const fw_plan *plan, const fw_design 
     size_t worst_job = 0;
     size_t worst_condition = 0;
     double worst = 0;
+    double worst_loss = 0;
     for (size_t job = 0; job < plan->jobs.count; job++) {
         for (size_t c = 0; c < FW_CONDITIONS; c++) {
             double loss = 0;
             for (size_t i = 0; i < plan->designs.count && !plan->designs.items[i].flaw; i++)
                 loss = fmax(loss, design->timings[job][c].log_time -
                                       plan->designs.items[i].timings[job][c].log_time);
-            loss = (loss + 1e-9) * plan->jobs.items[job].share * plan->settings.conditions[c];
-            if (loss <= worst)
+            double weighted =
+                (loss + 1e-9) * plan->jobs.items[job].share * plan->settings.conditions[c];
+            if (weighted <= worst)
                 continue;
-            worst = loss;
+            worst = weighted;
+            worst_loss = loss;
             worst_job = job;
             worst_condition = c;
         }
     }
     return fw_format(arena, "%s: %s (%s)",
-                     cause_of(arena, plan, design, worst_job, worst_condition),
+                     cause_of(arena, plan, design, worst_job, worst_condition, worst_loss),
                      plan->jobs.items[worst_job].name, fw_condition_rows[worst_condition].key);
 }
 

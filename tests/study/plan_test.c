@@ -112,6 +112,35 @@ TEST(neighbours_and_failed_links_slow_a_tapered_tree) {
     assert_contains(run.err, "fat-tree-3to1 is not ranked");
 }
 
+/* Across the spine, the same two hosts take longer than on neighbouring routers of a torus. */
+TEST(the_hosts_are_not_blamed_for_a_loss_to_another_design) {
+    csv t = designs_of("--set machine.base=infiniband-ndr --set nodes=16 --set radix=8 "
+                       "--set 'conditions={packed: 0, neighbours: 0, failures: 0}' "
+                       "--set 'jobs=[{workload: {kind: collective, ranks: 2}}]'");
+    size_t tree = row_of(t, "fat-tree-1to1");
+    assert_true(number_in(t, tree, "performance_percent") < 95);
+    assert_lacks(text_in(t, tree, "bottleneck"), "the hosts");
+}
+
+TEST(stand_ins_and_idle_keys_are_named_and_one_design_is_drawn_without_a_warning) {
+    save("bare.yaml", "machine: {link: {bandwidth: 1 GB/s}}\nnodes: 4\ntopologies: fat-tree\n"
+                      "power: {limit: 9 kW, adapter: 5 W}\nfinalists: 0\nspot_check_flits: 5\n"
+                      "jobs: [{workload: ping-pong}]\n");
+    outcome run = shell("flitwise plan bare.yaml -o bare");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "power.switch is not given, so an illustrative 750 W");
+    assert_lacks(run.err, "power.adapter");
+    assert_contains(run.err, "spot_check_flits has no effect");
+    assert_lacks(run.err, "Warning");
+}
+
+TEST(a_machine_that_is_checked_alone_has_no_idle_host_keys) {
+    save("site.yaml", "base: infiniband-ndr\nhost: {speed: 1 GFlop/s, processors: 2}\n");
+    outcome run = shell("flitwise check --machine site.yaml");
+    assert_int_equal(run.status, 0);
+    assert_lacks(run.err, "no effect");
+}
+
 TEST(an_impossible_plan_names_its_limit_and_what_comes_nearest) {
     static const char *const cases[][2] = {
         {"--set budget=100", "over the budget of 100"},
@@ -150,12 +179,16 @@ TEST(the_example_is_a_sound_plan) {
     assert_contains(run.err, "The nearest is");
 }
 
-RUN_TESTS(cmocka_unit_test(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines),
-          cmocka_unit_test(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill),
-          cmocka_unit_test(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs),
-          cmocka_unit_test(the_verdict_flips_at_the_price_that_it_names),
-          cmocka_unit_test(designs_that_run_a_job_alike_are_too_close_to_call),
-          cmocka_unit_test(neighbours_and_failed_links_slow_a_tapered_tree),
-          cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
-          cmocka_unit_test(bad_input_is_refused_at_its_place),
-          cmocka_unit_test(the_example_is_a_sound_plan))
+RUN_TESTS(
+    cmocka_unit_test(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines),
+    cmocka_unit_test(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill),
+    cmocka_unit_test(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs),
+    cmocka_unit_test(the_verdict_flips_at_the_price_that_it_names),
+    cmocka_unit_test(designs_that_run_a_job_alike_are_too_close_to_call),
+    cmocka_unit_test(neighbours_and_failed_links_slow_a_tapered_tree),
+    cmocka_unit_test(the_hosts_are_not_blamed_for_a_loss_to_another_design),
+    cmocka_unit_test(stand_ins_and_idle_keys_are_named_and_one_design_is_drawn_without_a_warning),
+    cmocka_unit_test(a_machine_that_is_checked_alone_has_no_idle_host_keys),
+    cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
+    cmocka_unit_test(bad_input_is_refused_at_its_place),
+    cmocka_unit_test(the_example_is_a_sound_plan))
