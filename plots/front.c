@@ -54,7 +54,7 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
         plot_design(&chart, row);
         least = fmin(least, cost);
         most = fmax(most, cost);
-        is_level &= performance == 100 && !fw_number_at(designs, row, "performance_ci_percent");
+        is_level &= performance == 100 && fw_number_at(designs, row, "performance_ci_percent") == 0;
     }
     if (!front.count)
         return NULL;

@@ -234,6 +234,11 @@ static bool check_finalists(batch b) {
             fw_notify(b.context, NULL,
                       "the job %s is too large to check at flit fidelity; raise spot_check_flits",
                       plan->jobs.items[job].name);
+        if (workload && ranks < plan->jobs.items[job].ranks)
+            fw_notify(b.context, NULL,
+                      "the job %s is checked at flit fidelity with %u of its %u ranks; raise "
+                      "spot_check_flits for more",
+                      plan->jobs.items[job].name, ranks, plan->jobs.items[job].ranks);
         for (size_t i = 0; workload && i < 2 * finalists; i++)
             add_trial(&b, (trial){&plan->designs.items[i / 2], job, FW_SCATTERED, ranks, i % 2},
                       plan->designs.items[i / 2].machine, workload);

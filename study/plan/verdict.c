@@ -72,6 +72,9 @@ static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_desig
     if (!is_slowed && timing->busiest_percent < LITTLE)
         return "latency";
     const char *links = timing->busiest_class;
+    /* Jobs share no host link, however busy one is. */
+    if (is_slowed && strcmp(links, fw_link_class_name(FW_LINK_HOST)) == 0)
+        return "links shared with other jobs";
     if (strcmp(links, fw_link_class_name(FW_LINK_LOCAL)) == 0 && design->family != FW_DRAGONFLIES)
         links = design->family == FW_TORI ? "torus" : "spine";
     return fw_format(arena, "%s links, %.0f%% busy", links, timing->busiest_percent);
@@ -232,7 +235,8 @@ fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
                       d->name);
     if (gaps.count)
         FW_PUSH(arena, sentences,
-                fw_format(arena, "Flit fidelity changes the time of the mix by %s.", gaps.items));
+                fw_format(arena, "In the spot checks, flit fidelity changes the time by %s.",
+                          gaps.items));
     FW_PUSH(arena, sentences, flip_sentence(arena, plan, FW_LONG_CABLE));
     FW_PUSH(arena, sentences, flip_sentence(arena, plan, FW_SHORT_CABLE));
     return sentences;

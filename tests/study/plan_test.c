@@ -141,6 +141,15 @@ TEST(a_machine_that_is_checked_alone_has_no_idle_host_keys) {
     assert_lacks(run.err, "no effect");
 }
 
+/* Each rank of the shift sends 32 flits of payload. */
+TEST(a_spot_check_with_fewer_ranks_says_so) {
+    assert_contains(
+        plan(
+            "--set topologies=fat-tree --set jobs.0.workload.distance=1 --set spot_check_flits=400")
+            .err,
+        "the job a is checked at flit fidelity with 7 of its 14 ranks");
+}
+
 TEST(an_impossible_plan_names_its_limit_and_what_comes_nearest) {
     static const char *const cases[][2] = {
         {"--set budget=100", "over the budget of 100"},
@@ -189,6 +198,7 @@ RUN_TESTS(
     cmocka_unit_test(the_hosts_are_not_blamed_for_a_loss_to_another_design),
     cmocka_unit_test(stand_ins_and_idle_keys_are_named_and_one_design_is_drawn_without_a_warning),
     cmocka_unit_test(a_machine_that_is_checked_alone_has_no_idle_host_keys),
+    cmocka_unit_test(a_spot_check_with_fewer_ranks_says_so),
     cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
     cmocka_unit_test(bad_input_is_refused_at_its_place),
     cmocka_unit_test(the_example_is_a_sound_plan))
