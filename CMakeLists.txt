@@ -28,11 +28,11 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_library(fw_options INTERFACE)
 target_include_directories(fw_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(fw_options INTERFACE _XOPEN_SOURCE=700 FW_VERSION="${PROJECT_VERSION}")
-# Fused multiply-adds would make results differ between processors.
-target_compile_options(fw_options INTERFACE
-  -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
   -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
   $<$<BOOL:${FLITWISE_WERROR}>:-Werror>)
+# Fused multiply-adds would make results differ between processors.
+target_compile_options(fw_options INTERFACE -ffp-contract=off ${warnings})
 if(FLITWISE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(fw_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
@@ -74,6 +74,9 @@ target_sources(fw_study PRIVATE built_ins.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(flitwise ${cli_sources})
 target_link_libraries(flitwise PRIVATE fw_study)
+
+add_subdirectory(mpi)
+add_dependencies(flitwise flitwise-mpi)
 
 if(FLITWISE_TESTS)
   enable_testing()

@@ -60,6 +60,15 @@ static void print_results(fw_context *context, const fw_invocation *call, const 
     }
 }
 
+static void print_output(fw_context *context, const fw_invocation *call) {
+    FILE *file = fopen(fw_format(&context->arena, "%s/" FW_OUTPUT_FILE, call->folder.path), "rb");
+    char block[BUFSIZ];
+    for (size_t size; file && (size = fread(block, 1, sizeof block, file));)
+        fwrite(block, 1, size, stdout);
+    if (file)
+        fclose(file);
+}
+
 static bool submit(fw_context *context, const fw_invocation *call, const fw_survey *survey) {
     enum { USUAL_TASKS = 32 };
     char *program = FW_NEW(&context->arena, char, PATH_MAX);
@@ -138,6 +147,8 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
         return done;
     /* Even if the disk is full the results are shown, and even if the reader has gone they are
      * kept. */
+    if (done && ran.outcome.has_output && call->format == FW_FORMAT_TABLE)
+        print_output(context, call);
     print_results(context, call, &ran.outcome.results);
     if (call->format == FW_FORMAT_TABLE && ran.outcome.comparison.rows.count) {
         putchar('\n');

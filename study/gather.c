@@ -56,6 +56,21 @@ static bool write_details(gathering *g, const fw_table *detail, size_t first, bo
     return true;
 }
 
+/* What programs printed is no table, but text. */
+static bool write_output(gathering *g, const fw_table *output) {
+    FILE *stream = fw_folder_stream(g->context, g->folder, FW_OUTPUT_FILE);
+    const char *name = fw_survey_point_name(&g->of_run.arena, g->survey, g->point);
+    if (stream && g->survey->runs.count > 1)
+        fprintf(
+            stream, "==> %sseed %lld <==\n", name,
+            (long long)g->survey->runs.items[g->point * g->survey->replications + g->replication]
+                .seed);
+    for (size_t row = 0; stream && row < output->rows.count; row++)
+        fputs(fw_table_get(output, row, 0).text, stream);
+    g->outcome->has_output = true;
+    return stream;
+}
+
 /* Figures show the first replication's. */
 static void keep_details(gathering *g, const fw_table *detail) {
     fw_table *kept = (fw_table *)fw_outcome_table(g->outcome, detail->name);
@@ -89,7 +104,9 @@ static bool take_run(fw_context *own, void *argument) {
     for (size_t i = 0; i < record.findings.details.count; i++) {
         const fw_table *detail = &record.findings.details.items[i];
         keep_details(g, detail);
-        if (detail->rows.count && !write_details(g, detail, 0, several))
+        if (strcmp(detail->name, "output") == 0
+                ? !write_output(g, detail)
+                : detail->rows.count && !write_details(g, detail, 0, several))
             return false;
     }
     return !several || write_details(g, &g->runs, g->replication, true);

@@ -14,7 +14,10 @@ typedef struct {
     fw_table scorecard;  /* a row for each expectation */
     fw_table comparison; /* a row for each size that is expected from a log */
     fw_names misses;     /* a located sentence for each that is missed */
+    bool has_output;     /* of programs, in FW_OUTPUT_FILE */
 } fw_outcome;
+
+#define FW_OUTPUT_FILE "output.txt"
 
 /* The results or a table of details, which is empty if no point has made it; or NULL. */
 const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name);

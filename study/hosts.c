@@ -195,6 +195,8 @@ bool fw_machine_set_hosts(fw_context *context, const fw_machine_settings *settin
     memcpy(platform->rates.kernels, host->nas_speeds, sizeof host->nas_speeds);
     platform->collectives = settings->collectives;
     platform->collectives.tree = settings->barrier_tree;
+    for (size_t i = 0; i < settings->mpi_lacks.count; i++)
+        platform->mpi_lacks |= 1U << ((const int64_t *)settings->mpi_lacks.items)[i];
     platform->reach = (fw_reach_kind)settings->reach;
     note_idle_keys(context, settings);
     if (!check_forwarding(context, machine) || !fw_machine_set_io(context, settings->io, machine))

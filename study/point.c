@@ -47,6 +47,7 @@ static void note_keys_idle_in_workload(fw_context *context, const fw_point *poin
                     {FW_USES_KERNELS, "machine.host.nas_speeds"},
                     {FW_USES_RULES, "machine.collectives"},
                     {FW_USES_TREE, "machine.barrier_tree"},
+                    {FW_USES_MPI, "machine.mpi_lacks"},
                     {FW_USES_COMBINING, "machine.host.combine_bandwidth"},
                     {FW_USES_ONE_SIDED, "machine.host.one_sided_overhead"},
                     {FW_USES_ONE_SIDED, "machine.host.block_transfer"},

@@ -1,6 +1,7 @@
 /* The parameter tables of a study and its machine. */
 #include "study/settings.h"
 
+#include "model/program/wire.h"
 #include "plots/figure.h"
 #include "topologies/topologies.h"
 #include "workloads/workloads.h"
@@ -175,6 +176,8 @@ static const fw_param machine_rows[] = {
      .choices = (const char *const[]){"any", "neighbours", "homogeneous-shifts", NULL},
      .help = "Where a node can send. The last adds to its neighbours any node one step away in "
              "each dimension, if all nodes do the same."},
+    {FW_KEY(fw_machine_settings, mpi_lacks, CHOICE, "[]"), .most = 16, .choices = fw_mpi_part_names,
+     .help = "What its MPI library does not have. A program that uses any of it fails."},
     {FW_KEY(fw_machine_settings, allow_deadlock, FLAG, "false"),
      .help = "Run even a network that can deadlock."},
     {FW_KEY(fw_machine_settings, gateway, COUNT, "0"), .max = UINT32_MAX,

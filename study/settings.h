@@ -89,7 +89,7 @@ typedef struct {
     fw_host_settings host;
     fw_collective_rules collectives;
     fw_barrier_tree barrier_tree;
-    fw_list io;
+    fw_list io, mpi_lacks;
     int64_t reach;
     bool allow_deadlock;
     int64_t gateway;

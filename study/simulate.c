@@ -93,6 +93,19 @@ static bool time_alone(fw_context *context, const fw_point *point, size_t part, 
     return ended;
 }
 
+static void keep_output(fw_arena *keep, const execution *e, fw_findings *findings) {
+    fw_table table = {.name = "output"};
+    for (const fw_program *program = e->programs; program < e->programs + e->count; program++) {
+        const char *text = program->output ? program->output(program->state, keep) : NULL;
+        if (!text)
+            continue;
+        fw_table_add_row(keep, &table);
+        fw_table_set(keep, &table, "text", fw_cell_text(text));
+    }
+    if (table.rows.count)
+        FW_PUSH(keep, findings->details, table);
+}
+
 static bool run_program(fw_context *context, const fw_point *point, fw_recorder *recorder,
                         fw_arena *keep, fw_findings *findings) {
     const fw_job *job = &point->job;
@@ -102,7 +115,9 @@ static bool run_program(fw_context *context, const fw_point *point, fw_recorder 
     for (size_t i = 0; i < job->part_count; i++)
         if (!time_alone(context, point, i, &e.tallies[i].finish_alone))
             return false;
-    if (!execute(context, &e)) {
+    bool ended = execute(context, &e);
+    keep_output(keep, &e, findings);
+    if (!ended) {
         fw_map_network(&context->arena, keep, point, e.fabric, 0, findings);
         return false;
     }

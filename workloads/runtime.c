@@ -125,6 +125,7 @@ static bool step(runtime *r, rank_state *state, fw_time now, fw_operation *out) 
     case FW_OP_COLLECTIVE:
         start_collective(r, state, operation);
         break;
+    case FW_OP_PROBE:
     case FW_OP_COMPUTE:
     case FW_OP_SETTLE:
         *out = state->operations.items[state->done++];
@@ -191,19 +192,24 @@ static void completed(void *self, uint32_t rank, const fw_completion *transfer, 
         fw_progress_completed(r->arena, state->progress, transfer);
         return;
     }
-    state->open.items[transfer->request]--;
-    state->all_open--;
+    if (transfer->kind != FW_OP_PROBE) {
+        state->open.items[transfer->request]--;
+        state->all_open--;
+    }
     state->has_news = true;
     const fw_program *program = state->job->program;
     if (program->completed) {
         fw_completion own = *transfer;
-        own.peer -= state->job->first_rank;
+        own.peer -= own.peer == FW_ANY ? 0 : state->job->first_rank;
         program->completed(program->state, rank - state->job->first_rank, &own, now);
     }
 }
 
 static const char *activity(const void *self, uint32_t rank) {
     const rank_state *state = &((const runtime *)self)->ranks[rank];
+    const fw_program *program = state->job->program;
+    if (program->call)
+        return program->call(program->state, rank - state->job->first_rank);
     return state->in_collective ? fw_collective_names[state->progress->part.collective] : NULL;
 }
 

@@ -5,6 +5,7 @@ topology:
   kind: torus                 # published
   shape: [16, 16, 16]         # assumed; the 4,096 nodes are published
 reach: homogeneous-shifts     # published
+mpi_lacks: [communicators, non-blocking, synchronous-sends, characters, logical-operations, most-collectives] # published
 switching: cut-through        # assumed
 link:
   bandwidth: 200 MB/s         # published, as a byte in each clock
@@ -23,6 +24,8 @@ host:
   receive_overhead: 20 cycles # assumed
   speed: 1.6 Gflop/s          # assumed: a complex multiply and add in each clock
   combine_bandwidth: 1.6 GB/s # assumed: a number in each clock
+  buffer:
+    buffered_send: true       # published: every send is buffered
 collectives:
   barrier: chain              # assumed: an algorithm in which only neighbours talk
   broadcast: chain            # assumed

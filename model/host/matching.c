@@ -172,6 +172,20 @@ void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *
     close_if_idle(matching, pair, key);
 }
 
+const fw_envelope *fw_matching_probe(const fw_matching *matching, uint32_t rank,
+                                     const fw_operation *probe) {
+    fw_envelope wanted = {
+        .destination = rank, .tag = probe->tag, .communicator = probe->communicator};
+    uint32_t source = probe->peer == FW_ANY ? first_sender(matching, &wanted) : probe->peer;
+    uint32_t pair =
+        source == FW_ANY ? FW_NONE : fw_map_get(&matching->pair_of, pair_key(source, rank));
+    uint32_t index =
+        pair == FW_NONE
+            ? FW_NONE
+            : first_fit(matching, &matching->pairs.items[pair].unexpected, &wanted).index;
+    return index == FW_NONE ? NULL : at(matching, index);
+}
+
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out) {
     for (uint32_t rank = 0; rank < ranks; rank++) {
         uint32_t first = matching->mailboxes[rank].from_anyone.first;

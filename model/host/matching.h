@@ -55,6 +55,9 @@ uint32_t fw_matching_wrap(fw_matching *matching, uint32_t rank, const fw_operati
 void fw_matching_send(fw_matching *matching, uint32_t envelope);
 void fw_matching_arrive(fw_matching *matching, uint32_t envelope);
 void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *receive);
+/* The message that such a receive would take at once, or NULL. */
+const fw_envelope *fw_matching_probe(const fw_matching *matching, uint32_t rank,
+                                     const fw_operation *probe);
 /* Writes, for each rank, one of its receives that nothing has matched, or NULL. */
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out);
 

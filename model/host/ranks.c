@@ -111,6 +111,7 @@ static void start(host *h, uint32_t rank, const fw_operation *operation) {
         h->settling++;
         break;
     case FW_OP_RECEIVE:
+    case FW_OP_PROBE:
         fw_transport_start(&h->transport, rank, operation);
         break;
     default:
@@ -209,10 +210,10 @@ static void name_wait(const fw_transport *t, fw_text *text, uint32_t rank,
     else if (receive)
         fw_append(arena, text, " for a message from %s",
                   number_or_any(arena, "rank", receive->source));
+    if (awaited && awaited->communicator < FW_MOST_HANDLES)
+        fw_append(arena, text, " with %s", number_or_any(arena, "tag", awaited->tag));
     if (activity)
         fw_append(arena, text, " in %s", activity);
-    else if (awaited)
-        fw_append(arena, text, " with %s", number_or_any(arena, "tag", awaited->tag));
 }
 
 static bool explain_stall(fw_context *context, const host *h) {

@@ -165,6 +165,32 @@ static void serve(fw_transport *t, uint32_t index) {
                      host_of(t, m->destination)->atomic_time));
 }
 
+static void tell_prober(fw_transport *t, uint32_t rank, const fw_envelope *m) {
+    t->driver->completed(t->driver->state, rank,
+                         m ? &(fw_completion){FW_OP_PROBE, 0, m->source, m->tag, m->bytes, m->data}
+                           : &(fw_completion){FW_OP_PROBE, 0, FW_ANY},
+                         t->now);
+}
+
+static void probe(fw_transport *t, uint32_t rank, const fw_operation *wanted) {
+    const fw_envelope *found = fw_matching_probe(&t->matching, rank, wanted);
+    if (!t->is_probing)
+        t->is_probing = FW_NEW(t->arena, bool, t->driver->ranks);
+    t->is_probing[rank] = !found;
+    tell_prober(t, rank, found);
+}
+
+static void match(fw_transport *t, uint32_t index) {
+    uint32_t rank = at(t, index)->destination;
+    fw_matching_arrive(&t->matching, index);
+    if (t->is_probing && t->is_probing[rank]) {
+        t->is_probing[rank] = false;
+        tell_prober(t, rank, NULL);
+        FW_PUSH(t->arena, t->woken, rank);
+    }
+    pass_on_matched(t);
+}
+
 static void has_arrived(fw_transport *t, uint32_t index) {
     leg ended = at(t, index)->leg;
     if (t->observer && legs[ended].has_data)
@@ -174,8 +200,7 @@ static void has_arrived(fw_transport *t, uint32_t index) {
     if (ended == SIGNAL)
         close_at_source(t, index, FW_OP_SEND);
     if (ended == EAGER || ended == ASK || ended == SIGNAL) {
-        fw_matching_arrive(&t->matching, index);
-        pass_on_matched(t);
+        match(t, index);
     } else if (ended == STREAM) {
         make_ready(t, index);
     } else if (ended == ACKNOWLEDGE || ended == FETCH || ended == ANSWER) {
@@ -207,6 +232,10 @@ static void send(fw_transport *t, uint32_t index, const fw_operation *transfer) 
 }
 
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *transfer) {
+    if (transfer->kind == FW_OP_PROBE) {
+        probe(t, rank, transfer);
+        return;
+    }
     if (transfer->kind == FW_OP_RECEIVE) {
         fw_matching_post(&t->matching, rank, transfer);
         pass_on_matched(t);

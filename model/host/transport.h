@@ -20,6 +20,7 @@ typedef struct {
     fw_heap alarms;                   /* of envelopes whose leg is only a delay */
     fw_buffer_use *buffers;           /* by rank; NULL if all are unlimited */
     fw_time *atomics_free_at;         /* by rank; NULL until it is needed */
+    bool *is_probing;                 /* by rank; NULL until it is needed */
     fw_map words;                     /* that atomic operations act on, each less one */
     const fw_rank_observer *observer; /* may be NULL */
 } fw_transport;

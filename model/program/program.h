@@ -22,6 +22,9 @@ typedef enum {
     /* On the word `communicator` of the peer, which starts at zero: adds `tag` to it, or swaps the
      * two. Open until the old value is here, as the completion's tag. */
     FW_OP_ATOMIC,
+    /* Completes at once, with the first message that a receive would take, or with FW_ANY for the
+     * peer. It then fails once more when any message comes, which ends an idle. */
+    FW_OP_PROBE,
     /* During these the processor takes in messages: */
     FW_OP_WAIT,       /* until the request is complete; with FW_ANY, all of them */
     FW_OP_SLEEP,      /* until `time` */
@@ -79,6 +82,10 @@ typedef struct {
     void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
     /* Why the program cannot have ended properly, or NULL. May itself be NULL. */
     const char *(*fault)(const void *state, fw_arena *arena);
+    /* The call that the rank is in. May be NULL. */
+    const char *(*call)(const void *state, uint32_t rank);
+    /* What the ranks have printed, however the run has ended; or NULL. May itself be NULL. */
+    const char *(*output)(void *state, fw_arena *arena);
 } fw_program;
 
 /* The ranks of all programs as their processors see them, with collectives and waits worked out. */
@@ -90,7 +97,7 @@ typedef struct {
      * at its time or at any sooner moment, and the rank is asked again. */
     bool (*next)(void *state, uint32_t rank, fw_time now, fw_operation *out);
     void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
-    /* The collective that the rank is in, or NULL. */
+    /* The call or the collective that the rank is in, or NULL. */
     const char *(*activity)(const void *state, uint32_t rank);
     /* Why the ranks have ended early, or should not have ended; or NULL. */
     const char *(*fault)(void *state, bool has_stalled);

@@ -49,6 +49,7 @@ typedef struct fw_platform {
     bool (*are_neighbours)(const struct fw_platform *self, uint32_t a, uint32_t b);
     const void *owner; /* for those two */
     fw_reach_kind reach;
+    unsigned mpi_lacks; /* a bit for each fw_mpi_part */
     /* I/O nodes follow the others, and have a rank only where a workload names them. */
     uint32_t io_nodes;
     size_t device_count;
@@ -78,7 +79,8 @@ enum {
     FW_USES_COMBINING = 8,
     FW_USES_ONE_SIDED = 16,
     FW_USES_ATOMICS = 32,
-    FW_USES_TREE = 64
+    FW_USES_TREE = 64,
+    FW_USES_MPI = 128
 };
 
 /* One of `program` and `traffic` is filled in. */

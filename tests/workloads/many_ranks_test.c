@@ -78,8 +78,8 @@ TEST(every_workload_finishes_on_odd_rank_counts_or_names_those_that_would_do) {
     static const int counts[] = {1, 2, 3, 7, 12};
     for (const fw_plugin *const *workload = fw_workloads; *workload; workload++) {
         const char *name = (*workload)->name;
-        for (size_t i = 0;
-             has_ranks(*workload) && strcmp(name, "trace") != 0 && i < 2 * FW_COUNT_OF(counts);
+        for (size_t i = 0; has_ranks(*workload) && strcmp(name, "trace") != 0 &&
+                           strcmp(name, "program") != 0 && i < 2 * FW_COUNT_OF(counts);
              i++) {
             outcome run = run_study(
                 fw_format(ARENA,

@@ -1,0 +1,153 @@
+/* Starting and ending, errors, and the clock. */
+#include "mpi/library.h"
+
+#include "model/base/units.h"
+
+#include <stdio.h>
+#include <time.h>
+
+/* A program that reads the clock so many times in a row is waiting for it to move. */
+enum { FREE_READINGS = 16, READING_TIME = 100000 };
+
+static double left_at; /* processor seconds, when the last call ended */
+static double unpaid;  /* seconds that were measured, and are not yet queued */
+static unsigned readings;
+
+static double processor_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+_Noreturn void fw_mpi_fail(const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fw_mpi_stop("failed in %s: %s", fw_self.call, text);
+}
+
+void fw_mpi_need(fw_mpi_part part) {
+    static const char *const names[] = {"communicators but MPI_COMM_WORLD",
+                                        "non-blocking calls",
+                                        "synchronous or ready sends",
+                                        "datatypes of characters",
+                                        "operations but sums, products, minima and maxima",
+                                        "collectives but barrier, broadcast and allreduce"};
+    FW_MPI_REQUIRE(!(fw_job_of_ranks->start.lacks >> part & 1),
+                   "this machine's MPI has no %s (machine.mpi_lacks)", names[part]);
+}
+
+/* A call that the library itself makes is part of the outer one. */
+static bool enter(const char *call) {
+    if (fw_self.is_inside)
+        return true;
+    if (fw_job_of_ranks->start.compute_scale > 0 && fw_self.has_started && !fw_self.has_finalized)
+        unpaid += processor_seconds() - left_at;
+    fw_self.call = call;
+    fw_self.is_inside = true;
+    return false;
+}
+
+bool fw_mpi_enter(const char *call) {
+    bool was_inside = enter(call);
+    FW_MPI_REQUIRE(fw_self.has_started, "MPI_Init has not been called");
+    FW_MPI_REQUIRE(!fw_self.has_finalized, "MPI_Finalize has been called");
+    readings = 0;
+    return was_inside;
+}
+
+void fw_mpi_leave(const bool *was_inside) {
+    fw_self.is_inside = *was_inside;
+    if (!*was_inside && fw_job_of_ranks->start.compute_scale > 0)
+        left_at = processor_seconds();
+}
+
+void flitwise_compute(double seconds) {
+    if (!(seconds >= 0))
+        fw_mpi_stop("declared that it computes for %g s", seconds);
+    readings = 0;
+    fw_mpi_do((fw_operation){FW_OP_COMPUTE, .time = fw_round_time(seconds * FW_SECOND)});
+}
+
+void flitwise_flops(double count) {
+    flitwise_compute(count < 0 ? count : count / fw_job_of_ranks->ranks[fw_self.rank].speed);
+}
+
+void fw_mpi_charge(void) {
+    if (unpaid > 0)
+        flitwise_compute(unpaid * fw_job_of_ranks->start.compute_scale);
+    unpaid = 0;
+}
+
+int MPI_Init(int *argc __attribute__((unused)), char ***argv __attribute__((unused))) {
+    bool was_inside = enter(__func__);
+    FW_MPI_REQUIRE(!fw_self.has_started, "it has been called before");
+    fw_self.has_started = true;
+    fw_mpi_leave(&was_inside);
+    return MPI_SUCCESS;
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    *provided = FW_MIN(required, MPI_THREAD_FUNNELED);
+    return MPI_Init(argc, argv);
+}
+
+int MPI_Initialized(int *flag) {
+    *flag = fw_self.has_started;
+    return MPI_SUCCESS;
+}
+
+int MPI_Finalize(void) {
+    FW_MPI_CALL();
+    fw_mpi_charge();
+    fw_mpi_catch_up();
+    fw_self.has_finalized = true;
+    return MPI_SUCCESS;
+}
+
+int MPI_Finalized(int *flag) {
+    *flag = fw_self.has_finalized;
+    return MPI_SUCCESS;
+}
+
+int MPI_Abort(MPI_Comm comm, int code) {
+    (void)comm;
+    fw_mpi_stop("called MPI_Abort with the code %d", code);
+}
+
+int MPI_Get_version(int *version, int *subversion) {
+    *version = MPI_VERSION;
+    *subversion = MPI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
+int MPI_Get_processor_name(char *name, int *length) {
+    *length = sprintf(name, "node%u", fw_job_of_ranks->ranks[fw_self.rank].node);
+    return MPI_SUCCESS;
+}
+
+int MPI_Error_string(int code, char *text, int *length) {
+    *length = code == MPI_SUCCESS ? sprintf(text, "no error") : sprintf(text, "error %d", code);
+    return MPI_SUCCESS;
+}
+
+double MPI_Wtime(void) {
+    bool was_inside = enter(__func__);
+    fw_mpi_charge();
+    if (readings < FREE_READINGS)
+        readings++;
+    else
+        fw_mpi_do((fw_operation){FW_OP_COMPUTE, .time = READING_TIME});
+    /* Where the node forwards, its computing may take longer than was asked for. */
+    if (fw_mpi_time_ahead() == FW_NEVER || readings < FREE_READINGS)
+        fw_mpi_catch_up();
+    double seconds = (double)(fw_self.now + fw_mpi_time_ahead()) / FW_SECOND;
+    fw_mpi_leave(&was_inside);
+    return seconds;
+}
+
+double MPI_Wtick(void) {
+    return 1 / FW_SECOND;
+}

@@ -1,0 +1,203 @@
+/* The inside of the MPI library, which is linked into the user's program.
+ *
+ * All static variables, the library's like the program's, are swapped with the ranks. So they are a
+ * rank's own, and what the ranks share is on the heap. Any error ends the process. */
+#ifndef FW_MPI_LIBRARY_H
+#define FW_MPI_LIBRARY_H
+
+#include "model/program/wire.h"
+#include "mpi/include/mpi.h"
+
+/* The same for all ranks. */
+typedef struct {
+    fw_wire_start start;
+    fw_wire_rank *ranks;
+    struct fw_mpi_communicator *world;
+    uint32_t contexts; /* that have been given out */
+    uint32_t *rank_on; /* by node, plus one; NULL until it is needed */
+} fw_mpi_job;
+
+typedef struct {
+    uint32_t rank;
+    fw_time now;      /* at the start of this turn */
+    const char *call; /* the latest */
+    bool is_inside, has_started, has_finalized;
+} fw_mpi_self;
+
+extern fw_mpi_job *fw_job_of_ranks;
+extern fw_mpi_self fw_self;
+
+/* fibers.c */
+/* Ends the rank's turn, and returns at its next. The arrays are those of fw_wire_answer. */
+void fw_mpi_yield(fw_wire_answer answer, const uint32_t *members, const uint64_t *offsets);
+/* Adds to what the rank does in this turn. */
+void fw_mpi_do(fw_operation operation);
+/* How long that will take, or FW_NEVER unless it is all computing. */
+fw_time fw_mpi_time_ahead(void);
+/* Waits until that has been done. */
+void fw_mpi_catch_up(void);
+/* The text follows "rank 3 ". */
+_Noreturn void fw_mpi_stop(const char *format, ...) FW_PRINTF(1, 2);
+_Noreturn void fw_mpi_end_rank(int status);
+/* Zeroed. */
+void *fw_mpi_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* globals.c */
+typedef struct fw_mpi_globals fw_mpi_globals;
+/* Every rank starts from the variables as they are now. */
+fw_mpi_globals *fw_mpi_globals_create(uint32_t ranks);
+void fw_mpi_globals_swap(fw_mpi_globals *globals, uint32_t rank);
+
+/* libc.c */
+void fw_mpi_run_exit_handlers(void);
+
+/* environment.c */
+/* Starts each call of the library that a program makes. The call ends with its block. */
+#define FW_MPI_CALL() \
+    __attribute__((cleanup(fw_mpi_leave), unused)) bool was_inside = fw_mpi_enter(__func__)
+bool fw_mpi_enter(const char *call);
+void fw_mpi_leave(const bool *was_inside);
+/* The text follows "rank 3 failed in MPI_Send: ". */
+_Noreturn void fw_mpi_fail(const char *format, ...) FW_PRINTF(1, 2);
+#define FW_MPI_REQUIRE(condition, ...) ((condition) ? (void)0 : fw_mpi_fail(__VA_ARGS__))
+/* Fails if the machine lacks it. */
+void fw_mpi_need(fw_mpi_part part);
+/* Queues the time that the rank has been measured to compute since its last call. */
+void fw_mpi_charge(void);
+
+/* handles.c */
+typedef struct {
+    const char *noun;
+    int first;                  /* handle; those below are predefined */
+    int count, capacity, spare; /* `spare` is one more than the index of a free slot */
+    struct fw_mpi_slot *slots;
+} fw_mpi_handles;
+
+int fw_mpi_handle_for(fw_mpi_handles *table, void *item);
+void *fw_mpi_item(const fw_mpi_handles *table, int handle) __attribute__((returns_nonnull));
+void fw_mpi_forget(fw_mpi_handles *table, int handle);
+
+/* datatypes.c */
+typedef struct {
+    ptrdiff_t offset;
+    size_t bytes;
+} fw_mpi_run;
+
+typedef struct {
+    size_t size, alignment;
+    ptrdiff_t lower, extent;
+    size_t run_count;
+    fw_mpi_run *runs;
+    MPI_Datatype basic; /* MPI_DATATYPE_NULL if it is derived */
+    bool is_committed;
+    unsigned users;
+} fw_mpi_type;
+
+/* So many items of a committed type, in the program's memory. */
+typedef struct {
+    char *start;
+    size_t count;
+    fw_mpi_type *type;
+} fw_mpi_buffer;
+
+fw_mpi_buffer fw_mpi_buffer_of(const void *start, int count, MPI_Datatype type);
+void fw_mpi_release_type(fw_mpi_type *type);
+void fw_mpi_pack(fw_mpi_buffer buffer, char *packed);
+/* Fails if the buffer is too small for what rank `from` has sent. */
+void fw_mpi_unpack(fw_mpi_buffer buffer, const char *packed, size_t bytes, int from);
+
+static inline size_t fw_mpi_bytes(fw_mpi_buffer buffer) {
+    return buffer.count * buffer.type->size;
+}
+
+/* operations.c */
+/* Fails unless the operation takes the type. */
+void fw_mpi_check_operation(MPI_Op op, MPI_Datatype type);
+/* Both are packed. Makes `later` the operation on `earlier` and itself. */
+void fw_mpi_combine(MPI_Op op, MPI_Datatype type, int count, const char *earlier, char *later);
+
+/* communicators.c */
+/* Its members share it. */
+typedef struct fw_mpi_communicator {
+    uint32_t context, size;
+    uint32_t *members;
+    bool is_announced;               /* to the simulator */
+    struct fw_mpi_meeting *meetings; /* that some member has yet to leave, the oldest first */
+} fw_mpi_communicator;
+
+typedef struct {
+    int count;
+    struct {
+        int size;
+        bool is_periodic;
+    } sides[];
+} fw_mpi_grid;
+
+/* A member's own. */
+typedef struct {
+    fw_mpi_communicator *shared;
+    uint32_t rank;
+    uint64_t calls;              /* of collectives, so far */
+    struct fw_mpi_meeting *last; /* of those; it may have been freed */
+    fw_mpi_grid *grid;           /* NULL unless it is Cartesian */
+} fw_mpi_comm;
+
+fw_mpi_communicator *fw_mpi_new_communicator(uint32_t size);
+fw_mpi_comm *fw_mpi_comm_of(MPI_Comm comm) __attribute__((returns_nonnull));
+/* `what` is such as "destination". */
+uint32_t fw_mpi_check_rank(const fw_mpi_comm *comm, int rank, const char *what);
+/* As MPI_Comm_split. The grid, which may be NULL, goes to the result or is freed. */
+MPI_Comm fw_mpi_split(MPI_Comm comm, int colour, int key, fw_mpi_grid *grid);
+
+/* meetings.c */
+/* What a member brings to a collective. */
+typedef struct {
+    char *data;
+    uint64_t bytes;
+    uint64_t *offsets; /* of uneven blocks in it; or NULL */
+} fw_mpi_gift;
+
+/* What all members must agree on. */
+typedef struct {
+    fw_collective collective;
+    uint32_t root;
+    uint64_t bytes; /* as in an FW_OP_COLLECTIVE */
+    bool uneven;    /* the bytes are then the caller's own block, and may differ */
+    MPI_Op op;
+    MPI_Datatype basic;
+} fw_mpi_terms;
+
+typedef struct fw_mpi_meeting {
+    struct fw_mpi_meeting *next;
+    uint64_t number;
+    const char *call;
+    uint32_t first; /* the rank that came first, whose terms these are */
+    fw_mpi_terms terms;
+    uint32_t left;     /* members that have */
+    uint32_t combined; /* gifts that have been worked on */
+    fw_mpi_gift gifts[];
+} fw_mpi_meeting;
+
+fw_mpi_gift fw_mpi_gift_of(fw_mpi_buffer buffer);
+/* Hands the gift over, and takes the collective's time. The gifts of all whose data the collective
+ * brings to this member are then there. `offsets` are those of fw_call. */
+fw_mpi_meeting *fw_mpi_meet(fw_mpi_comm *comm, fw_mpi_terms terms, fw_mpi_gift gift,
+                            const uint64_t *offsets);
+void fw_mpi_part_from(const fw_mpi_comm *comm, fw_mpi_meeting *meeting);
+
+/* requests.c */
+typedef struct {
+    int source; /* in the communicator */
+    char data[];
+} fw_mpi_message;
+
+/* Starts the transfer. A receive has a buffer; the request of a buffered send is complete at once.
+ */
+MPI_Request fw_mpi_start(fw_operation transfer, const fw_mpi_buffer *buffer, bool is_buffered);
+/* That of a transfer with MPI_PROC_NULL. */
+MPI_Request fw_mpi_empty_request(void);
+void fw_mpi_take_news(const fw_completion *transfer);
+/* Says whether the message is there, and then fills in the status. With `waits` it will be. */
+bool fw_mpi_probe(fw_operation probe, bool waits, MPI_Status *status);
+
+#endif

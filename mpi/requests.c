@@ -1,0 +1,214 @@
+/* Requests, and waiting, testing and probing. A request's handle is also its number in the
+ * simulator. */
+#include "mpi/library.h"
+
+#include <stdlib.h>
+
+/* A poll that finds nothing takes 100 ns. After so many in a row, shared among the ranks, the next
+ * one waits until something comes, so that a deadlock shows. */
+enum { POLL_TIME = 100000, ALL_POLLS = 200000, FEWEST_POLLS = 1000 };
+
+typedef struct {
+    fw_mpi_buffer buffer; /* of a receive; otherwise it has no type */
+    const char *call;
+    MPI_Status status;
+    bool is_done, is_freed;
+} pending;
+
+static const MPI_Status nothing = {MPI_ANY_SOURCE, MPI_ANY_TAG};
+
+static fw_mpi_handles requests_in_use = {"request", 1};
+static fw_completion probed;
+static bool has_probed;
+static uint32_t polls;
+static fw_time polled_until;
+
+static pending *request_of(MPI_Request handle) {
+    return fw_mpi_item(&requests_in_use, handle);
+}
+
+static MPI_Request new_request(pending contents) {
+    pending *r = fw_mpi_alloc(1, sizeof *r);
+    *r = contents;
+    return fw_mpi_handle_for(&requests_in_use, r);
+}
+
+static void drop(MPI_Request handle) {
+    free(request_of(handle));
+    fw_mpi_forget(&requests_in_use, handle);
+}
+
+MPI_Request fw_mpi_empty_request(void) {
+    return new_request((pending){.status = {MPI_PROC_NULL, MPI_ANY_TAG}, .is_done = true});
+}
+
+MPI_Request fw_mpi_start(fw_operation transfer, const fw_mpi_buffer *buffer, bool is_buffered) {
+    MPI_Request handle = new_request((pending){buffer ? *buffer : (fw_mpi_buffer){0}, fw_self.call,
+                                               nothing, .is_freed = is_buffered});
+    if (buffer)
+        buffer->type->users++;
+    transfer.request = (uint32_t)handle;
+    fw_mpi_do(transfer);
+    polls = 0;
+    return is_buffered ? fw_mpi_empty_request() : handle;
+}
+
+static MPI_Status status_of(const fw_completion *transfer) {
+    return (MPI_Status){((const fw_mpi_message *)transfer->data)->source, (int)transfer->tag,
+                        MPI_SUCCESS, transfer->bytes};
+}
+
+void fw_mpi_take_news(const fw_completion *transfer) {
+    if (transfer->kind == FW_OP_PROBE) {
+        probed = transfer->peer == FW_ANY ? probed : *transfer;
+        has_probed |= transfer->peer != FW_ANY;
+        return;
+    }
+    pending *r = request_of((MPI_Request)transfer->request);
+    r->is_done = true;
+    polls = 0;
+    if (transfer->kind == FW_OP_RECEIVE) {
+        const char *call = fw_self.call;
+        fw_mpi_message *message = (fw_mpi_message *)transfer->data;
+        fw_self.call = r->call;
+        r->status = status_of(transfer);
+        fw_mpi_unpack(r->buffer, message->data, transfer->bytes, message->source);
+        fw_self.call = call;
+        fw_mpi_release_type(r->buffer.type);
+        free(message);
+    }
+    if (r->is_freed)
+        drop((MPI_Request)transfer->request);
+}
+
+/* Gives the processor to the network: until there is news or, for a poll, at most for its time. */
+static void idle(bool waits) {
+    fw_mpi_charge();
+    polls = fw_self.now == polled_until && fw_mpi_time_ahead() == 0 ? polls + 1 : 0;
+    waits |= polls > FW_MAX(ALL_POLLS / fw_job_of_ranks->start.ranks, FEWEST_POLLS);
+    fw_mpi_do((fw_operation){FW_OP_IDLE, .time = waits ? FW_NEVER : POLL_TIME});
+    fw_mpi_catch_up();
+    polled_until = fw_self.now;
+}
+
+bool fw_mpi_probe(fw_operation probe, bool waits, MPI_Status *status) {
+    has_probed = false;
+    do {
+        fw_mpi_do(probe);
+        fw_mpi_catch_up();
+        if (!has_probed)
+            idle(waits);
+    } while (waits && !has_probed);
+    if (has_probed && status)
+        *status = status_of(&probed);
+    return has_probed;
+}
+
+static bool is_open(MPI_Request handle) {
+    return handle != MPI_REQUEST_NULL && !request_of(handle)->is_done;
+}
+
+static void finish(MPI_Request *handle, MPI_Status *status) {
+    if (status)
+        *status = *handle == MPI_REQUEST_NULL ? nothing : request_of(*handle)->status;
+    if (*handle != MPI_REQUEST_NULL)
+        drop(*handle);
+    *handle = MPI_REQUEST_NULL;
+}
+
+int MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses) {
+    FW_MPI_CALL();
+    for (int i = 0; i < count; i++)
+        if (is_open(requests[i]))
+            fw_mpi_do((fw_operation){FW_OP_WAIT, .request = (uint32_t)requests[i]});
+    fw_mpi_catch_up();
+    for (int i = 0; i < count; i++)
+        finish(&requests[i], statuses ? &statuses[i] : NULL);
+    return MPI_SUCCESS;
+}
+
+int MPI_Wait(MPI_Request *request, MPI_Status *status) {
+    FW_MPI_CALL();
+    return MPI_Waitall(1, request, status);
+}
+
+static bool are_done(int count, const MPI_Request *requests) {
+    for (int i = 0; i < count; i++)
+        if (is_open(requests[i]))
+            return false;
+    return true;
+}
+
+int MPI_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses) {
+    FW_MPI_CALL();
+    if (!are_done(count, requests))
+        idle(false);
+    *flag = are_done(count, requests);
+    return *flag ? MPI_Waitall(count, requests, statuses) : MPI_SUCCESS;
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+    FW_MPI_CALL();
+    return MPI_Testall(1, request, flag, status);
+}
+
+/* Finishes up to `most` that are done, and returns how many; or MPI_UNDEFINED if all are null. */
+static int finish_some(int count, MPI_Request *requests, int most, bool waits, int *indices,
+                       MPI_Status *statuses) {
+    for (bool has_idled = false;; has_idled = true) {
+        int done = 0;
+        bool any = false;
+        for (int i = 0; i < count && done < most; i++) {
+            any |= requests[i] != MPI_REQUEST_NULL;
+            if (requests[i] == MPI_REQUEST_NULL || is_open(requests[i]))
+                continue;
+            finish(&requests[i], statuses ? &statuses[done] : NULL);
+            indices[done++] = i;
+        }
+        if (done || !any || (has_idled && !waits))
+            return any ? done : MPI_UNDEFINED;
+        idle(waits);
+    }
+}
+
+static int finish_any(int count, MPI_Request *requests, bool waits, int *index,
+                      MPI_Status *status) {
+    *index = MPI_UNDEFINED;
+    int done = finish_some(count, requests, 1, waits, index, status);
+    if (done == MPI_UNDEFINED && status)
+        *status = nothing;
+    return done != 0;
+}
+
+int MPI_Waitany(int count, MPI_Request *requests, int *index, MPI_Status *status) {
+    FW_MPI_CALL();
+    finish_any(count, requests, true, index, status);
+    return MPI_SUCCESS;
+}
+
+int MPI_Testany(int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status) {
+    FW_MPI_CALL();
+    *flag = finish_any(count, requests, false, index, status);
+    return MPI_SUCCESS;
+}
+
+int MPI_Waitsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses) {
+    FW_MPI_CALL();
+    *done = finish_some(count, requests, count, true, indices, statuses);
+    return MPI_SUCCESS;
+}
+
+int MPI_Testsome(int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses) {
+    FW_MPI_CALL();
+    *done = finish_some(count, requests, count, false, indices, statuses);
+    return MPI_SUCCESS;
+}
+
+int MPI_Request_free(MPI_Request *request) {
+    FW_MPI_CALL();
+    request_of(*request)->is_freed = true;
+    if (request_of(*request)->is_done)
+        drop(*request);
+    *request = MPI_REQUEST_NULL;
+    return MPI_SUCCESS;
+}
