@@ -217,6 +217,7 @@ int start_process(int argc, char **argv) {
     catch_crashes();
     fw_mpi_globals *globals = fw_mpi_globals_create(ranks);
     for (;;) {
+        fw_wire_linger(FW_WIRE_SOCKET);
         take(&p->turn, sizeof p->turn);
         fw_mpi_globals_swap(globals, p->turn.rank);
         swapcontext(&p->scheduler, &p->fibers[p->turn.rank]);

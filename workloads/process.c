@@ -93,6 +93,7 @@ bool fw_process_send(fw_process *process, const void *bytes, size_t size) {
 bool fw_process_receive(fw_process *process, void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         if (process->start == process->end) {
+            fw_wire_linger(process->socket);
             ssize_t got = recv(process->socket, process->buffer, sizeof process->buffer, 0);
             process->is_silent = got < 0 && errno == EAGAIN;
             if (got == 0 || (got < 0 && errno != EINTR))

@@ -8,6 +8,9 @@
 
 #include "model/program/collective.h"
 
+#include <poll.h>
+#include <sched.h>
+
 /* Stands in every program. Its number changes with anything here, or with the structs that it uses.
  */
 #define FW_WIRE_MARK "flitwise-mpi wire 1"
@@ -58,5 +61,11 @@ typedef struct {
     bool uneven;
     char call[FW_WIRE_NAME]; /* that the rank is in */
 } fw_wire_answer;
+
+/* Before a read. Most turns take less time than it takes to wake a sleeping core. */
+static inline void fw_wire_linger(int socket) {
+    for (int i = 0; i < 100 && poll(&(struct pollfd){socket, POLLIN}, 1, 0) == 0; i++)
+        sched_yield();
+}
 
 #endif
