@@ -77,6 +77,7 @@ target_link_libraries(flitwise PRIVATE fw_study)
 
 add_subdirectory(mpi)
 add_dependencies(flitwise flitwise-mpi)
+add_subdirectory(recorder)
 
 if(FLITWISE_TESTS)
   enable_testing()

@@ -20,6 +20,8 @@ have() {
     gnuplot-nox) command -v gnuplot ;;
     python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     slurm-client) command -v sbatch ;;
+    libopenmpi-dev) pkg-config ompi-c ;;
+    openmpi-bin) command -v mpirun ;;
     iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
     *) PATH=$PATH:/usr/sbin command -v "$1" ;;
     esac >/dev/null 2>&1

@@ -31,3 +31,6 @@ add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers WORKING_DIRECTOR
 
 add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm $<TARGET_FILE:flitwise>)
 set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME recorder COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/recorder/run $<TARGET_FILE:flitwise>)
+set_tests_properties(recorder PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,18 @@
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND)
+  message(STATUS "No MPI was found, so the recorder is not built")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+set(test_program ${PROJECT_SOURCE_DIR}/tests/recorder/calls.c)
+# A sanitized library cannot be preloaded. This target is never built: it gives clang-tidy its commands.
+if(FLITWISE_SANITIZE OR FLITWISE_FUZZ)
+  add_library(flitwise-record OBJECT EXCLUDE_FROM_ALL ${sources} ${test_program})
+else()
+  add_library(flitwise-record MODULE ${sources})
+  set_target_properties(flitwise-record PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  configure_file(flitwise-record ${PROJECT_BINARY_DIR}/flitwise-record COPYONLY)
+endif()
+target_compile_definitions(flitwise-record PRIVATE _GNU_SOURCE)
+target_link_libraries(flitwise-record PRIVATE fw_options MPI::MPI_C ${CMAKE_DL_LIBS})
