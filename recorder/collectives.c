@@ -28,7 +28,7 @@ static void collective(const char *verb, const fw_comm *c, int root, blocks b) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 #define ON_COMM(name, parameters, arguments, action) \
-    FW_WRAP(name, parameters, arguments, const fw_comm *c = fw_comm_of(comm); if (c) action)
+    FW_WRAP(name, parameters, arguments, const fw_comm *c = fw_comm_of(comm); if (c)(action))
 #define CALL(name, verb, root, sizes, parameters, arguments) \
     ON_COMM(name, parameters, arguments, collective(verb, c, root, sizes))
 #define REDUCTION(name, verb)                                                       \
