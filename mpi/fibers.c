@@ -1,6 +1,7 @@
 /* The process's side of the wire: it runs each rank's main() as a fiber, one turn at a time. */
 #include "mpi/library.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,7 +111,12 @@ void fw_mpi_yield(fw_wire_answer answer, const uint32_t *members, const uint64_t
     give(offsets, answer.offsets, sizeof *offsets);
     fflush(shared->out);
     queued.count = 0;
+    /* getopt()'s variables may lie in the C library, which is not swapped. */
+    int next_argument = optind;
+    char *argument = optarg;
     swapcontext(&shared->fibers[fw_self.rank], &shared->scheduler);
+    optind = next_argument;
+    optarg = argument;
     start_turn();
 }
 
@@ -137,6 +143,7 @@ static void run_rank(void) {
     char **argv = fw_mpi_alloc((size_t)shared->argc + 1, sizeof *argv);
     for (int i = 0; i < shared->argc; i++)
         argv[i] = strdup(shared->argv[i]);
+    optind = 1;
     fw_mpi_end_rank(start_program(shared->argc, argv, environ));
 }
 
@@ -199,6 +206,7 @@ int start_process(int argc, char **argv) {
         return 2;
     }
     unsetenv(FW_WIRE_VARIABLE);
+    fcntl(FW_WIRE_SOCKET, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     process *p = shared = fw_mpi_alloc(1, sizeof *p);
