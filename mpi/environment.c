@@ -136,6 +136,7 @@ int MPI_Error_string(int code, char *text, int *length) {
 double MPI_Wtime(void) {
     bool was_inside = enter(__func__);
     fw_mpi_charge();
+    fw_self.has_read_clock = true;
     if (readings < FREE_READINGS)
         readings++;
     else

@@ -22,6 +22,7 @@ typedef struct {
     fw_time now;      /* at the start of this turn */
     const char *call; /* the latest */
     bool is_inside, has_started, has_finalized;
+    bool has_read_clock; /* since its last poll */
 } fw_mpi_self;
 
 extern fw_mpi_job *fw_job_of_ranks;

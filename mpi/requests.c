@@ -2,11 +2,15 @@
  * simulator. */
 #include "mpi/library.h"
 
+#include "model/base/units.h"
+
 #include <stdlib.h>
 
 /* A poll that finds nothing takes 100 ns. After so many in a row, shared among the ranks, the next
- * one waits until something comes, so that a deadlock shows. */
-enum { POLL_TIME = 100000, ALL_POLLS = 200000, FEWEST_POLLS = 1000 };
+ * one waits until something comes, so that a deadlock shows. A loop that reads the clock may have a
+ * deadline, so for a day its polls only grow with the time that it has spent. */
+enum { POLL_TIME = 100000, ALL_POLLS = 200000, FEWEST_POLLS = 1000, POLL_SHARE = 1000 };
+static const fw_time longest_polling = (fw_time)(86400 * FW_SECOND);
 
 typedef struct {
     fw_mpi_buffer buffer; /* of a receive; otherwise it has no type */
@@ -21,7 +25,7 @@ static fw_mpi_handles requests_in_use = {"request", 1};
 static fw_completion probed;
 static bool has_probed;
 static uint32_t polls;
-static fw_time polled_until;
+static fw_time polled_from, polled_until;
 
 static pending *request_of(MPI_Request handle) {
     return fw_mpi_item(&requests_in_use, handle);
@@ -85,8 +89,15 @@ void fw_mpi_take_news(const fw_completion *transfer) {
 static void idle(bool waits) {
     fw_mpi_charge();
     polls = fw_self.now == polled_until && fw_mpi_time_ahead() == 0 ? polls + 1 : 0;
-    waits |= polls > FW_MAX(ALL_POLLS / fw_job_of_ranks->start.ranks, FEWEST_POLLS);
-    fw_mpi_do((fw_operation){FW_OP_IDLE, .time = waits ? FW_NEVER : POLL_TIME});
+    polled_from = polls ? polled_from : fw_self.now;
+    fw_time spent = fw_self.now - polled_from;
+    fw_time time = POLL_TIME;
+    if (polls > FW_MAX(ALL_POLLS / fw_job_of_ranks->start.ranks, FEWEST_POLLS)) {
+        waits |= !fw_self.has_read_clock || spent > longest_polling;
+        time = FW_MAX(spent / POLL_SHARE, POLL_TIME);
+    }
+    fw_self.has_read_clock = false;
+    fw_mpi_do((fw_operation){FW_OP_IDLE, .time = waits ? FW_NEVER : time});
     fw_mpi_catch_up();
     polled_until = fw_self.now;
 }
