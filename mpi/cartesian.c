@@ -34,21 +34,17 @@ static int wrapped(const fw_mpi_grid *grid, int dimension, int64_t coordinate) {
     return coordinate >= 0 && coordinate < size ? (int)coordinate : -1;
 }
 
-static int descending(const void *a, const void *b) {
-    return *(const int *)b - *(const int *)a;
-}
-
-/* Each prime factor, the largest first, goes to the shortest side. */
-static void deal_factors(int number, int from, int *sides, int count) {
-    int prime = from;
-    while (number % prime && prime <= number / prime)
-        prime++;
-    if (number == 1)
-        return;
-    prime = number % prime ? number : prime;
-    deal_factors(number / prime, prime, sides, count);
-    sides[count - 1] *= prime;
-    qsort(sides, (size_t)count, sizeof *sides, descending);
+/* Finds sides of at most `longest`, in descending order, each as short as those before it allow. */
+static bool balance(int number, int longest, int *sides, int count) {
+    if (number == 1 || count == 0)
+        return number == 1;
+    for (int64_t side = count == 1 ? number : 2; side <= FW_MIN(number, longest); side++) {
+        if (number % side == 0 && balance(number / (int)side, (int)side, sides + 1, count - 1)) {
+            *sides = (int)side;
+            return true;
+        }
+    }
+    return false;
 }
 
 int MPI_Dims_create(int ranks, int count, int *sides) {
@@ -65,7 +61,7 @@ int MPI_Dims_create(int ranks, int count, int *sides) {
             open[open_count++] = 1;
     }
     FW_MPI_REQUIRE(open_count || ranks == 1, "the sides hold too few ranks");
-    deal_factors(ranks, 2, open, open_count);
+    balance(ranks, ranks, open, open_count);
     for (int d = 0, next = 0; d < count; d++)
         sides[d] = sides[d] ? sides[d] : open[next++];
     free(open);
