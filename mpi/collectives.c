@@ -14,7 +14,7 @@ typedef struct {
 static fw_mpi_buffer block_of(blocks all, uint32_t index) {
     fw_mpi_buffer buffer =
         fw_mpi_buffer_of(all.start, all.counts ? all.counts[index] : all.count, all.type);
-    if (all.start && all.start != MPI_IN_PLACE)
+    if (fw_mpi_has_place(buffer))
         buffer.start +=
             buffer.type->extent * (all.counts ? all.places[index] : (ptrdiff_t)index * all.count);
     return buffer;

@@ -71,13 +71,20 @@ fw_mpi_buffer fw_mpi_buffer_of(const void *start, int count, MPI_Datatype type) 
     return buffer;
 }
 
+bool fw_mpi_has_place(fw_mpi_buffer buffer) {
+    enum { LOWEST_ADDRESS = 4096 };
+    if (buffer.start == MPI_BOTTOM)
+        return buffer.type->run_count && buffer.type->runs->offset >= LOWEST_ADDRESS;
+    return buffer.start != MPI_IN_PLACE;
+}
+
 static bool is_dense(const fw_mpi_type *type) {
     return type->run_count == 1 && (ptrdiff_t)type->size == type->extent;
 }
 
 static void transfer(fw_mpi_buffer buffer, char *packed, size_t bytes, bool packs) {
     const fw_mpi_type *type = buffer.type;
-    FW_MPI_REQUIRE(bytes == 0 || (buffer.start && buffer.start != MPI_IN_PLACE), "a buffer is %s",
+    FW_MPI_REQUIRE(bytes == 0 || fw_mpi_has_place(buffer), "a buffer is %s",
                    buffer.start ? "MPI_IN_PLACE, which it may not be" : "null");
     for (char *item = buffer.start; bytes; item += type->extent) {
         for (const fw_mpi_run *run = type->runs; bytes && run < type->runs + type->run_count;
@@ -101,19 +108,27 @@ void fw_mpi_unpack(fw_mpi_buffer buffer, const char *packed, size_t bytes, int f
     transfer(buffer, (char *)packed, bytes, false);
 }
 
-/* So many of the old type, one after the other from the offset. */
-static void add_block(fw_mpi_type *type, const fw_mpi_type *old, int length, ptrdiff_t offset) {
-    FW_MPI_REQUIRE(length >= 0, "the length %d is negative", length);
-    if (length == 0 || old->size == 0)
+/* Takes in the bounds of items of the old type, of which the last is `span` after the first. */
+static void widen(fw_mpi_type *type, const fw_mpi_type *old, ptrdiff_t offset, ptrdiff_t span) {
+    if (type->is_resized && !old->is_resized)
         return;
-    ptrdiff_t lower = offset + old->lower;
-    ptrdiff_t upper = lower + length * old->extent;
-    if (type->size) {
+    ptrdiff_t lower = offset + old->lower + FW_MIN(span, 0);
+    ptrdiff_t upper = offset + old->lower + old->extent + FW_MAX(span, 0);
+    if (old->is_resized ? type->is_resized : type->size > 0) {
         upper = FW_MAX(upper, type->lower + type->extent);
         lower = FW_MIN(lower, type->lower);
     }
     type->lower = lower;
     type->extent = upper - lower;
+    type->is_resized = old->is_resized;
+}
+
+/* So many of the old type, one after the other from the offset. */
+static void add_block(fw_mpi_type *type, const fw_mpi_type *old, int length, ptrdiff_t offset) {
+    FW_MPI_REQUIRE(length >= 0, "the length %d is negative", length);
+    if (length == 0 || (old->size == 0 && !old->is_resized))
+        return;
+    widen(type, old, offset, (length - 1) * old->extent);
     type->alignment = FW_MAX(type->alignment, old->alignment);
     if (is_dense(old))
         add_run(type, offset + old->runs->offset, (size_t)length * old->size);
@@ -157,13 +172,23 @@ int MPI_Type_indexed(int count, const int *lengths, const int *places, MPI_Datat
     return MPI_SUCCESS;
 }
 
+int MPI_Type_create_hindexed(int count, const int *lengths, const MPI_Aint *offsets,
+                             MPI_Datatype old, MPI_Datatype *made) {
+    FW_MPI_CALL();
+    fw_mpi_type *type = start_type(count, made);
+    for (int i = 0; i < count; i++)
+        add_block(type, type_of(old), lengths[i], offsets[i]);
+    return MPI_SUCCESS;
+}
+
 int MPI_Type_create_struct(int count, const int *lengths, const MPI_Aint *offsets,
                            const MPI_Datatype *olds, MPI_Datatype *made) {
     FW_MPI_CALL();
     fw_mpi_type *type = start_type(count, made);
     for (int i = 0; i < count; i++)
         add_block(type, type_of(olds[i]), lengths[i], offsets[i]);
-    type->extent += -type->extent & (ptrdiff_t)(type->alignment - 1);
+    if (!type->is_resized)
+        type->extent += -type->extent & (ptrdiff_t)(type->alignment - 1);
     return MPI_SUCCESS;
 }
 
@@ -173,6 +198,7 @@ int MPI_Type_create_resized(MPI_Datatype old, MPI_Aint lower, MPI_Aint extent, M
     add_block(type, type_of(old), 1, 0);
     type->lower = lower;
     type->extent = extent;
+    type->is_resized = true;
     return MPI_SUCCESS;
 }
 

@@ -91,6 +91,7 @@ typedef struct {
     fw_mpi_run *runs;
     MPI_Datatype basic; /* MPI_DATATYPE_NULL if it is derived */
     bool is_committed;
+    bool is_resized; /* or has such parts, which then alone give its bounds */
     unsigned users;
 } fw_mpi_type;
 
@@ -102,6 +103,8 @@ typedef struct {
 } fw_mpi_buffer;
 
 fw_mpi_buffer fw_mpi_buffer_of(const void *start, int count, MPI_Datatype type);
+/* False for MPI_IN_PLACE, and for null unless the type holds addresses. */
+bool fw_mpi_has_place(fw_mpi_buffer buffer);
 void fw_mpi_release_type(fw_mpi_type *type);
 void fw_mpi_pack(fw_mpi_buffer buffer, char *packed);
 /* Fails if the buffer is too small for what rank `from` has sent. */

@@ -132,6 +132,7 @@ enum { MPI_DATATYPE_NULL, FLITWISE_DATATYPES(FLITWISE_ENUMERATOR) FLITWISE_FIRST
 #define MPI_BSEND_OVERHEAD 128
 #define MPI_MAX_PROCESSOR_NAME 256
 #define MPI_MAX_ERROR_STRING 256
+#define MPI_BOTTOM ((void *)0)
 #define MPI_IN_PLACE ((void *)1)
 #define MPI_STATUS_IGNORE ((MPI_Status *)0)
 #define MPI_STATUSES_IGNORE ((MPI_Status *)0)
@@ -254,6 +255,8 @@ int MPI_Type_create_hvector(int count, int length, MPI_Aint stride, MPI_Datatype
                             MPI_Datatype *made);
 int MPI_Type_indexed(int count, const int *lengths, const int *places, MPI_Datatype old,
                      MPI_Datatype *made);
+int MPI_Type_create_hindexed(int count, const int *lengths, const MPI_Aint *offsets,
+                             MPI_Datatype old, MPI_Datatype *made);
 int MPI_Type_create_struct(int count, const int *lengths, const MPI_Aint *offsets,
                            const MPI_Datatype *olds, MPI_Datatype *made);
 int MPI_Type_create_resized(MPI_Datatype old, MPI_Aint lower, MPI_Aint extent, MPI_Datatype *made);
@@ -269,6 +272,7 @@ int MPI_Unpack(const void *packed, int size, int *position, void *data, int coun
                MPI_Datatype type, MPI_Comm comm);
 int MPI_Pack_size(int count, MPI_Datatype type, MPI_Comm comm, int *size);
 #define MPI_Type_hvector MPI_Type_create_hvector
+#define MPI_Type_hindexed MPI_Type_create_hindexed
 #define MPI_Type_struct MPI_Type_create_struct
 #define MPI_Address MPI_Get_address
 
