@@ -189,6 +189,17 @@ fw_mpi_meeting *fw_mpi_meet(fw_mpi_comm *comm, fw_mpi_terms terms, fw_mpi_gift g
                             const uint64_t *offsets);
 void fw_mpi_part_from(const fw_mpi_comm *comm, fw_mpi_meeting *meeting);
 
+/* messages.c */
+/* What a persistent request does each time. */
+typedef struct {
+    fw_mpi_buffer buffer;
+    int peer, tag;
+    fw_mpi_comm comm; /* a copy, as the handle may be freed first */
+    int mode;
+} fw_mpi_plan;
+
+MPI_Request fw_mpi_carry_out(const fw_mpi_plan *plan);
+
 /* requests.c */
 typedef struct {
     int source; /* in the communicator */
@@ -200,6 +211,7 @@ typedef struct {
 MPI_Request fw_mpi_start(fw_operation transfer, const fw_mpi_buffer *buffer, bool is_buffered);
 /* That of a transfer with MPI_PROC_NULL. */
 MPI_Request fw_mpi_empty_request(void);
+MPI_Request fw_mpi_persist(fw_mpi_plan plan);
 void fw_mpi_take_news(const fw_completion *transfer);
 /* Says whether the message is there, and then fills in the status. With `waits` it will be. */
 bool fw_mpi_probe(fw_operation probe, bool waits, MPI_Status *status);

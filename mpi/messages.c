@@ -1,15 +1,15 @@
 /* Sending, receiving and probing. A message is copied when its send is called. */
 #include "mpi/library.h"
 
-typedef enum { STANDARD, SYNCHRONOUS, BUFFERED, READY } mode;
+typedef enum { STANDARD, SYNCHRONOUS, BUFFERED, READY, RECEIVING } mode;
 
 static struct {
     void *start;
     int size;
 } attached;
 
-static MPI_Request start_send(fw_mpi_buffer buffer, int to, int tag, MPI_Comm comm, mode how) {
-    const fw_mpi_comm *c = fw_mpi_comm_of(comm);
+static MPI_Request start_send(fw_mpi_buffer buffer, int to, int tag, const fw_mpi_comm *c,
+                              mode how) {
     if (how == SYNCHRONOUS || how == READY)
         fw_mpi_need(FW_MPI_SYNCHRONOUS);
     FW_MPI_REQUIRE(tag >= 0, "the tag %d is negative", tag);
@@ -38,36 +38,56 @@ static fw_operation listening(fw_operation_kind kind, int from, int tag, const f
         tag == MPI_ANY_TAG ? FW_ANY : (uint32_t)tag, c->shared->context};
 }
 
-static MPI_Request start_receive(fw_mpi_buffer buffer, int from, int tag, MPI_Comm comm) {
-    const fw_mpi_comm *c = fw_mpi_comm_of(comm);
+static MPI_Request start_receive(fw_mpi_buffer buffer, int from, int tag, const fw_mpi_comm *c) {
     return from == MPI_PROC_NULL
                ? fw_mpi_empty_request()
                : fw_mpi_start(listening(FW_OP_RECEIVE, from, tag, c), &buffer, false);
 }
 
-#define SENDS(blocking, immediate, how)                                                            \
+MPI_Request fw_mpi_carry_out(const fw_mpi_plan *plan) {
+    return plan->mode == RECEIVING
+               ? start_receive(plan->buffer, plan->peer, plan->tag, &plan->comm)
+               : start_send(plan->buffer, plan->peer, plan->tag, &plan->comm, (mode)plan->mode);
+}
+
+static int make_plan(fw_mpi_buffer buffer, int peer, int tag, MPI_Comm comm, mode how,
+                     MPI_Request *request) {
+    fw_mpi_need(FW_MPI_NON_BLOCKING);
+    *request = fw_mpi_persist((fw_mpi_plan){buffer, peer, tag, *fw_mpi_comm_of(comm), (int)how});
+    return MPI_SUCCESS;
+}
+
+#define SENDS(blocking, immediate, persistent, how)                                                \
     int blocking(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) { \
         FW_MPI_CALL();                                                                             \
-        MPI_Request request = start_send(fw_mpi_buffer_of(data, count, type), to, tag, comm, how); \
+        MPI_Request request =                                                                      \
+            start_send(fw_mpi_buffer_of(data, count, type), to, tag, fw_mpi_comm_of(comm), how);   \
         return MPI_Wait(&request, NULL);                                                           \
     }                                                                                              \
     int immediate(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,  \
                   MPI_Request *request) {                                                          \
         FW_MPI_CALL();                                                                             \
         fw_mpi_need(FW_MPI_NON_BLOCKING);                                                          \
-        *request = start_send(fw_mpi_buffer_of(data, count, type), to, tag, comm, how);            \
+        *request =                                                                                 \
+            start_send(fw_mpi_buffer_of(data, count, type), to, tag, fw_mpi_comm_of(comm), how);   \
         return MPI_SUCCESS;                                                                        \
+    }                                                                                              \
+    int persistent(const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm, \
+                   MPI_Request *request) {                                                         \
+        FW_MPI_CALL();                                                                             \
+        return make_plan(fw_mpi_buffer_of(data, count, type), to, tag, comm, how, request);        \
     }
 
-SENDS(MPI_Send, MPI_Isend, STANDARD)
-SENDS(MPI_Ssend, MPI_Issend, SYNCHRONOUS)
-SENDS(MPI_Bsend, MPI_Ibsend, BUFFERED)
-SENDS(MPI_Rsend, MPI_Irsend, READY)
+SENDS(MPI_Send, MPI_Isend, MPI_Send_init, STANDARD)
+SENDS(MPI_Ssend, MPI_Issend, MPI_Ssend_init, SYNCHRONOUS)
+SENDS(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init, BUFFERED)
+SENDS(MPI_Rsend, MPI_Irsend, MPI_Rsend_init, READY)
 
 int MPI_Recv(void *data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
              MPI_Status *status) {
     FW_MPI_CALL();
-    MPI_Request request = start_receive(fw_mpi_buffer_of(data, count, type), from, tag, comm);
+    MPI_Request request =
+        start_receive(fw_mpi_buffer_of(data, count, type), from, tag, fw_mpi_comm_of(comm));
     return MPI_Wait(&request, status);
 }
 
@@ -75,8 +95,14 @@ int MPI_Irecv(void *data, int count, MPI_Datatype type, int from, int tag, MPI_C
               MPI_Request *request) {
     FW_MPI_CALL();
     fw_mpi_need(FW_MPI_NON_BLOCKING);
-    *request = start_receive(fw_mpi_buffer_of(data, count, type), from, tag, comm);
+    *request = start_receive(fw_mpi_buffer_of(data, count, type), from, tag, fw_mpi_comm_of(comm));
     return MPI_SUCCESS;
+}
+
+int MPI_Recv_init(void *data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+                  MPI_Request *request) {
+    FW_MPI_CALL();
+    return make_plan(fw_mpi_buffer_of(data, count, type), from, tag, comm, RECEIVING, request);
 }
 
 int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, int out_tag,
@@ -85,9 +111,10 @@ int MPI_Sendrecv(const void *out, int out_count, MPI_Datatype out_type, int to, 
     FW_MPI_CALL();
     MPI_Request requests[2];
     MPI_Status statuses[2];
-    requests[0] = start_receive(fw_mpi_buffer_of(in, in_count, in_type), from, in_tag, comm);
-    requests[1] =
-        start_send(fw_mpi_buffer_of(out, out_count, out_type), to, out_tag, comm, STANDARD);
+    requests[0] =
+        start_receive(fw_mpi_buffer_of(in, in_count, in_type), from, in_tag, fw_mpi_comm_of(comm));
+    requests[1] = start_send(fw_mpi_buffer_of(out, out_count, out_type), to, out_tag,
+                             fw_mpi_comm_of(comm), STANDARD);
     MPI_Waitall(2, requests, statuses);
     if (status)
         *status = statuses[0];

@@ -17,6 +17,8 @@ typedef struct {
     const char *call;
     MPI_Status status;
     bool is_done, is_freed;
+    fw_mpi_plan *plan;   /* of a persistent request, which only stands for */
+    MPI_Request started; /* this one, or for none */
 } pending;
 
 static const MPI_Status nothing = {MPI_ANY_SOURCE, MPI_ANY_TAG};
@@ -38,6 +40,7 @@ static MPI_Request new_request(pending contents) {
 }
 
 static void drop(MPI_Request handle) {
+    free(request_of(handle)->plan);
     free(request_of(handle));
     fw_mpi_forget(&requests_in_use, handle);
 }
@@ -115,11 +118,42 @@ bool fw_mpi_probe(fw_operation probe, bool waits, MPI_Status *status) {
     return has_probed;
 }
 
+MPI_Request fw_mpi_persist(fw_mpi_plan plan) {
+    fw_mpi_plan *kept = fw_mpi_alloc(1, sizeof *kept);
+    *kept = plan;
+    plan.buffer.type->users++;
+    return new_request((pending){.plan = kept});
+}
+
+int MPI_Startall(int count, const MPI_Request *requests) {
+    FW_MPI_CALL();
+    for (int i = 0; i < count; i++) {
+        pending *r = request_of(requests[i]);
+        FW_MPI_REQUIRE(r->plan && !r->started, "the request is %s",
+                       r->plan ? "still active; wait for it first" : "not persistent");
+        r->started = fw_mpi_carry_out(r->plan);
+    }
+    return MPI_SUCCESS;
+}
+
+int MPI_Start(const MPI_Request *request) {
+    FW_MPI_CALL();
+    return MPI_Startall(1, request);
+}
+
+/* Where the request of the transfer itself is kept. */
+static MPI_Request *active(MPI_Request *handle) {
+    pending *r = *handle == MPI_REQUEST_NULL ? NULL : request_of(*handle);
+    return r && r->plan ? &r->started : handle;
+}
+
 static bool is_open(MPI_Request handle) {
+    handle = *active(&handle);
     return handle != MPI_REQUEST_NULL && !request_of(handle)->is_done;
 }
 
 static void finish(MPI_Request *handle, MPI_Status *status) {
+    handle = active(handle);
     if (status)
         *status = *handle == MPI_REQUEST_NULL ? nothing : request_of(*handle)->status;
     if (*handle != MPI_REQUEST_NULL)
@@ -131,7 +165,7 @@ int MPI_Waitall(int count, MPI_Request *requests, MPI_Status *statuses) {
     FW_MPI_CALL();
     for (int i = 0; i < count; i++)
         if (is_open(requests[i]))
-            fw_mpi_do((fw_operation){FW_OP_WAIT, .request = (uint32_t)requests[i]});
+            fw_mpi_do((fw_operation){FW_OP_WAIT, .request = (uint32_t)*active(&requests[i])});
     fw_mpi_catch_up();
     for (int i = 0; i < count; i++)
         finish(&requests[i], statuses ? &statuses[i] : NULL);
@@ -170,8 +204,9 @@ static int finish_some(int count, MPI_Request *requests, int most, bool waits, i
         int done = 0;
         bool any = false;
         for (int i = 0; i < count && done < most; i++) {
-            any |= requests[i] != MPI_REQUEST_NULL;
-            if (requests[i] == MPI_REQUEST_NULL || is_open(requests[i]))
+            bool is_active = *active(&requests[i]) != MPI_REQUEST_NULL;
+            any |= is_active;
+            if (!is_active || is_open(requests[i]))
                 continue;
             finish(&requests[i], statuses ? &statuses[done] : NULL);
             indices[done++] = i;
@@ -217,8 +252,13 @@ int MPI_Testsome(int count, MPI_Request *requests, int *done, int *indices, MPI_
 
 int MPI_Request_free(MPI_Request *request) {
     FW_MPI_CALL();
-    request_of(*request)->is_freed = true;
-    if (request_of(*request)->is_done)
+    pending *r = request_of(*request);
+    r->is_freed = true;
+    if (r->started)
+        MPI_Request_free(&r->started);
+    if (r->plan)
+        fw_mpi_release_type(r->plan->buffer.type);
+    if (r->is_done || r->plan)
         drop(*request);
     *request = MPI_REQUEST_NULL;
     return MPI_SUCCESS;
