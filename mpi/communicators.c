@@ -1,4 +1,4 @@
-/* Communicators. Every new one comes from a split, which takes the time of an allgather. */
+/* Communicators. Making one takes the time of an allgather. */
 #include "mpi/library.h"
 
 #include <stdlib.h>
@@ -6,6 +6,7 @@
 
 static fw_mpi_handles made_ones = {"communicator", MPI_COMM_SELF + 1};
 static fw_mpi_comm world, self;
+static const fw_mpi_terms making = {FW_ALLGATHER, 0, 2 * sizeof(int)};
 
 fw_mpi_communicator *fw_mpi_new_communicator(uint32_t size) {
     fw_mpi_communicator *made = fw_mpi_alloc(1, sizeof *made);
@@ -69,14 +70,19 @@ static void grant_wishes(const fw_mpi_communicator *old, const fw_mpi_meeting *m
     free(all);
 }
 
+static MPI_Comm handle_for(fw_mpi_comm comm) {
+    fw_mpi_comm *made = fw_mpi_alloc(1, sizeof *made);
+    *made = comm;
+    return fw_mpi_handle_for(&made_ones, made);
+}
+
 MPI_Comm fw_mpi_split(MPI_Comm comm, int colour, int key, fw_mpi_grid *grid) {
     fw_mpi_comm *c = fw_mpi_comm_of(comm);
     fw_mpi_need(FW_MPI_COMMUNICATORS);
     FW_MPI_REQUIRE(colour >= 0 || colour == MPI_UNDEFINED, "the colour %d is negative", colour);
     wish *own = fw_mpi_alloc(1, sizeof *own);
     *own = (wish){colour, key, c->rank};
-    fw_mpi_meeting *m = fw_mpi_meet(c, (fw_mpi_terms){FW_ALLGATHER, 0, 2 * sizeof(int)},
-                                    (fw_mpi_gift){(char *)own}, NULL);
+    fw_mpi_meeting *m = fw_mpi_meet(c, making, (fw_mpi_gift){(char *)own}, NULL);
     if (!m->combined++)
         grant_wishes(c->shared, m);
     fw_mpi_comm result = own->made;
@@ -85,10 +91,25 @@ MPI_Comm fw_mpi_split(MPI_Comm comm, int colour, int key, fw_mpi_grid *grid) {
         free(grid);
         return MPI_COMM_NULL;
     }
-    fw_mpi_comm *made = fw_mpi_alloc(1, sizeof *made);
-    *made = result;
-    made->grid = grid;
-    return fw_mpi_handle_for(&made_ones, made);
+    result.grid = grid;
+    return handle_for(result);
+}
+
+MPI_Comm fw_mpi_join(const uint32_t *members, uint32_t size, uint32_t rank) {
+    fw_mpi_need(FW_MPI_COMMUNICATORS);
+    size_t bytes = size * sizeof *members;
+    fw_mpi_communicator **place = &fw_job_of_ranks->forming;
+    while (*place && ((*place)->size != size || memcmp((*place)->members, members, bytes) != 0))
+        place = &(*place)->next;
+    if (!*place) {
+        *place = fw_mpi_new_communicator(size);
+        memcpy((*place)->members, members, bytes);
+    }
+    fw_mpi_comm c = {*place, rank};
+    if (++c.shared->joined == size)
+        *place = c.shared->next;
+    fw_mpi_part_from(&c, fw_mpi_meet(&c, making, (fw_mpi_gift){0}, NULL));
+    return handle_for(c);
 }
 
 int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm *made) {

@@ -9,7 +9,12 @@ typedef struct {
     uint32_t members[];
 } list;
 
-static fw_mpi_handles groups = {"group", 1};
+static fw_mpi_handles groups = {"group", MPI_GROUP_EMPTY + 1};
+
+static const list *list_of(MPI_Group group) {
+    static const list empty;
+    return group == MPI_GROUP_EMPTY ? &empty : fw_mpi_item(&groups, group);
+}
 
 static list *new_list(int room, MPI_Group *handle) {
     FW_MPI_REQUIRE(room >= 0, "the count %d is negative", room);
@@ -42,28 +47,97 @@ int MPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
 
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *made) {
     FW_MPI_CALL();
-    const list *wanted = fw_mpi_item(&groups, group);
+    const list *wanted = list_of(group);
     int place = place_in(wanted, fw_self.rank);
     *made =
         fw_mpi_split(comm, place == MPI_UNDEFINED ? place : (int)wanted->members[0], place, NULL);
     return MPI_SUCCESS;
 }
 
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made) {
+    FW_MPI_CALL();
+    (void)tag; /* which tells a rank's threads apart */
+    fw_mpi_comm_of(comm);
+    const list *wanted = list_of(group);
+    int place = place_in(wanted, fw_self.rank);
+    *made = place == MPI_UNDEFINED
+                ? MPI_COMM_NULL
+                : fw_mpi_join(wanted->members, (uint32_t)wanted->size, (uint32_t)place);
+    return MPI_SUCCESS;
+}
+
+/* Adds those members of `from` that are in `other`, or else those that are not. */
+static void add_members(list *made, const list *from, const list *other, bool are_in) {
+    for (int i = 0; i < from->size; i++)
+        if ((place_in(other, from->members[i]) != MPI_UNDEFINED) == are_in)
+            made->members[made->size++] = from->members[i];
+}
+
+int MPI_Group_union(MPI_Group a, MPI_Group b, MPI_Group *made) {
+    FW_MPI_CALL();
+    list *both = new_list(list_of(a)->size + list_of(b)->size, made);
+    add_members(both, list_of(a), list_of(MPI_GROUP_EMPTY), false);
+    add_members(both, list_of(b), list_of(a), false);
+    return MPI_SUCCESS;
+}
+
+int MPI_Group_intersection(MPI_Group a, MPI_Group b, MPI_Group *made) {
+    FW_MPI_CALL();
+    add_members(new_list(list_of(a)->size, made), list_of(a), list_of(b), true);
+    return MPI_SUCCESS;
+}
+
+int MPI_Group_difference(MPI_Group a, MPI_Group b, MPI_Group *made) {
+    FW_MPI_CALL();
+    add_members(new_list(list_of(a)->size, made), list_of(a), list_of(b), false);
+    return MPI_SUCCESS;
+}
+
+static int compared(const list *a, const list *b) {
+    if (a->size != b->size)
+        return MPI_UNEQUAL;
+    if (memcmp(a->members, b->members, (size_t)a->size * sizeof *a->members) == 0)
+        return MPI_IDENT;
+    for (int i = 0; i < a->size; i++)
+        if (place_in(b, a->members[i]) == MPI_UNDEFINED)
+            return MPI_UNEQUAL;
+    return MPI_SIMILAR;
+}
+
+int MPI_Group_compare(MPI_Group a, MPI_Group b, int *result) {
+    FW_MPI_CALL();
+    *result = compared(list_of(a), list_of(b));
+    return MPI_SUCCESS;
+}
+
+int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result) {
+    FW_MPI_CALL();
+    MPI_Group first;
+    MPI_Group second;
+    MPI_Comm_group(a, &first);
+    MPI_Comm_group(b, &second);
+    MPI_Group_compare(first, second, result);
+    if (*result == MPI_IDENT && a != b)
+        *result = MPI_CONGRUENT;
+    MPI_Group_free(&first);
+    return MPI_Group_free(&second);
+}
+
 int MPI_Group_rank(MPI_Group group, int *rank) {
     FW_MPI_CALL();
-    *rank = place_in(fw_mpi_item(&groups, group), fw_self.rank);
+    *rank = place_in(list_of(group), fw_self.rank);
     return MPI_SUCCESS;
 }
 
 int MPI_Group_size(MPI_Group group, int *size) {
     FW_MPI_CALL();
-    *size = ((const list *)fw_mpi_item(&groups, group))->size;
+    *size = list_of(group)->size;
     return MPI_SUCCESS;
 }
 
 int MPI_Group_incl(MPI_Group group, int count, const int *ranks, MPI_Group *made) {
     FW_MPI_CALL();
-    const list *old = fw_mpi_item(&groups, group);
+    const list *old = list_of(group);
     for (list *part = new_list(count, made); part->size < count; part->size++)
         part->members[part->size] = old->members[checked(old, ranks[part->size])];
     return MPI_SUCCESS;
@@ -71,7 +145,7 @@ int MPI_Group_incl(MPI_Group group, int count, const int *ranks, MPI_Group *made
 
 int MPI_Group_excl(MPI_Group group, int count, const int *ranks, MPI_Group *made) {
     FW_MPI_CALL();
-    const list *old = fw_mpi_item(&groups, group);
+    const list *old = list_of(group);
     list *rest = new_list(old->size, made);
     for (int i = 0; i < count; i++)
         rest->members[checked(old, ranks[i])] = FW_NONE;
@@ -84,16 +158,18 @@ int MPI_Group_excl(MPI_Group group, int count, const int *ranks, MPI_Group *made
 int MPI_Group_translate_ranks(MPI_Group from, int count, const int *ranks, MPI_Group to,
                               int *translated) {
     FW_MPI_CALL();
-    const list *old = fw_mpi_item(&groups, from);
+    const list *old = list_of(from);
     for (int i = 0; i < count; i++)
-        translated[i] = place_in(fw_mpi_item(&groups, to), old->members[checked(old, ranks[i])]);
+        translated[i] = place_in(list_of(to), old->members[checked(old, ranks[i])]);
     return MPI_SUCCESS;
 }
 
 int MPI_Group_free(MPI_Group *group) {
     FW_MPI_CALL();
-    free(fw_mpi_item(&groups, *group));
-    fw_mpi_forget(&groups, *group);
+    if (*group != MPI_GROUP_EMPTY) {
+        free(fw_mpi_item(&groups, *group));
+        fw_mpi_forget(&groups, *group);
+    }
     *group = MPI_GROUP_NULL;
     return MPI_SUCCESS;
 }

@@ -13,8 +13,9 @@ typedef struct {
     fw_wire_start start;
     fw_wire_rank *ranks;
     struct fw_mpi_communicator *world;
-    uint32_t contexts; /* that have been given out */
-    uint32_t *rank_on; /* by node, plus one; NULL until it is needed */
+    struct fw_mpi_communicator *forming; /* those that some member has yet to join */
+    uint32_t contexts;                   /* that have been given out */
+    uint32_t *rank_on;                   /* by node, plus one; NULL until it is needed */
 } fw_mpi_job;
 
 typedef struct {
@@ -125,8 +126,10 @@ void fw_mpi_combine(MPI_Op op, MPI_Datatype type, int count, const char *earlier
 typedef struct fw_mpi_communicator {
     uint32_t context, size;
     uint32_t *members;
-    bool is_announced;               /* to the simulator */
-    struct fw_mpi_meeting *meetings; /* that some member has yet to leave, the oldest first */
+    bool is_announced;                /* to the simulator */
+    struct fw_mpi_meeting *meetings;  /* that some member has yet to leave, the oldest first */
+    uint32_t joined;                  /* members, while it forms */
+    struct fw_mpi_communicator *next; /* that forms */
 } fw_mpi_communicator;
 
 typedef struct {
@@ -152,6 +155,8 @@ fw_mpi_comm *fw_mpi_comm_of(MPI_Comm comm) __attribute__((returns_nonnull));
 uint32_t fw_mpi_check_rank(const fw_mpi_comm *comm, int rank, const char *what);
 /* As MPI_Comm_split. The grid, which may be NULL, goes to the result or is freed. */
 MPI_Comm fw_mpi_split(MPI_Comm comm, int colour, int key, fw_mpi_grid *grid);
+/* A new communicator, which only its members ask for. `rank` is the caller's in it. */
+MPI_Comm fw_mpi_join(const uint32_t *members, uint32_t size, uint32_t rank);
 
 /* meetings.c */
 /* What a member brings to a collective. */

@@ -61,6 +61,7 @@ enum {
     MPI_ERR_OTHER
 };
 enum { MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE };
+enum { MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR, MPI_UNEQUAL };
 enum { MPI_COMM_NULL, MPI_COMM_WORLD, MPI_COMM_SELF };
 enum {
     MPI_OP_NULL,
@@ -128,6 +129,7 @@ enum { MPI_DATATYPE_NULL, FLITWISE_DATATYPES(FLITWISE_ENUMERATOR) FLITWISE_FIRST
 #define MPI_PROC_NULL (-2)
 #define MPI_UNDEFINED (-32766)
 #define MPI_GROUP_NULL 0
+#define MPI_GROUP_EMPTY 1
 #define MPI_REQUEST_NULL 0
 #define MPI_BSEND_OVERHEAD 128
 #define MPI_MAX_PROCESSOR_NAME 256
@@ -241,6 +243,8 @@ int MPI_Comm_size(MPI_Comm comm, int *size);
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *made);
 int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm *made);
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *made);
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made);
+int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result);
 int MPI_Comm_free(MPI_Comm *comm);
 int MPI_Comm_group(MPI_Comm comm, MPI_Group *group);
 int MPI_Group_rank(MPI_Group group, int *rank);
@@ -249,6 +253,10 @@ int MPI_Group_incl(MPI_Group group, int count, const int *ranks, MPI_Group *made
 int MPI_Group_excl(MPI_Group group, int count, const int *ranks, MPI_Group *made);
 int MPI_Group_translate_ranks(MPI_Group from, int count, const int *ranks, MPI_Group to,
                               int *translated);
+int MPI_Group_union(MPI_Group a, MPI_Group b, MPI_Group *made);
+int MPI_Group_intersection(MPI_Group a, MPI_Group b, MPI_Group *made);
+int MPI_Group_difference(MPI_Group a, MPI_Group b, MPI_Group *made);
+int MPI_Group_compare(MPI_Group a, MPI_Group b, int *result);
 int MPI_Group_free(MPI_Group *group);
 
 int MPI_Dims_create(int ranks, int count, int *sides);
