@@ -81,8 +81,8 @@ void fw_mpi_do(fw_operation operation) {
     if (queued.count == queued.capacity) {
         queued.capacity = 2 * queued.capacity + 4;
         queued.items = reallocarray(queued.items, queued.capacity, sizeof operation);
-        FW_MPI_REQUIRE(queued.items, "there is no memory left");
     }
+    FW_MPI_REQUIRE(queued.items, "there is no memory left");
     queued.items[queued.count++] = operation;
 }
 

@@ -147,7 +147,7 @@ static bool is_sound(const run *r, const fw_operation *o) {
             o->kind == FW_OP_COLLECTIVE) &&
            (o->peer < r->count || (takes_any && o->peer == FW_ANY)) &&
            o->request < FW_MOST_HANDLES && o->communicator < FW_MOST_HANDLES &&
-           o->bytes <= FW_MOST_BYTES && !o->manner && o->collective < FW_COLLECTIVES;
+           o->bytes <= (uint64_t)FW_MOST_BYTES && !o->manner && o->collective < FW_COLLECTIVES;
 }
 
 static bool take_collective(run *r, rank_state *own, const fw_wire_answer *answer,

@@ -1,0 +1,143 @@
+/* Idioms of MPI programs. Each program checks itself against what the standard says. */
+#include "tests/support/program.h"
+
+#define STUDY                                                      \
+    "machine:\n"                                                   \
+    "  topology: {kind: switch, nodes: 8}\n"                       \
+    "  link: {bandwidth: 1 GB/s, latency: 500 ns}\n"               \
+    "workload: {kind: program, file: p, ranks: 5, args: '-n 7'}\n" \
+    "figures: []\n"
+
+#define WORLD_PROGRAM                                                      \
+    "#include <assert.h>\n#include <mpi.h>\n#include <unistd.h>\n"         \
+    "#define W MPI_COMM_WORLD\n"                                           \
+    "int main(int argc, char **argv) { int me, n; MPI_Init(&argc, &argv);" \
+    "MPI_Comm_rank(W, &me); MPI_Comm_size(W, &n); %s return MPI_Finalize(); }\n"
+
+static outcome build(const char *body, const char *options) {
+    save("p.c", fw_format(ARENA, WORLD_PROGRAM, body));
+    return shell("'%s-mpicc' %s p.c -o p", FLITWISE_PROGRAM, options);
+}
+
+static outcome attempt(const char *body) {
+    assert_string_equal(build(body, "").err, "");
+    return run_study(STUDY, "--fresh");
+}
+
+/* Returns the time in seconds. */
+static double passes(const char *body) {
+    outcome run = attempt(body);
+    assert_contains(fw_format(ARENA, "%s%s%s", run.out, run.err, load("out/output.txt")), "\nok,");
+    return 1e-6 * number_in(parse_csv(run.out), 0, "time_us");
+}
+
+TEST(every_rank_reads_its_options) {
+    passes("assert(getopt(argc, argv, \"n:\") == 'n'); MPI_Barrier(W); assert(*optarg == '7');"
+           "assert(getopt(argc, argv, \"n:\") == -1);");
+}
+
+TEST(a_static_c_library_is_refused) {
+    outcome run = build("", "-static");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "leave out -static");
+}
+
+TEST(a_polling_loop_reaches_its_deadline_or_is_a_deadlock) {
+    double seconds =
+        passes("int found; while (!me && MPI_Wtime() < 2) MPI_Iprobe(1, 0, W, &found, 0);");
+    assert_true(seconds >= 2 && seconds <= 2.002);
+    assert_contains(
+        attempt("int found; while (!me && MPI_Wtime() >= 0) MPI_Iprobe(1, 0, W, &found, 0);").out,
+        "\ndeadlock,");
+}
+
+TEST(sides_are_as_even_as_they_can_be) {
+    passes("int a[2] = {0}, b[3] = {0}, c[3] = {0, 3, 0}, d[3] = {0};"
+           "MPI_Dims_create(72, 2, a); MPI_Dims_create(432, 3, b);"
+           "MPI_Dims_create(6, 3, c); MPI_Dims_create(7, 3, d);"
+           "assert(a[0] == 9 && a[1] == 8 && b[0] == 9 && b[1] == 8 && b[2] == 6);"
+           "assert(c[0] == 2 && c[1] == 3 && c[2] == 1 && d[0] == 7 && d[2] == 1);");
+}
+
+TEST(bounds_that_were_set_stay) {
+    passes("MPI_Datatype t, u; MPI_Aint low, extent;"
+           "MPI_Type_create_resized(MPI_DOUBLE, 0, 12, &t);"
+           "MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 40}, (MPI_Datatype[]){t, "
+           "MPI_INT}, &u);"
+           "MPI_Type_get_extent(u, &low, &extent); assert(low == 0 && extent == 12);"
+           "MPI_Type_create_resized(MPI_INT, 6, -9, &t); MPI_Type_contiguous(3, t, &u);"
+           "MPI_Type_get_extent(u, &low, &extent); assert(low == -12 && extent == 9);");
+}
+
+TEST(a_type_may_hold_addresses) {
+    passes("static int a; int b = me + 20; MPI_Aint at[2]; MPI_Datatype t; a = me + 10;"
+           "MPI_Get_address(&a, at); MPI_Get_address(&b, at + 1);"
+           "MPI_Type_create_hindexed(2, (int[]){1, 1}, at, MPI_INT, &t); MPI_Type_commit(&t);"
+           "MPI_Bcast(MPI_BOTTOM, 1, t, 3, W); assert(a == 13 && b == 23);");
+    assert_contains(attempt("MPI_Bcast(0, 1, MPI_INT, 0, W);").err, "a buffer is null");
+}
+
+TEST(persistent_requests_take_the_time_of_plain_ones) {
+    double plain = passes("for (int i = 0, in; i < 3; i++) MPI_Sendrecv(&i, 1, MPI_INT, (me + 1) % "
+                          "n, 0, &in, 1, MPI_INT, (me + n - 1) % n, 0, W, 0);");
+    assert_true(
+        plain ==
+        passes("int in, out, index; MPI_Request r[2]; MPI_Status s[2];"
+               "MPI_Recv_init(&in, 1, MPI_INT, MPI_ANY_SOURCE, 0, W, r);"
+               "MPI_Send_init(&out, 1, MPI_INT, (me + 1) % n, 0, W, r + 1);"
+               "for (int i = 0; i < 3; i++) {"
+               "out = 10 * i + me; MPI_Startall(2, r); MPI_Waitall(2, r, s);"
+               "assert(s->MPI_SOURCE == (me + n - 1) % n && in == 10 * i + s->MPI_SOURCE);"
+               "}"
+               "MPI_Waitany(2, r, &index, s); assert(index == MPI_UNDEFINED && r[0] && r[1]);"
+               "MPI_Request_free(r); MPI_Request_free(r + 1);"));
+    assert_contains(attempt("MPI_Request r; MPI_Recv_init(0, 0, MPI_INT, 0, 0, W, &r); "
+                            "MPI_Start(&r); MPI_Start(&r);")
+                        .err,
+                    "still active");
+}
+
+TEST(groups_combine_and_make_communicators_by_themselves) {
+    passes("MPI_Group all, some, rest, g; MPI_Comm c; int is, sum;"
+           "MPI_Comm_group(W, &all); MPI_Group_incl(all, 2, (int[]){3, 1}, &some);"
+           "MPI_Group_difference(all, some, &rest); MPI_Group_union(some, rest, &g);"
+           "MPI_Group_compare(g, all, &is); assert(is == MPI_SIMILAR);"
+           "MPI_Group_intersection(some, rest, &g);"
+           "MPI_Group_compare(g, MPI_GROUP_EMPTY, &is); assert(is == MPI_IDENT);"
+           "for (int i = 0; i < 2; i++) {"
+           "MPI_Comm_create_group(W, me % 2 ? some : rest, 0, &c);"
+           "MPI_Allreduce(&me, &sum, 1, MPI_INT, MPI_SUM, c); assert(sum == (me % 2 ? 4 : 6));"
+           "}"
+           "MPI_Comm_compare(c, W, &is); assert(is == MPI_UNEQUAL);"
+           "MPI_Comm_dup(W, &c); MPI_Comm_compare(c, W, &is); assert(is == MPI_CONGRUENT);");
+}
+
+TEST(late_ranks_and_empty_blocks_lose_no_data) {
+    passes("int counts[5] = {0, 2, 0, 0, 1}, at[5] = {0, 0, 2, 2, 2};"
+           "for (int late = 0; late < n; late++) {"
+           "int out[3] = {me, me, me}, in[3] = {0};"
+           "usleep(me == late ? 99 : 0);"
+           "MPI_Reduce_scatter(out, in, counts, MPI_INT, MPI_SUM, W); assert(!counts[me] || *in == "
+           "10);"
+           "usleep(me == late ? 99 : 0);"
+           "MPI_Allgatherv(out, counts[me], MPI_INT, in, counts, at, MPI_INT, W); assert(in[1] == "
+           "1 && in[2] == 4);"
+           "usleep(me == late ? 99 : 0); in[1] = in[2] = 0;"
+           "MPI_Gatherv(out, counts[me], MPI_INT, in, counts, at, MPI_INT, 2, W); assert(me != 2 "
+           "|| (in[1] == 1 && in[2] == 4));"
+           "usleep(me == late ? 99 : 0);"
+           "MPI_Scatterv(out, counts, at, MPI_INT, in, counts[me], MPI_INT, 3, W); "
+           "assert(!counts[me] || *in == 3);"
+           "usleep(me == late ? 99 : 0);"
+           "MPI_Scan(out, in, 1, MPI_INT, MPI_SUM, W); assert(*in == me * (me + 1) / 2);"
+           "}");
+}
+
+RUN_TESTS(cmocka_unit_test(every_rank_reads_its_options),
+          cmocka_unit_test(a_static_c_library_is_refused),
+          cmocka_unit_test(a_polling_loop_reaches_its_deadline_or_is_a_deadlock),
+          cmocka_unit_test(sides_are_as_even_as_they_can_be),
+          cmocka_unit_test(bounds_that_were_set_stay), cmocka_unit_test(a_type_may_hold_addresses),
+          cmocka_unit_test(persistent_requests_take_the_time_of_plain_ones),
+          cmocka_unit_test(groups_combine_and_make_communicators_by_themselves),
+          cmocka_unit_test(late_ranks_and_empty_blocks_lose_no_data))
