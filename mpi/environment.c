@@ -103,6 +103,8 @@ int MPI_Finalize(void) {
     FW_MPI_CALL();
     fw_mpi_charge();
     fw_mpi_catch_up();
+    if (++fw_job_of_ranks->finalized == fw_job_of_ranks->start.ranks)
+        fw_mpi_check_all_came(fw_job_of_ranks->world);
     fw_self.has_finalized = true;
     return MPI_SUCCESS;
 }

@@ -16,6 +16,7 @@ typedef struct {
     struct fw_mpi_communicator *forming; /* those that some member has yet to join */
     uint32_t contexts;                   /* that have been given out */
     uint32_t *rank_on;                   /* by node, plus one; NULL until it is needed */
+    uint32_t finalized;                  /* ranks */
 } fw_mpi_job;
 
 typedef struct {
@@ -204,6 +205,8 @@ typedef struct {
 } fw_mpi_plan;
 
 MPI_Request fw_mpi_carry_out(const fw_mpi_plan *plan);
+/* For when all members have finalized. Fails if one has left out a collective. */
+void fw_mpi_check_all_came(const fw_mpi_communicator *shared);
 
 /* requests.c */
 typedef struct {

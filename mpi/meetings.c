@@ -70,3 +70,9 @@ void fw_mpi_part_from(const fw_mpi_comm *comm, fw_mpi_meeting *meeting) {
     }
     free(meeting);
 }
+
+void fw_mpi_check_all_came(const fw_mpi_communicator *shared) {
+    const fw_mpi_meeting *m = shared->meetings;
+    FW_MPI_REQUIRE(!m, "the collectives do not match: only %u of %u ranks have joined rank %u's %s",
+                   m->left, shared->size, m->first, m->call);
+}

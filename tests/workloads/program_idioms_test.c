@@ -133,7 +133,13 @@ TEST(late_ranks_and_empty_blocks_lose_no_data) {
            "}");
 }
 
-RUN_TESTS(cmocka_unit_test(every_rank_reads_its_options),
+TEST(a_collective_that_the_root_leaves_out_is_an_error) {
+    assert_contains(attempt("if (me) MPI_Reduce(&me, &n, 1, MPI_INT, MPI_SUM, 0, W);").err,
+                    "only 4 of 5 ranks");
+}
+
+RUN_TESTS(cmocka_unit_test(a_collective_that_the_root_leaves_out_is_an_error),
+          cmocka_unit_test(every_rank_reads_its_options),
           cmocka_unit_test(a_static_c_library_is_refused),
           cmocka_unit_test(a_polling_loop_reaches_its_deadline_or_is_a_deadlock),
           cmocka_unit_test(sides_are_as_even_as_they_can_be),
