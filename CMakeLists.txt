@@ -81,5 +81,6 @@ add_subdirectory(recorder)
 
 if(FLITWISE_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

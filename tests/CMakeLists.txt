@@ -14,6 +14,12 @@ foreach(program IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# The tests build these with flitwise-mpicc. Here they are only held to the warnings.
+file(GLOB mpi_programs CONFIGURE_DEPENDS programs/*.c)
+add_library(test_programs OBJECT ${mpi_programs})
+target_link_libraries(test_programs PRIVATE fw_options)
+target_include_directories(test_programs PRIVATE ${PROJECT_SOURCE_DIR}/mpi/include)
+
 # Each fuzz/NAME.c is the libFuzzer target fuzz.NAME. Other builds only compile it.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
 foreach(fuzzer IN LISTS fuzzers)

@@ -1,0 +1,5 @@
+# Users build these with flitwise-mpicc. Here they are only held to the project's warnings.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(examples OBJECT ${sources})
+target_link_libraries(examples PRIVATE fw_options)
+target_include_directories(examples PRIVATE ${PROJECT_SOURCE_DIR}/mpi/include)
