@@ -67,6 +67,7 @@ static void send_modes(void) {
     CHECK(detached == buffer && size == sizeof buffer);
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait and MPI_Waitall
 static void probes_and_exchanges(void) {
     static int out[3];
     int in[5] = {0};
@@ -146,6 +147,31 @@ static void completions(void) {
     MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE);
     CHECK(index == MPI_UNDEFINED);
 }
+
+static void persistent_requests(void) {
+    static char buffer[2 * (MPI_BSEND_OVERHEAD + sizeof(int))];
+    static MPI_Request requests[8];
+    int out = 0;
+    int in[4];
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    EACH(i, 4) MPI_Recv_init(&in[i], 1, MPI_INT, previous, i, WORLD, &requests[i]);
+    MPI_Send_init(&out, 1, MPI_INT, next, 0, WORLD, &requests[4]);
+    MPI_Ssend_init(&out, 1, MPI_INT, next, 1, WORLD, &requests[5]);
+    MPI_Bsend_init(&out, 1, MPI_INT, next, 2, WORLD, &requests[6]);
+    MPI_Rsend_init(&out, 1, MPI_INT, next, 3, WORLD, &requests[7]);
+    EACH(round, 2) {
+        out = 10 * rank + round;
+        EACH(i, 4) MPI_Start(&requests[i]);
+        MPI_Barrier(WORLD);
+        MPI_Startall(4, &requests[4]);
+        MPI_Waitall(8, requests, MPI_STATUSES_IGNORE);
+        EACH(i, 4) CHECK(in[i] == 10 * previous + round && requests[i] != MPI_REQUEST_NULL);
+    }
+    EACH(i, 8) MPI_Request_free(&requests[i]);
+    MPI_Buffer_detach(&(void *){NULL}, &out);
+}
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 static void even_collectives(void) {
     int root = ranks - 1;
@@ -254,6 +280,8 @@ static void communicators(void) {
     MPI_Request requests[2];
     int got = 0;
     MPI_Comm_dup(WORLD, &comm);
+    MPI_Comm_compare(WORLD, comm, &got);
+    CHECK(got == MPI_CONGRUENT);
     MPI_Isend(&ranks, 1, MPI_INT, next, 0, WORLD, &requests[0]);
     MPI_Isend(&rank, 1, MPI_INT, next, 0, comm, &requests[1]);
     MPI_Recv(&got, 1, MPI_INT, previous, 0, comm, MPI_STATUS_IGNORE);
@@ -269,8 +297,12 @@ static void communicators(void) {
     MPI_Allreduce(&rank, &got, 1, MPI_INT, MPI_MIN, comm);
     CHECK(got == rank % 2);
     MPI_Comm_free(&comm);
+}
 
-    MPI_Group groups[3];
+static void sets_of_ranks(void) {
+    MPI_Comm comm;
+    MPI_Group groups[6];
+    int got = 0;
     int last = ranks - 1;
     MPI_Comm_group(WORLD, &groups[0]);
     MPI_Group_incl(groups[0], 1, &last, &groups[1]);
@@ -283,7 +315,21 @@ static void communicators(void) {
     CHECK(got == last);
     MPI_Comm_create(WORLD, groups[1], &comm);
     CHECK((comm != MPI_COMM_NULL) == (rank == last));
-    EACH(i, 3) {
+    if (rank == last) {
+        MPI_Comm_create_group(WORLD, groups[1], 0, &comm);
+        MPI_Comm_size(comm, &got);
+        CHECK(got == 1);
+    }
+    MPI_Group_union(groups[1], groups[0], &groups[3]);
+    MPI_Group_compare(groups[3], groups[0], &got);
+    CHECK(got == (ranks > 1 ? MPI_SIMILAR : MPI_IDENT));
+    MPI_Group_intersection(groups[0], groups[1], &groups[4]);
+    MPI_Group_compare(groups[4], groups[1], &got);
+    CHECK(got == MPI_IDENT);
+    MPI_Group_difference(groups[0], groups[1], &groups[5]);
+    MPI_Group_size(groups[5], &got);
+    CHECK(got == ranks - 1);
+    EACH(i, ranks > 1 ? 6 : 5) {
         MPI_Group_free(&groups[i]);
         CHECK(groups[i] == MPI_GROUP_NULL);
     }
@@ -346,6 +392,8 @@ static void datatypes(void) {
     check_type(type, 1, (int[]){0, 1, 5, 6});
     MPI_Type_indexed(2, (int[]){1, 3}, (int[]){9, 2}, MPI_INT, &type);
     check_type(type, 1, (int[]){9, 2, 3, 4});
+    MPI_Type_create_hindexed(2, (int[]){3, 1}, (MPI_Aint[]){2 * sizeof(int), 0}, MPI_INT, &type);
+    check_type(type, 1, (int[]){2, 3, 4, 0});
     MPI_Type_create_resized(MPI_INT, 0, 3 * sizeof(int), &type);
     check_type(type, 4, (int[]){0, 3, 6, 9});
 
@@ -367,6 +415,14 @@ static void datatypes(void) {
     MPI_Bcast(packed, size, MPI_PACKED, 0, WORLD);
     MPI_Unpack(packed, size, &position, in, 2, type, WORLD);
     CHECK(size <= most && position == size && in[1].letter == 'b' && in[1].number == 1.5);
+
+    static int root;
+    root = rank;
+    MPI_Get_address(&root, at);
+    MPI_Type_create_hindexed(1, (int[]){1}, at, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    MPI_Bcast(MPI_BOTTOM, 1, type, ranks - 1, WORLD);
+    CHECK(root == ranks - 1);
 }
 
 int main(int argc, char **argv) {
@@ -380,9 +436,10 @@ int main(int argc, char **argv) {
     CHECK(ranks <= MOST);
     next = (rank + 1) % ranks;
     previous = (rank + ranks - 1) % ranks;
-    void (*const parts[])(void) = {
-        environment,        send_modes, probes_and_exchanges, completions, even_collectives,
-        uneven_collectives, reductions, communicators,        topologies,  datatypes};
+    void (*const parts[])(void) = {environment,        send_modes,          probes_and_exchanges,
+                                   completions,        persistent_requests, even_collectives,
+                                   uneven_collectives, reductions,          communicators,
+                                   sets_of_ranks,      topologies,          datatypes};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         parts[i]();
         MPI_Barrier(WORLD);

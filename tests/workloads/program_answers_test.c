@@ -1,9 +1,8 @@
 /* The examples and the conformance program, here and under Open MPI. */
 #include "tests/workloads/program_support.h"
 
-#define MPIRUN                                                                               \
-    "timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml " \
-    "ob1"
+#define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1"
+#define RECORD FLITWISE_PROGRAM "-record"
 
 static const char *const names[] = {"sum", "shift", "jacobi"};
 enum { SUM, SHIFT, JACOBI };
@@ -70,14 +69,29 @@ TEST(jacobi_sends_each_cut_both_ways_in_each_step) {
     assert_exactly(number_in(table, 0, "p2p_bytes"), 100 * 2 * (3 + 1) * 64 * 8);
 }
 
-TEST(the_examples_print_what_they_do_under_open_mpi) {
+static void assert_replay_counts(const library *l, csv direct) {
+    csv replay = results_of(
+        fw_format(ARENA, "machine: %s\nworkload: {kind: trace, file: real.trace}", l->machine),
+        "-q");
+    assert_string_equal(text_in(replay, 0, "p2p_messages"), text_in(direct, 0, "p2p_messages"));
+    assert_string_equal(text_in(replay, 0, "p2p_bytes"), text_in(direct, 0, "p2p_bytes"));
+}
+
+/* A build with sanitizers has no recorder, so there only the answers are compared. */
+TEST(the_examples_print_and_send_what_they_do_under_open_mpi) {
     need_open_mpi();
+    bool records = exists(RECORD);
     for (const library *l = libraries; l < libraries + FW_COUNT_OF(libraries); l++)
         for (int name = SUM; name <= JACOBI; name++) {
             const char *real =
                 built_example(fw_format(ARENA, "mpicc %s", l->header), "real-", l, name);
-            assert_string_equal(answer(l, name),
-                                output_of(shell(MPIRUN " -n %d ./%s", l->ranks, real)));
+            const char *printed =
+                output_of(shell("timeout 120 %s " MPIRUN " -n %d ./%s",
+                                records ? "'" RECORD "' -o real.trace" : "", l->ranks, real));
+            csv direct = simulate_example(l, name);
+            assert_string_equal(load("out/output.txt"), printed);
+            if (records)
+                assert_replay_counts(l, direct);
         }
 }
 
@@ -98,11 +112,12 @@ TEST(open_mpi_passes_the_same_checks) {
     need_open_mpi();
     build("mpicc", "tests/programs/conformance", "real-conformance");
     for (size_t i = 0; i < FW_COUNT_OF(sizes); i++)
-        assert_string_equal(output_of(shell(MPIRUN " -n %d ./real-conformance", sizes[i])),
-                            fw_format(ARENA, "%d ranks conform\n", sizes[i]));
+        assert_string_equal(
+            output_of(shell("timeout 120 " MPIRUN " -n %d ./real-conformance", sizes[i])),
+            fw_format(ARENA, "%d ranks conform\n", sizes[i]));
 }
 
 RUN_TESTS(cmocka_unit_test(the_examples_give_the_answers_of_formulas_and_of_each_other),
           cmocka_unit_test(jacobi_sends_each_cut_both_ways_in_each_step),
-          cmocka_unit_test(the_examples_print_what_they_do_under_open_mpi),
+          cmocka_unit_test(the_examples_print_and_send_what_they_do_under_open_mpi),
           cmocka_unit_test(every_call_conforms), cmocka_unit_test(open_mpi_passes_the_same_checks))

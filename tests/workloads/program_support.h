@@ -4,7 +4,7 @@
 
 #include "tests/support/program.h"
 
-#define MPICC FLITWISE_PROGRAM "-mpicc"
+#define MPICC "'" FLITWISE_PROGRAM "-mpicc'"
 
 static inline const char *output_of(outcome run) {
     if (run.status)
