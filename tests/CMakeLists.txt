@@ -14,6 +14,10 @@ foreach(program IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+if(TARGET flitwise-record AND NOT FLITWISE_SANITIZE AND NOT FLITWISE_FUZZ)
+  add_dependencies(workloads.program_answers flitwise-record)
+endif()
+
 # The tests build these with flitwise-mpicc. Here they are only held to the warnings.
 file(GLOB mpi_programs CONFIGURE_DEPENDS programs/*.c)
 add_library(test_programs OBJECT ${mpi_programs})
