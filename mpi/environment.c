@@ -3,6 +3,7 @@
 
 #include "model/base/units.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -72,6 +73,10 @@ void flitwise_compute(double seconds) {
 }
 
 void flitwise_flops(double count) {
+    if (isinf(fw_job_of_ranks->ranks[fw_self.rank].speed) && !fw_job_of_ranks->has_noted_speed) {
+        fputs("flitwise: notice: flops take no time, as machine.host.speed is unlimited\n", stderr);
+        fw_job_of_ranks->has_noted_speed = true;
+    }
     flitwise_compute(count < 0 ? count : count / fw_job_of_ranks->ranks[fw_self.rank].speed);
 }
 

@@ -14,9 +14,10 @@ typedef struct {
     fw_wire_rank *ranks;
     struct fw_mpi_communicator *world;
     struct fw_mpi_communicator *forming; /* those that some member has yet to join */
-    uint32_t contexts;                   /* that have been given out */
-    uint32_t *rank_on;                   /* by node, plus one; NULL until it is needed */
-    uint32_t finalized;                  /* ranks */
+    bool has_noted_speed;
+    uint32_t contexts;  /* that have been given out */
+    uint32_t *rank_on;  /* by node, plus one; NULL until it is needed */
+    uint32_t finalized; /* ranks */
 } fw_mpi_job;
 
 typedef struct {

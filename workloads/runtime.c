@@ -166,6 +166,14 @@ static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_tim
     return false;
 }
 
+static const char *activity(const void *self, uint32_t rank) {
+    const rank_state *state = &((const runtime *)self)->ranks[rank];
+    const fw_program *program = state->job->program;
+    if (program->call)
+        return program->call(program->state, rank - state->job->first_rank);
+    return state->in_collective ? fw_collective_names[state->progress->part.collective] : NULL;
+}
+
 static bool next(void *self, uint32_t rank, fw_time now, fw_operation *out) {
     runtime *r = self;
     rank_state *state = &r->ranks[rank];
@@ -174,8 +182,12 @@ static bool next(void *self, uint32_t rank, fw_time now, fw_operation *out) {
         return false;
     const uint32_t *nodes = state->job->program->nodes;
     if (r->platform->reach && fw_takes_a_link(out) &&
-        !fw_reach_allows(&r->reach, nodes[rank - first], nodes[out->peer]))
+        !fw_reach_allows(&r->reach, nodes[rank - first], nodes[out->peer])) {
+        const char *call = activity(self, rank);
+        r->reach.fault = fw_format(r->arena, "rank %u%s%s: %s", rank, call ? " in " : "",
+                                   call ? call : "", r->reach.fault);
         return false;
+    }
     out->peer += out->peer == FW_ANY ? 0 : first;
     return true;
 }
@@ -203,14 +215,6 @@ static void completed(void *self, uint32_t rank, const fw_completion *transfer, 
         own.peer -= own.peer == FW_ANY ? 0 : state->job->first_rank;
         program->completed(program->state, rank - state->job->first_rank, &own, now);
     }
-}
-
-static const char *activity(const void *self, uint32_t rank) {
-    const rank_state *state = &((const runtime *)self)->ranks[rank];
-    const fw_program *program = state->job->program;
-    if (program->call)
-        return program->call(program->state, rank - state->job->first_rank);
-    return state->in_collective ? fw_collective_names[state->progress->part.collective] : NULL;
 }
 
 fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,

@@ -8,6 +8,7 @@ link:
 router:
   clock: 8 MHz                # published by Hayes et al. for the first machines
 host:
+  speed: 0.24 Mflop/s         # assumed to follow the clock
   send_overhead: 192 us       # assumed: half of the 384 us
   receive_overhead: 192 us    # assumed
   copy_bandwidth: 1.48 MB/s   # assumed: what the link leaves of the 2.6 us a byte, half at each end

@@ -19,6 +19,7 @@ packet:
   flit: 64 B                  # assumed; whole packets are stored, so it changes no time
   payload: 512 B              # published
 host:
+  speed: 0.3 Mflop/s          # published as the peak in double precision
   channels: 11                # published
   message_limit: 64 KiB       # published
   send_overhead: 175 us       # fitted, together with the next, to the 350 us
