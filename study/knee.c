@@ -20,7 +20,7 @@ static bool run_trial(fw_context *context, void *argument) {
     trial *t = argument;
     t->traffic.warmup = t->traffic.measure = FW_AUTO;
     t->traffic.measure = fw_load_test_plan(t->machine, &t->traffic).measure / SHORTER + 1;
-    return fw_load_test_run(context, fw_fabric_create(&context->arena, &t->machine->fabric),
+    return fw_load_test_run(context, fw_load_test_fabric(&context->arena, t->machine, false),
                             t->machine, &t->traffic, &t->result);
 }
 

@@ -71,6 +71,13 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
     return plan;
 }
 
+/* Packets are made on whole slots, which are a host link's flit times. */
+fw_fabric *fw_load_test_fabric(fw_arena *arena, const fw_machine *machine, bool is_observed) {
+    fw_fabric_config config = machine->fabric;
+    config.sends_on_beat = !is_observed;
+    return fw_fabric_create(arena, &config);
+}
+
 typedef struct {
     uint64_t in_window;  /* its packets that arrived then */
     uint64_t in_span[2]; /* and since the last reading, and between the last two */

@@ -35,6 +35,9 @@ typedef struct {
     const fw_sender_result *senders; /* by node, in the context's arena */
 } fw_load_result;
 
+/* One for such a test. Only if it `is_observed` may it be given an observer. */
+fw_fabric *fw_load_test_fabric(fw_arena *arena, const fw_machine *machine, bool is_observed);
+
 fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traffic);
 
 /* Returns the sources, with packets still on their way, or NULL if the run failed. */

@@ -157,7 +157,8 @@ static void report_senders(fw_context *context, fw_arena *keep, const fw_sender_
 
 static bool run_traffic(fw_context *context, const fw_point *point, fw_recorder *recorder,
                         fw_arena *keep, fw_findings *findings) {
-    fw_fabric *fabric = fw_fabric_create(&context->arena, &point->machine.fabric);
+    fw_fabric *fabric = fw_load_test_fabric(&context->arena, &point->machine,
+                                            point->recording.flits || point->recording.hops);
     fw_record_flits(recorder, fabric);
     fw_table *summary = &findings->summary;
     fw_table_set(keep, summary, "offered_load", fw_cell_exact(point->job.traffic.load));

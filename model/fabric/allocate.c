@@ -73,7 +73,10 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
             lane->front;
         out->back = lane->front;
     }
-    offer(fabric, lane_index);
+    if (fabric->beat)
+        fw_beat_hold(fabric, lane_index);
+    else
+        offer(fabric, lane_index);
 }
 
 static inline void add_waiter(fw_fabric *fabric, fw_link_state *queue, uint32_t lane) {

@@ -118,16 +118,6 @@ static void keep_path(fw_fabric *fabric, const fw_lane *lane, fw_link_state *in,
         fabric->links[output].free_at = FW_NEVER;
 }
 
-static inline void finish_packet(fw_fabric *fabric, fw_pick pick, fw_time end, fw_time latency) {
-    fw_lane *lane = &fabric->lanes[pick.lane];
-    fw_packet *packet = &fabric->packets.items[lane->front];
-    fw_calendar_post(&fabric->calendar, end, EVENT_TAIL, pick.lane);
-    if (pick.output >= fabric->net.first_ejection)
-        fw_calendar_post(&fabric->calendar, end + latency, EVENT_DELIVER, lane->front);
-    lane->front = packet->next;
-    packet->next = FW_NONE;
-}
-
 /* The flit's first phit starts at `start`, and its last has left no sooner than `end`. */
 static inline __attribute__((always_inline)) void start_flit(fw_fabric *fabric, fw_pick pick,
                                                              fw_time start, fw_time end) {

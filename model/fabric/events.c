@@ -1,15 +1,6 @@
 /* The first step of a round: what is due happens. These effects commute, so their order is free. */
 #include "model/fabric/state.h"
 
-static void head_came_to_front(fw_fabric *fabric, uint32_t lane) {
-    fabric->links[link_of(fabric, lane)].engaged |= 1U << channel_of(fabric, lane);
-    if (fabric->config.routing_delay)
-        fw_calendar_post(&fabric->calendar, fabric->now + fabric->config.routing_delay, EVENT_HEAD,
-                         lane);
-    else
-        FW_PUSH(fabric->arena, fabric->heads, lane);
-}
-
 static inline void flits_ready(fw_fabric *fabric, uint32_t lane, uint32_t count) {
     uint32_t before = fabric->lanes[lane].ready;
     fabric->lanes[lane].ready = before + count;
@@ -154,5 +145,7 @@ fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now) {
     fabric->reports.count = 0;
     for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
         run_batch(fabric, batch);
+    if (fabric->beat)
+        fw_beat_advance(fabric);
     return &fabric->reports;
 }

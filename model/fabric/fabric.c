@@ -103,17 +103,20 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
         for (uint32_t node = 0; node < net->nodes; node++)
             fabric->nodes[node].outboxes[kind].first = FW_NONE;
     }
+    fw_beat_start(fabric);
     return fabric;
 }
 
 static fw_time next_time(const fw_fabric *fabric) {
-    return fw_calendar_next_time(&fabric->calendar);
+    fw_time next = fw_calendar_next_time(&fabric->calendar);
+    fw_time beat = fabric->beat ? fw_beat_next_time(fabric->beat) : FW_NEVER;
+    return FW_MIN(next, beat);
 }
 
 static void arbitrate(fw_fabric *fabric) {
     fw_start_messages(fabric);
     fw_allocate_channels(fabric);
-    fw_move_flits(fabric);
+    (fabric->beat ? fw_beat_move : fw_move_flits)(fabric);
 }
 
 uint64_t fw_fabric_flit_hops(const fw_fabric *fabric) {

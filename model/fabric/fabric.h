@@ -41,6 +41,9 @@ typedef struct {
     uint32_t detour_threshold[FW_LINK_CLASSES]; /* flits, by the class of the direct link */
     const struct fw_engine *engine;             /* NULL is the flit engine */
     const struct fw_federation *federation;     /* of the federated engine alone */
+    /* The driver promises to make rounds only at whole multiples of a host link's flit time, or
+     * when the fabric is due, one at a time; and to attach no observer. That may be faster. */
+    bool sends_on_beat;
 } fw_fabric_config;
 
 /* How many classes of message the fabric keeps apart. */

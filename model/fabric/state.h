@@ -47,16 +47,27 @@ typedef enum {
 
 typedef struct {
     /* The output. */
-    fw_time free_at; /* FW_NEVER while a packet keeps it */
+    union {
+        fw_time free_at;         /* FW_NEVER while a packet keeps it */
+        uint64_t best_at_output; /* on a beat */
+    };
     uint64_t phits;
     uint32_t last_input;
-    uint32_t best_lane; /* of those that have picked it in this round */
+    union {
+        uint32_t best_lane; /* of those that have picked it in this round */
+        struct {
+            uint8_t ahead, back; /* on a beat: where its flits and its credits go */
+        };
+    };
     uint32_t free_channels;
     uint32_t last_waiter; /* of a circular list of the lanes that want a virtual channel */
     uint32_t joining;     /* those that join it in this round, in any order */
     uint32_t wire;
     /* The input. Masks have a bit for each virtual channel. */
-    fw_time idle_at;
+    union {
+        fw_time idle_at;
+        uint64_t best_at_input; /* on a beat */
+    };
     uint32_t router;
     uint32_t movable; /* the first flit is ready, and has room ahead */
     uint32_t engaged; /* a head has come to the front, and its tail has not left */
@@ -126,6 +137,8 @@ typedef struct {
     uint32_t message; /* FW_NONE once its last packet is cut */
 } fw_channel;
 
+typedef struct fw_beat fw_beat;
+
 struct fw_fabric {
     const fw_engine *engine;
     fw_arena *arena;
@@ -141,6 +154,7 @@ struct fw_fabric {
     bool has_bus;
     bool frees_late;            /* a virtual channel may not be free as soon as its tail has left */
     bool awaits_credits;        /* a credit can make a virtual channel free, or fit to take */
+    fw_beat *beat;              /* NULL unless all flits move on one */
     fw_flit_observer *observer; /* may be NULL */
     void *observer_state;
 
@@ -178,6 +192,14 @@ bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric);
 void fw_start_messages(fw_fabric *fabric);
 void fw_allocate_channels(fw_fabric *fabric);
 void fw_move_flits(fw_fabric *fabric);
+
+/* On a beat, these stand in for the flits' and credits' events, for `offer` and for fw_move_flits.
+ * The first sets `beat`, if the configuration allows one. */
+void fw_beat_start(fw_fabric *fabric);
+fw_time fw_beat_next_time(const fw_beat *beat);
+void fw_beat_advance(fw_fabric *fabric);
+void fw_beat_hold(fw_fabric *fabric, uint32_t lane);
+void fw_beat_move(fw_fabric *fabric);
 
 /* Routes a lane's head, and returns the output at which it must queue; or FW_NONE if it has taken
  * an optional virtual channel. */
@@ -272,6 +294,25 @@ static inline void offer(fw_fabric *fabric, uint32_t lane) {
         fabric->links[link_of(fabric, lane)].movable |= 1U << channel_of(fabric, lane);
         rouse(fabric, link_of(fabric, lane));
     }
+}
+
+static inline void head_came_to_front(fw_fabric *fabric, uint32_t lane) {
+    fabric->links[link_of(fabric, lane)].engaged |= 1U << channel_of(fabric, lane);
+    if (fabric->config.routing_delay)
+        fw_calendar_post(&fabric->calendar, fabric->now + fabric->config.routing_delay, EVENT_HEAD,
+                         lane);
+    else
+        FW_PUSH(fabric->arena, fabric->heads, lane);
+}
+
+static inline void finish_packet(fw_fabric *fabric, fw_pick pick, fw_time end, fw_time latency) {
+    fw_lane *lane = &fabric->lanes[pick.lane];
+    fw_packet *packet = &fabric->packets.items[lane->front];
+    fw_calendar_post(&fabric->calendar, end, EVENT_TAIL, pick.lane);
+    if (pick.output >= fabric->net.first_ejection)
+        fw_calendar_post(&fabric->calendar, end + latency, EVENT_DELIVER, lane->front);
+    lane->front = packet->next;
+    packet->next = FW_NONE;
 }
 
 #endif

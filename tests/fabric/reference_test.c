@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { NS = 1000, DEFAULT_CASES = 10000, SURVEYED_CASES = 6000, TELLING_CASES = 10 };
+enum { NS = 1000, DEFAULT_CASES = 12000, SURVEYED_CASES = 7200, TELLING_CASES = 10 };
 
 static void run_protected(bool (*work)(fw_context *, void *), void *argument) {
     fw_context context = {0};

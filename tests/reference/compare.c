@@ -1,6 +1,8 @@
 /* Drives the engine through a case, and finds where its outcome is not the reference's. */
 #include "tests/reference/compare.h"
 
+#include "model/fabric/state.h"
+
 #include <inttypes.h>
 
 /* One random case on the engine. A message's token is its place in the list. */
@@ -77,6 +79,8 @@ bool fw_case_run_engine(fw_context *context, const fw_case *test, fw_outcome *ou
                       .arrivals = FW_NEW(arena, uint32_t, count),
                       .deliveries = FW_NEW(arena, uint32_t, count)};
     fw_fabric *fabric = fw_fabric_create(arena, &test->config);
+    if (test->config.sends_on_beat && !test->config.routing->has_optional && !fabric->beat)
+        return fw_fail(context, FW_ERROR, "the engine has not found this case's beat");
     if (!drive(context, &run, fabric))
         return false;
     *outcome = run.outcome;

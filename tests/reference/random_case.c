@@ -11,7 +11,7 @@ static fw_time draw_delay(builder *b) {
 }
 
 static fw_time draw_phit_time(builder *b) {
-    return b->unit * between(b, b->steps, 3 * b->steps);
+    return b->unit * (b->test->config.sends_on_beat ? 1 : between(b, b->steps, 3 * b->steps));
 }
 
 static uint32_t packet_phits(const fw_fabric_config *config, uint32_t payload) {
@@ -22,7 +22,7 @@ static uint32_t packet_phits(const fw_fabric_config *config, uint32_t payload) {
 
 static void draw_sizes(builder *b, fw_fabric_config *config) {
     config->phit = between(b, 1, 4);
-    config->flit = config->phit * (one_in(b, 4) ? 1 : between(b, 1, 4));
+    config->flit = config->phit * (config->sends_on_beat || one_in(b, 4) ? 1 : between(b, 1, 4));
     config->header = one_in(b, 2) ? 0 : between(b, 1, 2 * config->flit);
     config->payload =
         one_in(b, 3) ? config->flit * between(b, 1, 4) : between(b, 1, 5 * config->flit);
@@ -49,6 +49,11 @@ static void draw_routers(builder *b, fw_fabric_config *config) {
         config->sink_credits = one_in(b, 2);
         config->blind_allocation = one_in(b, 2);
     }
+    if (config->sends_on_beat) {
+        config->switching = FW_WORMHOLE;
+        config->arbitration = one_in(b, 2) ? FW_ROUND_ROBIN : FW_ROUND_ROBIN_BY_OUTPUT;
+        config->wait_for_tail_credit = false;
+    }
     note(b, FW_CASE_WORMHOLE, config->switching == FW_WORMHOLE);
     note(b, FW_CASE_CUT_THROUGH, config->switching == FW_CUT_THROUGH);
     note(b, FW_CASE_STORE_AND_FORWARD, config->switching == FW_STORE_AND_FORWARD);
@@ -60,7 +65,7 @@ static void draw_routers(builder *b, fw_fabric_config *config) {
 /* From much faster than a link, where bus times may round to zero, to several times slower. */
 static void draw_bus(builder *b, fw_fabric_config *config) {
     config->bus_bandwidth = INFINITY;
-    if (one_in(b, 2)) {
+    if (!config->sends_on_beat && one_in(b, 2)) {
         double units_a_phit = one_in(b, 4) ? 1.0 / between(b, 2, 5) : between(b, 1, 5 * b->steps);
         config->bus_bandwidth = config->phit * FW_SECOND / (units_a_phit * (double)b->unit);
     }
@@ -137,7 +142,9 @@ static fw_wire draw_wire(builder *b, fw_link_class link_class) {
     uint32_t flit_phits = config->flit / config->phit;
     uint32_t packet_flits = (packet_phits(config, config->payload) + flit_phits - 1) / flit_phits;
     fw_wire wire = {.link_class = link_class};
-    wire.phit_time = link_class == FW_LINK_HOST && one_in(b, 3) ? 0 : draw_phit_time(b);
+    wire.phit_time = link_class == FW_LINK_HOST && !config->sends_on_beat && one_in(b, 3)
+                         ? 0
+                         : draw_phit_time(b);
     wire.latency = draw_delay(b);
     wire.buffer = config->switching == FW_WORMHOLE ? 1 : packet_flits;
     if (config->switching == FW_HYBRID)
@@ -173,7 +180,7 @@ static void draw_wires(builder *b) {
     for (uint32_t link = 0; link < net->link_count; link++) {
         if (net->links[link].wire == FW_NONE)
             continue;
-        if (mixed && one_in(b, 2)) {
+        if (mixed && one_in(b, 2) && (!b->test->config.sends_on_beat || net->wires.count < 16)) {
             give_wire(b, link, draw_wire(b, net->wires.items[net->links[link].wire].link_class));
             note(b, FW_CASE_MIXED_WIRES, true);
         }
@@ -181,7 +188,7 @@ static void draw_wires(builder *b) {
         note(b, FW_CASE_UNLIMITED_LINK, wire->phit_time == 0);
         note(b, FW_CASE_ONE_FLIT_BUFFER, wire->buffer == 1 && link < net->first_ejection);
     }
-    if (one_in(b, 10))
+    if (!b->test->config.sends_on_beat && one_in(b, 10))
         lengthen_a_link(b);
 }
 
@@ -251,6 +258,7 @@ const fw_case *fw_random_case(fw_context *context, uint64_t seed) {
     builder b = {.arena = &context->arena, .test = test, .stream = {fw_mix(seed)}};
     b.unit = units[below(&b, FW_COUNT_OF(units))];
     b.steps = one_in(&b, 5) ? 10 : 1;
+    test->config.sends_on_beat = seed % 6 == 0;
     draw_sizes(&b, &test->config);
     draw_routers(&b, &test->config);
     draw_bus(&b, &test->config);
