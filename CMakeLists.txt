@@ -27,7 +27,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(fw_options INTERFACE)
 target_include_directories(fw_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(fw_options INTERFACE _XOPEN_SOURCE=700 FW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(fw_options INTERFACE _XOPEN_SOURCE=700 _DEFAULT_SOURCE FW_VERSION="${PROJECT_VERSION}")
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
   -Wmissing-prototypes -Wformat=2 -Wvla -Wno-missing-field-initializers
   $<$<BOOL:${FLITWISE_WERROR}>:-Werror>)
@@ -43,6 +43,11 @@ if(FLITWISE_FUZZ)
   target_compile_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
   target_link_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
+
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_lto)
+cmake_dependent_option(FLITWISE_LTO "Optimise a release build across files" OFF "has_lto" OFF)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${FLITWISE_LTO})
 
 # A layer is every C file under its folder, and the libraries that it may use.
 function(fw_layer name folder)

@@ -5,8 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, FIRST_CAPACITY = 8 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_CAPACITY = 8 };
 
 typedef struct fw_block {
     _Alignas(max_align_t) struct fw_block *older;
@@ -45,6 +46,10 @@ void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
 
 void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) {
     char *start = fw_alloc(arena, block_size(arena, count, size) + CACHE_LINE, 1);
+    /* Such arrays are read all over, which small pages make slow. It is only a hint. */
+    size_t lead = -(uintptr_t)start & (HUGE_PAGE - 1);
+    if (count * size >= lead + HUGE_PAGE)
+        madvise(start + lead, (count * size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return start + (-(uintptr_t)start & (CACHE_LINE - 1));
 }
 

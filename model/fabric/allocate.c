@@ -153,10 +153,50 @@ static void serve(fw_fabric *fabric, uint32_t link) {
     }
 }
 
+static inline void fetch_lanes(const fw_fabric *fabric, uint32_t link) {
+    __builtin_prefetch(&fabric->lanes[lane_of(fabric, link, 0)]);
+    __builtin_prefetch(&fabric->lanes[lane_of(fabric, link + 1, 0) - 1]);
+}
+
 static void serve_queues(fw_fabric *fabric) {
-    for (size_t i = 0; i < fabric->queues.count; i++)
-        serve(fabric, fabric->queues.items[i]);
+    const uint32_t *queues = fabric->queues.items;
+    for (size_t i = 0, count = fabric->queues.count; i < count; i++) {
+        if (i + 3 * AHEAD < count) {
+            __builtin_prefetch(&fabric->links[queues[i + 3 * AHEAD]]);
+            fetch_lanes(fabric, queues[i + 3 * AHEAD]);
+            uint32_t lane = fabric->links[queues[i + 2 * AHEAD]].joining;
+            if (lane != FW_NONE)
+                fetch_lane(fabric, lane);
+            lane = fabric->links[queues[i + AHEAD]].joining;
+            if (lane != FW_NONE)
+                fetch_packet(fabric, lane);
+        }
+        serve(fabric, queues[i]);
+    }
     fabric->queues.count = 0;
+}
+
+/* A head joins its queue only some heads after it was routed, by when that is in the cache. */
+static void join_queues(fw_fabric *fabric) {
+    const uint32_t *heads = fabric->heads.items;
+    size_t count = fabric->heads.count;
+    uint32_t outputs[AHEAD];
+    for (size_t i = 0; i < count + AHEAD; i++) {
+        uint32_t link = i < AHEAD ? FW_NONE : outputs[i % AHEAD];
+        if (link != FW_NONE) {
+            fw_link_state *queue = &fabric->links[link];
+            if (queue->joining == FW_NONE)
+                FW_PUSH(fabric->arena, fabric->queues, link);
+            fabric->lanes[heads[i - AHEAD]].next_waiter = queue->joining;
+            queue->joining = heads[i - AHEAD];
+        }
+        if (i + 2 * AHEAD < count) {
+            fetch_lane(fabric, heads[i + 2 * AHEAD]);
+            fetch_packet(fabric, heads[i + AHEAD]);
+        }
+        if (i < count && (link = outputs[i % AHEAD] = fw_route_head(fabric, heads[i])) != FW_NONE)
+            __builtin_prefetch(&fabric->links[link]);
+    }
 }
 
 void fw_allocate_channels(fw_fabric *fabric) {
@@ -170,17 +210,7 @@ void fw_allocate_channels(fw_fabric *fabric) {
         for (size_t i = 0; i < fabric->heads.count; i++)
             fabric->heads.items[i] = fabric->ranked.items[i].lane;
     }
-    for (size_t i = 0; i < fabric->heads.count; i++) {
-        uint32_t lane = fabric->heads.items[i];
-        uint32_t link = fw_route_head(fabric, lane);
-        if (link == FW_NONE)
-            continue;
-        fw_link_state *queue = &fabric->links[link];
-        if (queue->joining == FW_NONE)
-            FW_PUSH(fabric->arena, fabric->queues, link);
-        fabric->lanes[lane].next_waiter = queue->joining;
-        queue->joining = lane;
-    }
+    join_queues(fabric);
     fabric->heads.count = 0;
     serve_queues(fabric);
 }

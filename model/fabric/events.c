@@ -143,9 +143,9 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
 fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now) {
     fabric->now = now;
     fabric->reports.count = 0;
-    for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
-        run_batch(fabric, batch);
     if (fabric->beat)
         fw_beat_advance(fabric);
+    for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
+        run_batch(fabric, batch);
     return &fabric->reports;
 }

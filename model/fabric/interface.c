@@ -36,6 +36,7 @@ static void cut_packet(fw_fabric *fabric, fw_channel *channel, uint32_t lane, ui
                     .message = channel->message,
                     .index = message->cut++,
                     .destination = message->destination,
+                    .target = fw_net_router_of(&fabric->net, message->destination),
                     .payload = payload,
                     .waypoint = FW_NONE,
                     .flits = whole_flits + 1,

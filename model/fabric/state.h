@@ -53,12 +53,7 @@ typedef struct {
     };
     uint64_t phits;
     uint32_t last_input;
-    union {
-        uint32_t best_lane; /* of those that have picked it in this round */
-        struct {
-            uint8_t ahead, back; /* on a beat: where its flits and its credits go */
-        };
-    };
+    uint32_t best_lane; /* of those that have picked it in this round */
     uint32_t free_channels;
     uint32_t last_waiter; /* of a circular list of the lanes that want a virtual channel */
     uint32_t joining;     /* those that join it in this round, in any order */
@@ -81,7 +76,7 @@ _Static_assert(sizeof(fw_lane) == 32 && sizeof(fw_link_state) == 64, "cache line
 typedef struct {
     uint32_t next; /* in the lane that holds its tail */
     uint32_t message, index;
-    uint32_t destination, payload;
+    uint32_t destination, target, payload; /* a node, and its router */
     uint32_t flits, tail_phits;
     uint32_t route_state, hops;
     uint32_t waypoint; /* a router, or FW_NONE once there is none ahead */
@@ -228,6 +223,20 @@ static inline uint32_t channel_of(const fw_fabric *fabric, uint32_t lane) {
 
 static inline uint32_t lane_of(const fw_fabric *fabric, uint32_t link, uint32_t channel) {
     return link << fabric->shift | channel;
+}
+
+/* Loops over scattered records ask for them so many steps before they are needed. */
+#define AHEAD ((size_t)8)
+
+static inline void fetch_lane(const fw_fabric *fabric, uint32_t lane) {
+    __builtin_prefetch(&fabric->lanes[lane]);
+    __builtin_prefetch(&fabric->links[link_of(fabric, lane)]);
+}
+
+static inline void fetch_packet(const fw_fabric *fabric, uint32_t lane) {
+    const fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];
+    __builtin_prefetch(packet);
+    __builtin_prefetch(&packet->is_worm);
 }
 
 static inline bool by_age(const fw_fabric *fabric) {

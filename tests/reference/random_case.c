@@ -180,7 +180,7 @@ static void draw_wires(builder *b) {
     for (uint32_t link = 0; link < net->link_count; link++) {
         if (net->links[link].wire == FW_NONE)
             continue;
-        if (mixed && one_in(b, 2) && (!b->test->config.sends_on_beat || net->wires.count < 16)) {
+        if (mixed && one_in(b, 2)) {
             give_wire(b, link, draw_wire(b, net->wires.items[net->links[link].wire].link_class));
             note(b, FW_CASE_MIXED_WIRES, true);
         }
