@@ -153,7 +153,8 @@ static void serve(fw_fabric *fabric, uint32_t link) {
     }
 }
 
-static inline void fetch_lanes(const fw_fabric *fabric, uint32_t link) {
+static inline void fetch_output(const fw_fabric *fabric, uint32_t link) {
+    __builtin_prefetch(&fabric->links[link]);
     __builtin_prefetch(&fabric->lanes[lane_of(fabric, link, 0)]);
     __builtin_prefetch(&fabric->lanes[lane_of(fabric, link + 1, 0) - 1]);
 }
@@ -162,8 +163,7 @@ static void serve_queues(fw_fabric *fabric) {
     const uint32_t *queues = fabric->queues.items;
     for (size_t i = 0, count = fabric->queues.count; i < count; i++) {
         if (i + 3 * AHEAD < count) {
-            __builtin_prefetch(&fabric->links[queues[i + 3 * AHEAD]]);
-            fetch_lanes(fabric, queues[i + 3 * AHEAD]);
+            fetch_output(fabric, queues[i + 3 * AHEAD]);
             uint32_t lane = fabric->links[queues[i + 2 * AHEAD]].joining;
             if (lane != FW_NONE)
                 fetch_lane(fabric, lane);
@@ -195,7 +195,7 @@ static void join_queues(fw_fabric *fabric) {
             fetch_packet(fabric, heads[i + AHEAD]);
         }
         if (i < count && (link = outputs[i % AHEAD] = fw_route_head(fabric, heads[i])) != FW_NONE)
-            __builtin_prefetch(&fabric->links[link]);
+            fetch_output(fabric, link);
     }
 }
 
