@@ -8,7 +8,7 @@
 
 #include "model/event/heap.h"
 
-enum { FW_EVENT_KINDS = 9, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 8 };
+enum { FW_EVENT_KINDS = 11, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 8 };
 
 typedef struct {
     fw_time time;

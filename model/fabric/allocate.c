@@ -1,5 +1,5 @@
 /* Giving virtual channels to heads (rules 6 to 8 of docs/timing.md). */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 #include <stdlib.h>
 
@@ -40,6 +40,8 @@ static uint32_t choose_channel(const fw_fabric *fabric, uint32_t output, uint32_
 uint32_t fw_takeable_channels(const fw_fabric *fabric, uint32_t output, const fw_packet *packet,
                               uint32_t allowed, uint32_t optional) {
     uint32_t free = fabric->links[output].free_channels & (allowed | optional);
+    if (optional)
+        count_credits(fabric, output);
     for (uint32_t checked = free & ~allowed; checked; checked &= checked - 1)
         if (fabric->lanes[lane_of(fabric, output, lowest_bit(checked))].credits <
             FW_MIN(buffer_of(fabric, output), (int32_t)packet->flits))
@@ -60,6 +62,7 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
     fw_lane *lane = &fabric->lanes[lane_index];
     fw_packet *packet = &fabric->packets.items[lane->front];
     int32_t reserve = room_to_reserve(fabric, packet, output);
+    count_credits(fabric, output);
     uint32_t channel = choose_channel(fabric, output, channels, lane->out, reserve);
     fabric->links[output].free_channels &= ~(1U << channel);
     lane->out = lane_of(fabric, output, channel);
@@ -68,6 +71,8 @@ void fw_take_channel(fw_fabric *fabric, uint32_t lane_index, uint32_t output, ui
     fw_lane *out = &fabric->lanes[lane->out];
     out->owner = lane_index;
     out->credits -= reserve;
+    if (fabric->trains && out->credits <= 0)
+        fw_watch_run(fabric, output);
     if (output < fabric->net.first_ejection) {
         *(out->front == FW_NONE ? &out->front : &fabric->packets.items[out->back].next) =
             lane->front;
@@ -173,6 +178,9 @@ static void serve_queues(fw_fabric *fabric) {
         }
         serve(fabric, queues[i]);
     }
+    if (fabric->trains && fabric->config.routing->has_optional)
+        for (size_t i = 0; i < fabric->queues.count; i++)
+            fw_watch_run(fabric, fabric->queues.items[i]);
     fabric->queues.count = 0;
 }
 

@@ -1,7 +1,7 @@
 /* The last step of a round: inputs pick, outputs pick, and the winning flits start (rules 9 to 12
  * of docs/timing.md). A flit's whole passage is worked out when it starts. */
 #include "model/base/units.h"
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 #include <stdlib.h>
 
@@ -102,9 +102,8 @@ static inline void send_on(fw_fabric *fabric, const fw_lane *lane, const fw_timi
 /* Spends a credit on a flit that has left for a node at `end`, and has the node return it. */
 static void borrow_from_sink(fw_fabric *fabric, uint32_t lane, const fw_timing *timing,
                              fw_time end) {
-    fw_time turnaround = timing->phit_time + fabric->config.delay + fabric->config.credit_delay;
     fabric->lanes[lane].credits--;
-    fw_calendar_post(&fabric->calendar, end + 2 * timing->latency + turnaround, EVENT_CREDIT, lane);
+    fw_calendar_post(&fabric->calendar, end + sink_loop(fabric, timing), EVENT_CREDIT, lane);
 }
 
 /* A packet keeps its input and its output, unless it was a worm when its head came here. */
@@ -203,6 +202,10 @@ void fw_move_flits(fw_fabric *fabric) {
     uint32_t count = gather_picks(fabric);
     if (fabric->next_output)
         advance_output_turns(fabric, count);
+    if (fabric->trains) {
+        fw_start_trains(fabric, count);
+        return;
+    }
     uint32_t losers = 0;
     uint32_t first_on_bus = fabric->has_bus ? fabric->net.first_injection : FW_NONE;
     for (uint32_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
 /* The first step of a round: what is due happens. These effects commute, so their order is free. */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 static inline void flits_ready(fw_fabric *fabric, uint32_t lane, uint32_t count) {
     uint32_t before = fabric->lanes[lane].ready;
@@ -58,7 +58,7 @@ static void release(fw_fabric *fabric, uint32_t lane) {
         free_when_due(fabric, lane);
     else
         set_free(fabric, lane);
-    if (fabric->config.switching != FW_WORMHOLE)
+    if (fabric->config.switching != FW_WORMHOLE && !fabric->trains)
         rouse_holders(fabric, link_of(fabric, lane));
 }
 
@@ -85,6 +85,21 @@ static inline void credit_home(fw_fabric *fabric, uint32_t lane) {
         FW_PUSH(fabric->arena, fabric->queues, link_of(fabric, lane));
 }
 
+/* A train's credit that is not part of a run. */
+static void lone_credit_home(fw_fabric *fabric, uint32_t lane) {
+    count_credits(fabric, link_of(fabric, lane));
+    credit_home(fabric, lane);
+    fw_watch_run(fabric, link_of(fabric, lane));
+}
+
+static void room_made(fw_fabric *fabric, uint32_t lane) {
+    count_credits(fabric, link_of(fabric, lane));
+    if (fabric->lanes[lane].owner != FW_NONE)
+        offer(fabric, fabric->lanes[lane].owner);
+    else if (fabric->links[link_of(fabric, lane)].last_waiter != FW_NONE)
+        FW_PUSH(fabric->arena, fabric->queues, link_of(fabric, lane));
+}
+
 /* An alarm that was set for a busy output may find its input busy or awake by now. */
 static inline void wake(fw_fabric *fabric, uint32_t input) {
     if (fabric->links[input].state != INPUT_AWAKE && fabric->links[input].idle_at <= fabric->now)
@@ -100,6 +115,7 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
     const uint32_t lane_mask = (1U << LANE_BITS) - 1;
     const uint64_t *word = batch->words;
     const uint64_t *end = word + batch->count;
+    fabric->events += batch->count;
     switch ((event_kind)batch->kind) {
     case EVENT_FLIT:
         for (; word < end; word++)
@@ -118,6 +134,8 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
             tail_left(fabric, (uint32_t)*word);
         break;
     case EVENT_CREDIT:
+        for (; fabric->trains && word < end; word++)
+            lone_credit_home(fabric, (uint32_t)*word);
         for (; word < end; word++)
             credit_home(fabric, (uint32_t)*word);
         break;
@@ -136,6 +154,14 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
     case EVENT_FREE:
         for (; word < end; word++)
             set_free(fabric, (uint32_t)*word);
+        break;
+    case EVENT_RUN:
+        for (; word < end; word++)
+            fw_run_due(fabric, *word);
+        break;
+    case EVENT_ROOM:
+        for (; word < end; word++)
+            room_made(fabric, (uint32_t)*word);
         break;
     }
 }

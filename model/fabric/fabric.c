@@ -1,5 +1,5 @@
 /* Setting the flit engine up, and reading its counters. */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 #include <math.h>
 
@@ -104,6 +104,7 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
             fabric->nodes[node].outboxes[kind].first = FW_NONE;
     }
     fw_beat_start(fabric);
+    fabric->trains = fabric->beat ? NULL : fw_trains_create(fabric);
     return fabric;
 }
 
@@ -120,15 +121,31 @@ static void arbitrate(fw_fabric *fabric) {
 }
 
 uint64_t fw_fabric_flit_hops(const fw_fabric *fabric) {
-    return fabric->flit_hops;
+    uint64_t hops = fabric->flit_hops;
+    for (uint32_t link = 0; fabric->trains && link < fabric->net.first_injection; link++)
+        hops -= fw_train_progress(fabric, link).flits_to_start;
+    return hops;
+}
+
+void fw_fabric_count_to(fw_fabric *fabric, fw_time time) {
+    if (fw_engine_of(fabric) == &fw_flit_engine && fabric->trains)
+        fabric->now = FW_MAX(fabric->now, time);
+}
+
+uint64_t fw_fabric_events(const fw_fabric *fabric) {
+    return fabric->events;
 }
 
 static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
-    return fabric->links[link].phits;
+    return fabric->links[link].phits -
+           (fabric->trains ? fw_train_progress(fabric, link).phits_to_start : 0);
 }
 
 static fw_time busy_until(const fw_fabric *fabric) {
-    return fabric->busy_until;
+    fw_time latest = fabric->busy_until;
+    for (uint32_t link = 0; fabric->trains && link < fabric->net.link_count; link++)
+        latest = FW_MAX(latest, fw_train_progress(fabric, link).busy_until);
+    return latest;
 }
 
 const fw_engine fw_flit_engine = {create,       next_time, fw_flit_advance,

@@ -8,7 +8,8 @@
  *     fw_fabric_send(fabric, ...);                any number of times
  *     fw_fabric_arbitrate(fabric);                flits start to move
  *
- * with `now` no later than fw_fabric_next_time(), and never going back. */
+ * with `now` no later than fw_fabric_next_time(), and never going back. Counters are read between
+ * rounds, and stand as at the last one. */
 #ifndef FW_FABRIC_FABRIC_H
 #define FW_FABRIC_FABRIC_H
 
@@ -143,6 +144,12 @@ static inline fw_time fw_fabric_busy_until(const fw_fabric *fabric) {
 /* Of the flit engine: flits that have started across a router-to-router link. */
 uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
 
+/* Brings the counters up to `time`. No round may be due before it, or be made before it later. */
+void fw_fabric_count_to(fw_fabric *fabric, fw_time time);
+
+/* Of the flit engine: the events that it has handled, which measure its work. */
+uint64_t fw_fabric_events(const fw_fabric *fabric);
+
 /* One flit's passage over one link. */
 typedef struct {
     uint32_t link, virtual_channel;
@@ -155,7 +162,8 @@ typedef struct {
 
 typedef void fw_flit_observer(void *state, const fw_flit_move *move);
 
-/* Of the flit engine: has `observer` told of each flit as it wins a link. */
+/* Of the flit engine: has `observer` told of each flit as it wins a link. Call it before
+ * anything is sent. */
 void fw_fabric_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
 
 typedef FW_VECTOR(uint32_t) fw_path;

@@ -130,6 +130,16 @@ uint64_t fw_all_flit_hops(const fw_fabric *fabric) {
     return sum;
 }
 
+void fw_all_count_to(fw_fabric *fabric, fw_time time) {
+    if (fw_engine_of(fabric) != &fw_federated_engine) {
+        fw_fabric_count_to(fabric, time);
+        return;
+    }
+    const federated *f = (const federated *)fabric;
+    for (const member *m = f->members; m < f->end; m++)
+        fw_fabric_count_to(m->fabric, time);
+}
+
 static void pass_on(void *state, const fw_flit_move *own) {
     const member *m = state;
     fw_flit_move move = *own;

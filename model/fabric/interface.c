@@ -1,6 +1,6 @@
 /* A node's interface: it queues messages, cuts them into packets one at a time, and counts the
  * packets that arrive. */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 void fw_flit_send(fw_fabric *fabric, uint32_t source, uint32_t destination, uint64_t bytes,
                   fw_time created, uint64_t token, fw_message_class kind) {
@@ -65,6 +65,7 @@ static uint32_t roomiest_channel(const fw_fabric *fabric, uint32_t source, uint3
         const fw_lane *lanes =
             &fabric->lanes[lane_of(fabric, link, kind * fabric->routed_channels)];
         int64_t credits = 0;
+        count_credits(fabric, link);
         for (uint32_t i = 0; i < fabric->routed_channels; i++)
             credits += lanes[i].credits;
         best = credits > most ? channel : best;

@@ -4,6 +4,7 @@
 void fw_fabric_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state) {
     fabric->observer = observer;
     fabric->observer_state = state;
+    fabric->trains = NULL;
 }
 
 void fw_tell_observer(const fw_fabric *fabric, uint32_t lane_index, fw_time start, fw_time end) {

@@ -1,5 +1,5 @@
 /* Picking among a routing's candidates (rules 16 to 19 of docs/timing.md). */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 typedef struct {
     fw_fabric *fabric;
@@ -21,6 +21,7 @@ static uint32_t flits_of_first(const fw_fabric *fabric, uint32_t lane) {
 
 static int64_t load_of(const fw_fabric *fabric, uint32_t output) {
     int64_t load = 0;
+    count_credits(fabric, output);
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++) {
         const fw_lane *lane = &fabric->lanes[lane_of(fabric, output, channel)];
         uint32_t left = lane->owner == FW_NONE ? 0 : fabric->lanes[lane->owner].left;

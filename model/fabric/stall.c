@@ -1,5 +1,5 @@
 /* Checking a fabric that has come to rest, and explaining one that is stuck. */
-#include "model/fabric/state.h"
+#include "model/fabric/train.h"
 
 enum { MOST_LINES = 12 };
 
@@ -77,7 +77,10 @@ static bool is_at_rest(const fw_fabric *fabric, uint32_t link) {
     const fw_link_state *state = &fabric->links[link];
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++) {
         const fw_lane *lane = &fabric->lanes[lane_of(fabric, link, channel)];
-        if (lane->credits != (int32_t)fabric->net.wires.items[state->wire].buffer || lane->ready)
+        const fw_credit_run *run = fabric->trains ? &fabric->trains->runs[link] : NULL;
+        int32_t credits =
+            lane->credits + (run && run->channel == channel ? (int32_t)run->count : 0);
+        if (credits != (int32_t)fabric->net.wires.items[state->wire].buffer || lane->ready)
             return false;
     }
     return state->free_channels == fabric->all_channels;

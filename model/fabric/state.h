@@ -15,7 +15,7 @@
 
 typedef enum {
     EVENT_FLIT,    /* a lane's flit is ready; above the lane, how much later its last phit comes */
-    EVENT_PACKET,  /* a lane's stored packet is ready; above the lane, its flits */
+    EVENT_PACKET,  /* a lane's whole packet is ready; above the lane, its flits */
     EVENT_HEAD,    /* a lane's head is ready to be routed */
     EVENT_TAIL,    /* a lane's tail has left */
     EVENT_CREDIT,  /* a lane's credit is home */
@@ -23,6 +23,8 @@ typedef enum {
     EVENT_DELIVER, /* a packet has reached its node */
     EVENT_PIPE,    /* a pipe's first event is due */
     EVENT_FREE,    /* a lane can be taken again */
+    EVENT_RUN,     /* the first of a run of credits is home; above the lane, its rate and count */
+    EVENT_ROOM,    /* a run of credits may have given a lane the room that a head waits for */
 } event_kind;
 
 enum { LANE_BITS = 28 };
@@ -140,7 +142,7 @@ struct fw_fabric {
     fw_fabric_config config;
     fw_net net; /* a copy, which saves a load */
     fw_time now, busy_until;
-    uint64_t flit_hops;
+    uint64_t flit_hops, events;
     uint32_t shift; /* a lane is link << shift | virtual channel */
     uint32_t flit_phits, all_channels;
     uint32_t routed_channels, request_channels; /* the number in a class; the first one's mask */
@@ -152,6 +154,7 @@ struct fw_fabric {
     fw_beat *beat;              /* NULL unless all flits move on one */
     fw_flit_observer *observer; /* may be NULL */
     void *observer_state;
+    struct fw_trains *trains; /* NULL if packets go flit by flit */
 
     fw_link_state *links;
     fw_lane *lanes;
@@ -291,6 +294,12 @@ static inline void rouse(fw_fabric *fabric, uint32_t input) {
         set_alarm(fabric, input);
     else
         make_awake(fabric, input);
+}
+
+/* From when a flit has left for a node until its credit is home, under `sink_credits`. */
+static inline fw_time sink_loop(const fw_fabric *fabric, const fw_timing *timing) {
+    return 2 * timing->latency + timing->phit_time + fabric->config.delay +
+           fabric->config.credit_delay;
 }
 
 static inline bool can_move(const fw_fabric *fabric, const fw_lane *lane) {

@@ -4,6 +4,7 @@
 
 #include "model/base/units.h"
 #include "model/event/calendar.h"
+#include "model/fabric/federation.h"
 
 #include <math.h>
 
@@ -117,8 +118,10 @@ void fw_sources_run(fw_sources *sources, fw_time until) {
     for (;;) {
         fw_time next =
             FW_MIN(fw_calendar_next_time(&sources->alarms), fw_fabric_next_time(sources->fabric));
-        if (next >= until || !run_round(sources, next))
+        if (next >= until || !run_round(sources, next)) {
+            fw_all_count_to(sources->fabric, FW_MIN(next, until - 1));
             return;
+        }
     }
 }
 

@@ -33,7 +33,7 @@ typedef struct {
     /* Results: */
     fw_time injected[MOST_LINE_MESSAGES];
     fw_packet_outcome last_packet[MOST_LINE_MESSAGES];
-    uint64_t flit_hops, first_link_phits;
+    uint64_t flit_hops, first_link_phits, events;
 } line;
 
 static uint32_t route_along_line(const fw_net *net, fw_position position,
@@ -62,19 +62,25 @@ static line documented_line(fw_switching switching) {
                   .message_count = 1};
 }
 
+static bool build_line(fw_context *context, const line *l, fw_net *net) {
+    if (!fw_net_init(context, net, LINE_NODES, LINE_NODES, 2))
+        return false;
+    net->wires.items[FW_LINK_HOST] = l->host;
+    net->wires.items[FW_LINK_LOCAL] = l->local;
+    for (uint32_t router = 0; router < LINE_NODES; router++)
+        fw_net_attach(net, router, router);
+    for (uint32_t router = 1; router < LINE_NODES; router++) {
+        fw_net_connect(net, router - 1, 0, router, FW_LINK_LOCAL);
+        fw_net_connect(net, router, 1, router - 1, FW_LINK_LOCAL);
+    }
+    return true;
+}
+
 static bool simulate_line(fw_context *context, void *argument) {
     line *l = argument;
     fw_net net = {.channels = 1};
-    if (!fw_net_init(context, &net, LINE_NODES, LINE_NODES, 2))
+    if (!build_line(context, l, &net))
         return false;
-    net.wires.items[FW_LINK_HOST] = l->host;
-    net.wires.items[FW_LINK_LOCAL] = l->local;
-    for (uint32_t router = 0; router < LINE_NODES; router++)
-        fw_net_attach(&net, router, router);
-    for (uint32_t router = 1; router < LINE_NODES; router++) {
-        fw_net_connect(&net, router - 1, 0, router, FW_LINK_LOCAL);
-        fw_net_connect(&net, router, 1, router - 1, FW_LINK_LOCAL);
-    }
     fw_fabric_config config = l->config;
     config.net = &net;
     fw_outcome outcome = fw_reference_run(&context->arena, &config, l->messages, l->message_count);
@@ -201,6 +207,39 @@ static void the_engine_agrees_with_the_reference_on_random_cases(void **state) {
     uint64_t seed = setting("FLITWISE_TEST_SEED", 0);
     for (uint64_t left = setting("FLITWISE_TEST_CASES", DEFAULT_CASES); left > 0; left--, seed++)
         run_protected(compare_case, &seed);
+}
+
+/* The engine's events for the first message, along the line. */
+static bool count_events(fw_context *context, void *argument) {
+    line *l = argument;
+    fw_net net = {.channels = 1};
+    if (!build_line(context, l, &net))
+        return false;
+    fw_fabric_config config = l->config;
+    config.net = &net;
+    fw_fabric *fabric = fw_fabric_create(&context->arena, &config);
+    fw_fabric_advance(fabric, 0);
+    fw_fabric_send(fabric, 0, LINE_NODES - 1, l->messages[0].bytes, 0, 0, FW_REQUEST);
+    for (fw_fabric_arbitrate(fabric); fw_fabric_next_time(fabric) != FW_NEVER;
+         fw_fabric_arbitrate(fabric))
+        fw_fabric_advance(fabric, fw_fabric_next_time(fabric));
+    l->events = fw_fabric_events(fabric);
+    return fw_fabric_check_drained(context, fabric);
+}
+
+static void events_for_each_packet_and_link_do_not_grow_with_its_flits(void **state) {
+    (void)state;
+    enum { PACKETS = 100, LINKS = LINE_NODES + 1, MOST_EVENTS = 8 };
+    for (uint32_t flits = 16; flits <= 65536; flits *= 16)
+        for (int variant = 0; variant < 4; variant++) {
+            line l = documented_line(variant % 2 ? FW_CUT_THROUGH : FW_STORE_AND_FORWARD);
+            l.config.payload = flits * l.config.flit;
+            l.host.buffer = l.local.buffer = 2 * flits;
+            l.local.phit_time *= 1 + variant / 2;
+            l.messages[0].bytes = (uint64_t)PACKETS * l.config.payload;
+            run_protected(count_events, &l);
+            assert_in_range(l.events, PACKETS * LINKS, MOST_EVENTS * PACKETS * LINKS);
+        }
 }
 
 /* What the first cases cover. Their number is fixed, so that a short comparison still passes. */
@@ -359,6 +398,7 @@ int main(void) {
         cmocka_unit_test(a_slow_bus_sets_the_pace_and_overlaps_the_wire),
         cmocka_unit_test(only_wormhole_packets_share_a_link_flit_by_flit),
         cmocka_unit_test(the_random_cases_have_every_feature_and_a_few_deadlock),
+        cmocka_unit_test(events_for_each_packet_and_link_do_not_grow_with_its_flits),
         cmocka_unit_test(the_engine_agrees_with_the_reference_on_random_cases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
