@@ -146,6 +146,8 @@ uint64_t fw_fabric_flit_hops(const fw_fabric *fabric);
 
 /* Brings the counters up to `time`. No round may be due before it, or be made before it later. */
 void fw_fabric_count_to(fw_fabric *fabric, fw_time time);
+/* The same, for a fabric that may be federated. */
+void fw_all_count_to(fw_fabric *fabric, fw_time time);
 
 /* Of the flit engine: the events that it has handled, which measure its work. */
 uint64_t fw_fabric_events(const fw_fabric *fabric);

@@ -4,7 +4,6 @@
 
 #include "model/base/units.h"
 #include "model/event/calendar.h"
-#include "model/fabric/federation.h"
 
 #include <math.h>
 
