@@ -92,6 +92,13 @@ static void lone_credit_home(fw_fabric *fabric, uint32_t lane) {
     fw_watch_run(fabric, link_of(fabric, lane));
 }
 
+static void credits_home(fw_fabric *fabric, const uint64_t *word, const uint64_t *end) {
+    for (; fabric->trains && word < end; word++)
+        lone_credit_home(fabric, (uint32_t)*word);
+    for (; word < end; word++)
+        credit_home(fabric, (uint32_t)*word);
+}
+
 static void room_made(fw_fabric *fabric, uint32_t lane) {
     count_credits(fabric, link_of(fabric, lane));
     if (fabric->lanes[lane].owner != FW_NONE)
@@ -134,10 +141,7 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
             tail_left(fabric, (uint32_t)*word);
         break;
     case EVENT_CREDIT:
-        for (; fabric->trains && word < end; word++)
-            lone_credit_home(fabric, (uint32_t)*word);
-        for (; word < end; word++)
-            credit_home(fabric, (uint32_t)*word);
+        credits_home(fabric, word, end);
         break;
     case EVENT_WAKE:
         for (; word < end; word++)
