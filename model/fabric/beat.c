@@ -10,6 +10,8 @@
 
 enum {
     MOST_BEATS = 1024,
+    DISTRICT_BITS = 7,
+    CACHED_DISTRICTS = 4,
     KEY_BITS = LANE_BITS + 5,
     EPOCH = 1 << 16,
     LINK_MASK = (1 << LANE_BITS) - 1
@@ -26,6 +28,10 @@ typedef struct {
     uint8_t channel;
     bool is_hop;
 } hold;
+
+/* Those of some consecutive routers and their nodes. Routers do not meet within a beat, so all the
+ * passes over one district can be made while it is in the cache. */
+typedef FW_VECTOR(hold) district;
 
 typedef struct {
     hold *hold;
@@ -48,7 +54,8 @@ struct fw_beat {
     wire_delays *wires;
     FW_VECTOR(uint16_t) delays; /* all that there are */
     uint32_t ***cursors;        /* by delay, into `due` */
-    FW_VECTOR(hold) held;
+    district *districts;
+    uint32_t district_count;
     FW_VECTOR(bid) bids;
     uint32_t age;     /* of the keys */
     uint32_t nothing; /* a count for what goes nowhere */
@@ -96,6 +103,8 @@ void fw_beat_start(fw_fabric *fabric) {
     }
     while (b->mask < b->longest)
         b->mask = 2 * b->mask + 1;
+    b->district_count = (fabric->net.routers - 1) / (1U << DISTRICT_BITS) + 1;
+    b->districts = FW_NEW(arena, district, b->district_count);
     b->due = FW_NEW(arena, counts, b->mask + 1);
     b->cursors = FW_NEW(arena, uint32_t **, b->longest + 1);
 }
@@ -107,11 +116,14 @@ void fw_beat_hold(fw_fabric *fabric, uint32_t lane) {
     fw_lane *from = &fabric->lanes[lane];
     uint32_t input = link_of(fabric, lane);
     uint32_t output = link_of(fabric, from->out);
-    FW_PUSH(fabric->arena, b->held,
+    district *held =
+        &b->districts[fabric->links[input < fabric->net.link_count ? input : output].router >>
+                      DISTRICT_BITS];
+    FW_PUSH(fabric->arena, *held,
             (hold){from, &fabric->lanes[from->out], &fabric->links[input], &fabric->links[output],
                    &b->nothing, &b->nothing, input, from->left - 1, 1, 1,
                    (uint8_t)channel_of(fabric, lane), output < fabric->net.first_injection});
-    hold *h = &b->held.items[b->held.count - 1];
+    hold *h = &held->items[held->count - 1];
     if (input < fabric->net.link_count)
         h->returns = (uint32_t *)&from->credits;
     if (input < fabric->first_instant)
@@ -132,16 +144,27 @@ void fw_beat_advance(fw_fabric *fabric) {
     fw_beat *b = fabric->beat;
     b->last = fabric->now;
     counts *due = &b->due[++b->number & b->mask];
-    for (size_t i = 0, count = due->count; i < count; i++)
+    for (size_t i = 0, count = due->count; i < count; i++) {
+        __builtin_prefetch(due->items[FW_MIN(i + 4 * AHEAD, count - 1)]);
         ++*due->items[i];
+    }
     due->count = 0;
 }
 
+static void fetch(const district *held) {
+    for (const hold *h = held->items, *end = h + held->count; h < end; h++) {
+        __builtin_prefetch(h->from);
+        __builtin_prefetch(h->to);
+        __builtin_prefetch(h->in);
+        __builtin_prefetch(h->out);
+    }
+}
+
 /* Those that have a flit and a credit. */
-static size_t find_bids(const fw_beat *b) {
+static size_t find_bids(const fw_beat *b, const district *held) {
     bid *bids = b->bids.items;
     size_t count = 0;
-    for (hold *h = b->held.items, *end = h + b->held.count; h < end; h++) {
+    for (hold *h = held->items, *end = h + held->count; h < end; h++) {
         bids[count].hold = h;
         count += (uint64_t)h->from->ready * (uint32_t)h->to->credits != 0;
     }
@@ -222,7 +245,7 @@ static size_t move(fw_fabric *fabric, bid *bids, size_t count) {
 }
 
 /* Taken from the last to the first, none of the others moves when a hold is dropped. */
-static void head_or_tail_went(fw_fabric *fabric, hold *h) {
+static void head_or_tail_went(fw_fabric *fabric, district *held, hold *h) {
     fw_beat *b = fabric->beat;
     if (h->arrives == &b->nothing) {
         h->arrives = &h->to->ready;
@@ -237,7 +260,22 @@ static void head_or_tail_went(fw_fabric *fabric, hold *h) {
         fabric,
         (fw_pick){lane_of(fabric, h->input, h->channel), (uint32_t)(h->out - fabric->links)},
         fabric->now + b->length, fabric->timings[h->out->wire].latency);
-    *h = b->held.items[--b->held.count];
+    *h = held->items[--held->count];
+}
+
+static void move_district(fw_fabric *fabric, district *held) {
+    fw_beat *b = fabric->beat;
+    while (b->bids.capacity <= held->count)
+        b->bids.items = fw_grow(fabric->arena, b->bids.items, &b->bids.capacity, sizeof(bid));
+    if (b->district_count > CACHED_DISTRICTS)
+        fetch(held);
+    size_t count = keep_winners(fabric, b->bids.items, find_bids(b, held));
+    if (count == 0)
+        return;
+    b->quiet_from = b->number + b->longest;
+    fabric->busy_until = fabric->now + b->length;
+    for (size_t i = move(fabric, b->bids.items, count); i--;)
+        head_or_tail_went(fabric, held, b->bids.items[i].hold);
 }
 
 void fw_beat_move(fw_fabric *fabric) {
@@ -247,13 +285,7 @@ void fw_beat_move(fw_fabric *fabric) {
         for (uint32_t i = 0; i < fabric->net.link_count + fabric->net.nodes * fabric->net.channels;
              i++)
             fabric->links[i].best_at_input = fabric->links[i].best_at_output = UINT64_MAX;
-    while (b->bids.capacity <= b->held.count)
-        b->bids.items = fw_grow(fabric->arena, b->bids.items, &b->bids.capacity, sizeof(bid));
-    size_t count = keep_winners(fabric, b->bids.items, find_bids(b));
-    if (count == 0)
-        return;
-    b->quiet_from = b->number + b->longest;
-    fabric->busy_until = fabric->now + b->length;
-    for (size_t i = move(fabric, b->bids.items, count); i--;)
-        head_or_tail_went(fabric, b->bids.items[i].hold);
+    for (district *held = b->districts; held < b->districts + b->district_count; held++)
+        if (held->count)
+            move_district(fabric, held);
 }

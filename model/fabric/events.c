@@ -123,6 +123,9 @@ static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
     const uint64_t *word = batch->words;
     const uint64_t *end = word + batch->count;
     fabric->events += batch->count;
+    if (batch->kind == EVENT_FLIT || batch->kind == EVENT_TAIL)
+        for (const uint64_t *ahead = word; ahead < end; ahead++)
+            fetch_lane(fabric, *ahead & lane_mask);
     switch ((event_kind)batch->kind) {
     case EVENT_FLIT:
         for (; word < end; word++)
