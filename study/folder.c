@@ -74,8 +74,12 @@ static uint64_t checksum_of(const char *path) {
     if (!file)
         return 0;
     uint64_t sum = 0;
-    for (uint64_t word = 0; fread(&word, 1, sizeof word, file) > 0; word = 0)
-        sum = fw_hash(sum, word);
+    uint64_t words[1024];
+    for (size_t size; (size = fread(words, 1, sizeof words, file)) > 0;) {
+        memset((char *)words + size, 0, -size % sizeof *words);
+        for (size_t i = 0; i * sizeof *words < size; i++)
+            sum = fw_hash(sum, words[i]);
+    }
     fclose(file);
     return sum | 1;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const fw_program *program;
     fw_group everyone;
     uint32_t first_rank;
+    uint32_t last_size; /* among the tally's */
     fw_tally *tally;
     fw_map sizes;   /* an index into the tally's */
     fw_map layouts; /* an index into the runtime's, by the address of a group */
@@ -39,6 +40,10 @@ static void count_message(fw_arena *arena, job *j, uint64_t bytes) {
     fw_tally *tally = j->tally;
     tally->messages++;
     tally->bytes += (double)bytes;
+    if (tally->sizes.count && tally->sizes.items[j->last_size].bytes == bytes) {
+        tally->sizes.items[j->last_size].count++;
+        return;
+    }
     /* Beyond the limit, new sizes are rounded down to their three leading bits. */
     if (tally->sizes.count >= MOST_SIZES && bytes > 7 && fw_map_get(&j->sizes, bytes) == FW_NONE)
         bytes &= ~(UINT64_MAX >> (__builtin_clzll(bytes) + 3));
@@ -47,6 +52,7 @@ static void count_message(fw_arena *arena, job *j, uint64_t bytes) {
         *index = (uint32_t)tally->sizes.count;
         FW_PUSH(arena, tally->sizes, (fw_size_count){bytes});
     }
+    j->last_size = *index;
     tally->sizes.items[*index].count++;
 }
 
@@ -222,7 +228,7 @@ fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
     job *jobs = FW_NEW(arena, job, count);
     uint32_t ranks = 0;
     for (size_t i = 0; i < count; ranks += programs[i++].ranks)
-        jobs[i] = (job){&programs[i], {programs[i].ranks, 0, 1}, ranks, &tallies[i]};
+        jobs[i] = (job){&programs[i], {programs[i].ranks, 0, 1}, ranks, .tally = &tallies[i]};
     runtime *r = FW_NEW(arena, runtime, 1);
     *r = (runtime){arena, platform, FW_NEW(arena, rank_state, ranks), .reach = {arena, platform}};
     uint32_t *nodes = FW_NEW(arena, uint32_t, ranks);

@@ -1,4 +1,5 @@
 /* The arena: a list of ordinary heap blocks, so that the sanitizers see each one. */
+#define _DEFAULT_SOURCE /* NOLINT: for madvise */
 #include "model/base/arena.h"
 
 #include <assert.h>
@@ -6,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, FIRST_CAPACITY = 8 };
 
@@ -44,12 +46,18 @@ void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
     return link_block(arena, b);
 }
 
+/* Small pages cost a large array a fault each, and then many misses in the address cache. This is
+ * only a hint, and not for arrays that may stay mostly untouched. */
+static void prefer_huge_pages(const void *items, size_t size) {
+    const char *start = (const char *)((const block *)items - 1);
+    size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((void *)(start - offset), offset + sizeof(block) + size, MADV_HUGEPAGE);
+}
+
 void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) {
     char *start = fw_alloc(arena, block_size(arena, count, size) + CACHE_LINE, 1);
-    /* Such arrays are read all over, which small pages make slow. It is only a hint. */
-    size_t lead = -(uintptr_t)start & (HUGE_PAGE - 1);
-    if (count * size >= lead + HUGE_PAGE)
-        madvise(start + lead, (count * size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    if (count * size >= HUGE_PAGE)
+        prefer_huge_pages(start, count * size);
     return start + (-(uintptr_t)start & (CACHE_LINE - 1));
 }
 
@@ -63,6 +71,8 @@ void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size) {
     if (!b)
         fw_out_of_memory(arena);
     *capacity *= 2;
+    if (*capacity * size / 4 >= HUGE_PAGE)
+        prefer_huge_pages(b + 1, *capacity * size);
     return link_block(arena, b);
 }
 

@@ -3,8 +3,12 @@
 
 #include <stdbool.h>
 
+__extension__ typedef __int128 wide;
+
+/* As one number, which takes two instructions and no branch. */
 static bool before(fw_entry a, fw_entry b) {
-    return (a.time < b.time) | ((a.time == b.time) & (a.order < b.order));
+    const wide high = (wide)1 << 64;
+    return (a.time * high | a.order) < (b.time * high | b.order);
 }
 
 static void sift_up(fw_entry *items, size_t hole, fw_entry entry) {
@@ -32,4 +36,18 @@ fw_entry fw_heap_pop(fw_heap *heap) {
     }
     sift_up(items, hole, items[count]);
     return first;
+}
+
+void fw_heap_demote_first(fw_heap *heap, uint64_t order) {
+    fw_entry *items = heap->items;
+    fw_entry entry = {items[0].time, order};
+    size_t hole = 0;
+    for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
+        child += child + 1 < heap->count && before(items[child + 1], items[child]);
+        if (!before(items[child], entry))
+            break;
+        items[hole] = items[child];
+        hole = child;
+    }
+    items[hole] = entry;
 }

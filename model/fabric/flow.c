@@ -35,9 +35,8 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
         if (wire->buffer < fw_credit_loop_flits(config, wire))
             all->credit_costs[i] = config->phit * FW_SECOND / fw_credit_limited_rate(config, wire);
     }
-    all->habits = FW_NEW(arena, fw_habit, FW_HABITS);
-    FW_TAKE(arena, all->uses);
-    all->uses.items[0] = (fw_use){.resource = FW_NONE, FW_NONE};
+    all->sightings = FW_NEW(arena, fw_sighting, FW_HABITS);
+    FW_PUSH(arena, all->uses, (fw_use){.resource = FW_NONE, FW_NONE});
     fw_close_with(arena, free_probe, &all->probe);
     return (fw_fabric *)all;
 }
@@ -81,7 +80,6 @@ static void start_messages(fw_flows *all, uint32_t outbox) {
                             (all->config.routing->adaptive ? 4.0 : 64.0) * all->packet_phits);
         flow->review = flow->left - flow->step;
         FW_PUSH(all->arena, all->fresh, index);
-        flow->room = FW_MAX(flow->room - node->buffered, 0);
         fw_flow_join(all, index);
     }
 }
@@ -116,11 +114,7 @@ static fw_time next_event(const fw_flows *all, const fw_flow *flow) {
 
 static void post(fw_flows *all, uint32_t index, fw_time time) {
     all->flows.items[index].due = time;
-    fw_heap_push(all->arena, &all->events, (fw_entry){time, index});
-}
-
-static bool is_current(const fw_flows *all, fw_entry event) {
-    return all->flows.items[event.order].due == event.time;
+    fw_agenda_add(all->arena, &all->events, time, index);
 }
 
 static void arbitrate(fw_fabric *fabric) {
@@ -142,14 +136,14 @@ static void arbitrate(fw_fabric *fabric) {
     all->starters.count = all->changed.count = 0;
     /* An entry that is void or too soon would make a round in which nothing happens. */
     while (all->events.count) {
-        fw_entry first = all->events.items[0];
-        const fw_flow *flow = &all->flows.items[first.order];
-        bool current = is_current(all, first);
-        if (current && (flow->phase == FW_ARRIVING || next_event(all, flow) <= first.time))
+        const fw_flow *flow = &all->flows.items[fw_agenda_first(all->arena, &all->events)];
+        bool current = flow->due == fw_agenda_next_time(&all->events);
+        fw_time time = current && flow->phase != FW_ARRIVING ? next_event(all, flow) : flow->due;
+        if (current && time <= flow->due)
             break;
-        fw_heap_pop(&all->events);
+        uint32_t index = fw_agenda_take(all->arena, &all->events);
         if (current)
-            post(all, (uint32_t)first.order, next_event(all, flow));
+            post(all, index, time);
     }
 }
 
@@ -212,16 +206,16 @@ static fw_reports *advance(fw_fabric *fabric, fw_time now) {
     fw_flows *all = (fw_flows *)fabric;
     all->now = now;
     all->reports.count = 0;
-    while (fw_heap_next_time(&all->events) <= now) {
-        fw_entry event = fw_heap_pop(&all->events);
-        if (is_current(all, event))
-            move_on(all, (uint32_t)event.order);
+    for (fw_time time; (time = fw_agenda_next_time(&all->events)) <= now;) {
+        uint32_t index = fw_agenda_take(all->arena, &all->events);
+        if (all->flows.items[index].due == time)
+            move_on(all, index);
     }
     return &all->reports;
 }
 
 static fw_time next_time(const fw_fabric *fabric) {
-    return fw_heap_next_time(&((const fw_flows *)fabric)->events);
+    return fw_agenda_next_time(&((const fw_flows *)fabric)->events);
 }
 
 static bool check_drained(fw_context *context, const fw_fabric *fabric) {

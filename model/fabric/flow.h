@@ -4,7 +4,7 @@
 
 #include "model/base/map.h"
 #include "model/base/pool.h"
-#include "model/event/heap.h"
+#include "model/event/agenda.h"
 #include "model/fabric/fabric.h"
 
 enum { FW_HABITS = 1 << 14 };
@@ -42,7 +42,7 @@ typedef struct {
     fw_time injected, released; /* the soonest that it leaves its node, and frees its channel */
     fw_time soonest;            /* that it is delivered */
     fw_time since;
-    fw_time due;    /* of its entry in the heap, which may be too soon */
+    fw_time due;    /* of its entry in the agenda, which may be too soon */
     fw_time tail;   /* from its end to its delivery */
     double counted; /* what was left when its links were last credited */
     double review,
@@ -91,6 +91,13 @@ typedef struct {
     FW_VECTOR(fw_use) uses; /* the last first; `from` is how many later that one is */
 } fw_habit;
 
+/* The last route whose key fell in a slot. Every message looks at one, so it is small. */
+typedef struct {
+    uint32_t tag;   /* the rest of the key */
+    uint16_t habit; /* the slot's, plus one */
+    bool is_habit;
+} fw_sighting;
+
 typedef struct {
     double cost, bound;
 } fw_claim;
@@ -108,9 +115,10 @@ typedef struct {
     double *credit_costs; /* by wire: a phit's time on one virtual channel that waits for credits */
     fw_flow_outbox *outboxes;
     FW_POOL(fw_flow) flows;
-    FW_POOL(fw_use) uses;
+    FW_VECTOR(fw_use) uses;
+    uint32_t spare_use; /* the first of a list, by `next` */
     FW_POOL(fw_waiting_message) waiting;
-    fw_heap events; /* of flows */
+    fw_agenda events; /* of flows */
     fw_reports reports;
 
     FW_VECTOR(uint32_t) starters;  /* outboxes that may be able to start a message */
@@ -123,7 +131,8 @@ typedef struct {
     fw_map lone_of;               /* an index into `lone`, by path and size */
     FW_VECTOR(fw_lone_times) lone;
     fw_arena probe;
-    fw_habit *habits;
+    fw_sighting *sightings;
+    FW_VECTOR(fw_habit) habits;
     bool reply_channels;
 } fw_flows;
 
@@ -136,16 +145,25 @@ void fw_flow_place(fw_flows *all, uint32_t index, bool is_new);
 /* The part of that which finds the uses. Says whether they would be the same every time. */
 bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace);
 
-/* Links a use, of which `flow` and `resource` are set, into both. */
-static inline uint32_t fw_flow_add_use(fw_flows *all, fw_use use) {
-    uint32_t index = FW_TAKE(all->arena, all->uses);
-    uint32_t *of_resource = &all->resources[use.resource].first_use;
-    uint32_t *of_flow = &all->flows.items[use.flow].first_use;
-    use.before = 0;
-    use.after = *of_resource;
-    use.next = *of_flow;
-    all->uses.items[index] = use;
-    all->uses.items[use.after].before = index;
+/* Links a copy of `model` into the flow and into the model's resource. */
+static inline uint32_t fw_flow_add_use(fw_flows *all, uint32_t flow, const fw_use *model) {
+    if (!all->spare_use) {
+        if (all->uses.count > INT32_MAX)
+            fw_out_of_memory(all->arena);
+        all->spare_use = (uint32_t)all->uses.count;
+        FW_PUSH(all->arena, all->uses, (fw_use){0});
+    }
+    uint32_t index = all->spare_use;
+    uint32_t *of_resource = &all->resources[model->resource].first_use;
+    uint32_t *of_flow = &all->flows.items[flow].first_use;
+    fw_use *use = &all->uses.items[index];
+    all->spare_use = use->next;
+    *use = *model;
+    use->flow = flow;
+    use->before = 0;
+    use->after = *of_resource;
+    use->next = *of_flow;
+    all->uses.items[*of_resource].before = index;
     return *of_resource = *of_flow = index;
 }
 

@@ -38,7 +38,7 @@ static double cost_of(const spreading *s, uint32_t link, uint32_t channels) {
                : phit_time;
 }
 
-static uint32_t use(spreading *s, fw_use wanted) {
+static inline uint32_t use(spreading *s, fw_use wanted) {
     fw_flows *all = s->all;
     fw_resource *resource = &all->resources[wanted.resource];
     if (wanted.moving == 0)
@@ -54,9 +54,8 @@ static uint32_t use(spreading *s, fw_use wanted) {
             return i;
         }
     }
-    wanted.flow = s->index;
     wanted.input = all->uses.items[wanted.from].resource;
-    return fw_flow_add_use(all, wanted);
+    return fw_flow_add_use(all, s->index, &wanted);
 }
 
 static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double cost) {
@@ -64,7 +63,7 @@ static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double c
     s->slowest_of_path = FW_MAX(s->slowest_of_path, cost);
 }
 
-static void cross(spreading *s, branch *b, fw_hop hop) {
+static inline void cross(spreading *s, branch *b, fw_hop hop) {
     uint32_t link = s->net->first_port[b->at.router] + hop.port;
     uint32_t channels = hop.virtual_channels & (hop.virtual_channels - 1)
                             ? (uint32_t)__builtin_popcount(hop.virtual_channels)
@@ -90,7 +89,7 @@ static void cross(spreading *s, branch *b, fw_hop hop) {
 }
 
 /* The candidates, one for each port; none at the destination. */
-static uint32_t candidates(const spreading *s, branch *b, fw_hop hops[FW_MOST_HOPS]) {
+static inline uint32_t candidates(const spreading *s, branch *b, fw_hop hops[FW_MOST_HOPS]) {
     if (b->at.detouring && fw_net_same_group(s->net, b->at.router, b->at.target))
         b->at =
             (fw_position){b->at.router, s->target, 0, b->at.virtual_channels, b->at.destination};

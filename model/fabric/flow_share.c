@@ -14,10 +14,12 @@
 /* With more flows than this, half the slack is left free for those that join. */
 enum { CROWDED = 256, SAMPLE = 8, MOST_REPAIRS = 64 };
 
-static bool needs_repair(const fw_flows *all, const fw_resource *resource) {
+static inline bool needs_repair(const fw_flows *all, const fw_resource *resource) {
+    if (resource->level <= 0 && resource->load <= 1 + ROUNDING)
+        return false;
     bool rough = all->allowance < 0;
     /* Should repairs ever go on and on, rates may only fall, which must come to an end. */
-    bool may_rise = all->unsettled.count / MOST_REPAIRS <= all->uses.state.count;
+    bool may_rise = all->unsettled.count / MOST_REPAIRS <= all->uses.count;
     return resource->load > 1 + (rough ? ROUGH_SLACK : ROUNDING) ||
            (resource->level > 0 && resource->load < 1 - (rough ? ROUGH_SLACK : SLACK) && may_rise);
 }
@@ -25,7 +27,7 @@ static bool needs_repair(const fw_flows *all, const fw_resource *resource) {
 static inline void add_load(fw_flows *all, uint32_t index, double load) {
     fw_resource *resource = &all->resources[index];
     resource->load += load;
-    if (needs_repair(all, resource) && !resource->unsettled) {
+    if (!resource->unsettled && needs_repair(all, resource)) {
         resource->unsettled = true;
         FW_PUSH(all->arena, all->unsettled, index);
     }
@@ -70,19 +72,23 @@ void fw_flow_join(fw_flows *all, uint32_t index) {
 void fw_flow_leave(fw_flows *all, fw_flow *flow) {
     fw_use *uses = all->uses.items;
     double left = flow->phase == FW_ARRIVING ? 0 : fw_flow_left(flow, all->now);
-    for (uint32_t i = flow->first_use; i; i = uses[i].next) {
+    uint32_t last = 0;
+    for (uint32_t i = flow->first_use; i; last = i, i = uses[i].next) {
         fw_resource *resource = &all->resources[uses[i].resource];
         if (uses[i].resource < all->config.net->first_injection)
             all->phits[uses[i].resource] += uses[i].share * (flow->counted - left);
         *(uses[i].before ? &uses[uses[i].before].after : &resource->first_use) = uses[i].after;
         uses[uses[i].after].before = uses[i].before;
-        FW_GIVE_BACK(all->arena, all->uses, i);
         if (resource->first_use) {
             resource->crowd -= uses[i].moving;
             add_load(all, uses[i].resource, -uses[i].cost * flow->rate);
         } else {
             *resource = (fw_resource){.unsettled = resource->unsettled};
         }
+    }
+    if (last) {
+        uses[last].next = all->spare_use;
+        all->spare_use = flow->first_use;
     }
     flow->counted = flow->left = left;
     flow->since = all->now;

@@ -53,25 +53,52 @@ static uint64_t pair_key(uint32_t source, uint32_t destination) {
     return (uint64_t)source << 32 | destination;
 }
 
-static fw_pair *open_pair(fw_matching *matching, uint64_t key) {
-    uint32_t *index = fw_map_entry(matching->arena, &matching->pair_of, key);
-    if (*index == FW_NONE) {
-        *index = FW_TAKE(matching->arena, matching->pairs);
-        matching->pairs.items[*index] =
-            (fw_pair){FW_NO_ENVELOPES, FW_NO_ENVELOPES, FW_NO_ENVELOPES};
-    }
-    return &matching->pairs.items[*index];
+/* Its index, or FW_NONE. */
+static inline uint32_t find_pair(const fw_matching *matching, uint32_t source,
+                                 uint32_t destination) {
+    const fw_mailbox *mailbox = &matching->mailboxes[destination];
+    for (uint32_t i = 0; i < mailbox->near_count; i++)
+        if (mailbox->near[i].source == source)
+            return mailbox->near[i].pair;
+    return mailbox->far_count ? fw_map_get(&matching->pair_of, pair_key(source, destination))
+                              : FW_NONE;
 }
 
-static void close_if_idle(fw_matching *matching, const fw_pair *pair, uint64_t key) {
+static fw_pair *open_pair(fw_matching *matching, uint32_t source, uint32_t destination) {
+    uint32_t index = find_pair(matching, source, destination);
+    if (index != FW_NONE)
+        return &matching->pairs.items[index];
+    index = FW_TAKE(matching->arena, matching->pairs);
+    fw_mailbox *mailbox = &matching->mailboxes[destination];
+    if (mailbox->near_count < FW_NEAR_PAIRS) {
+        mailbox->near[mailbox->near_count].source = source;
+        mailbox->near[mailbox->near_count++].pair = index;
+    } else {
+        *fw_map_entry(matching->arena, &matching->pair_of, pair_key(source, destination)) = index;
+        mailbox->far_count++;
+    }
+    matching->pairs.items[index] = (fw_pair){FW_NO_ENVELOPES, FW_NO_ENVELOPES, FW_NO_ENVELOPES};
+    return &matching->pairs.items[index];
+}
+
+static void close_if_idle(fw_matching *matching, const fw_pair *pair, uint32_t source,
+                          uint32_t destination) {
     if (pair->in_flight.first != FW_NONE || pair->unexpected.first != FW_NONE ||
         pair->posted.first != FW_NONE)
         return;
-    fw_map_remove(&matching->pair_of, key);
     FW_GIVE_BACK(matching->arena, matching->pairs, (uint32_t)(pair - matching->pairs.items));
+    fw_mailbox *mailbox = &matching->mailboxes[destination];
+    for (uint32_t i = 0; i < mailbox->near_count; i++) {
+        if (mailbox->near[i].source == source) {
+            mailbox->near[i] = mailbox->near[--mailbox->near_count];
+            return;
+        }
+    }
+    fw_map_remove(&matching->pair_of, pair_key(source, destination));
+    mailbox->far_count--;
 }
 
-static uint32_t store(fw_matching *matching, fw_envelope envelope) {
+static inline uint32_t store(fw_matching *matching, fw_envelope envelope) {
     uint32_t index = FW_TAKE(matching->arena, matching->envelopes);
     *at(matching, index) = envelope;
     return index;
@@ -84,7 +111,7 @@ uint32_t fw_matching_wrap(fw_matching *matching, uint32_t rank, const fw_operati
 
 void fw_matching_send(fw_matching *matching, uint32_t envelope) {
     fw_envelope *message = at(matching, envelope);
-    fw_pair *pair = open_pair(matching, pair_key(message->source, message->destination));
+    fw_pair *pair = open_pair(matching, message->source, message->destination);
     message->pair = (uint32_t)(pair - matching->pairs.items);
     fw_envelopes_append(matching, &pair->in_flight, envelope);
 }
@@ -132,12 +159,11 @@ static void match_arrival(fw_matching *matching, fw_pair *pair, uint32_t index) 
 
 void fw_matching_arrive(fw_matching *matching, uint32_t envelope) {
     fw_envelope *message = at(matching, envelope);
-    uint64_t key = pair_key(message->source, message->destination);
     fw_pair *pair = &matching->pairs.items[message->pair];
     message->arrived = true;
     while (pair->in_flight.first != FW_NONE && at(matching, pair->in_flight.first)->arrived)
         match_arrival(matching, pair, fw_envelopes_take(matching, &pair->in_flight));
-    close_if_idle(matching, pair, key);
+    close_if_idle(matching, pair, message->source, message->destination);
 }
 
 /* The source of the first unexpected message that fits, or FW_ANY. */
@@ -162,14 +188,13 @@ void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *
                             store(matching, wanted));
         return;
     }
-    uint64_t key = pair_key(source, rank);
-    fw_pair *pair = open_pair(matching, key);
+    fw_pair *pair = open_pair(matching, source, rank);
     place message = first_fit(matching, &pair->unexpected, &wanted);
     if (message.index == FW_NONE)
         fw_envelopes_append(matching, &pair->posted, store(matching, wanted));
     else
         match_unexpected(matching, message, receive->request);
-    close_if_idle(matching, pair, key);
+    close_if_idle(matching, pair, source, rank);
 }
 
 const fw_envelope *fw_matching_probe(const fw_matching *matching, uint32_t rank,
@@ -177,8 +202,7 @@ const fw_envelope *fw_matching_probe(const fw_matching *matching, uint32_t rank,
     fw_envelope wanted = {
         .destination = rank, .tag = probe->tag, .communicator = probe->communicator};
     uint32_t source = probe->peer == FW_ANY ? first_sender(matching, &wanted) : probe->peer;
-    uint32_t pair =
-        source == FW_ANY ? FW_NONE : fw_map_get(&matching->pair_of, pair_key(source, rank));
+    uint32_t pair = source == FW_ANY ? FW_NONE : find_pair(matching, source, rank);
     uint32_t index =
         pair == FW_NONE
             ? FW_NONE

@@ -34,9 +34,17 @@ typedef struct {
     fw_envelopes in_flight, unexpected, posted;
 } fw_pair;
 
+enum { FW_NEAR_PAIRS = 8 };
+
+/* A rank seldom hears from many at once. Its first few pairs are listed here, which saves a miss in
+ * the cache for each; the others are in the map. */
 typedef struct {
     fw_envelopes from_anyone; /* receives */
     fw_envelopes unexpected;  /* messages from all ranks, as they came */
+    uint32_t near_count, far_count;
+    struct {
+        uint32_t source, pair;
+    } near[FW_NEAR_PAIRS];
 } fw_mailbox;
 
 typedef struct {

@@ -30,7 +30,28 @@ typedef enum { FW_SENDING, FW_RECEIVING, FW_RECEIVING_LATE, FW_ONE_SIDED } fw_ro
 /* The time of a processor of `node`. A late receive was posted after its message had arrived. */
 fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint32_t peer,
                  uint64_t bytes);
-/* What it goes on to spend on a put or a get that has started. */
+
+/* By role, the latest between two nodes of a machine without clusters. Zeroed, it has none. */
+typedef struct {
+    struct {
+        uint64_t bytes; /* plus one */
+        fw_time time;
+    } of[FW_ONE_SIDED + 1];
+} fw_last_prices;
+
+/* The same, but quick if it is as the last time. */
+static inline fw_time fw_price_again(fw_last_prices *last, const fw_host_costs *machine,
+                                     fw_role role, uint32_t node, uint32_t peer, uint64_t bytes) {
+    if (machine->cluster_count || node == peer || FW_MAX(node, peer) >= machine->nodes)
+        return fw_price(machine, role, node, peer, bytes);
+    if (last->of[role].bytes != bytes + 1) {
+        last->of[role].bytes = bytes + 1;
+        last->of[role].time = fw_price(machine, role, node, peer, bytes);
+    }
+    return last->of[role].time;
+}
+
+/* What a processor goes on to spend on a put or a get that has started. */
 fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer, uint64_t bytes);
 /* Of a processor or control processor, for a packet. */
 fw_time fw_forwarding_time(const fw_forwarding *forwarding, uint64_t bytes);

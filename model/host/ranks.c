@@ -2,7 +2,7 @@
 #include "model/host/ranks.h"
 
 #include "model/base/units.h"
-#include "model/event/heap.h"
+#include "model/event/agenda.h"
 #include "model/host/prices.h"
 #include "model/host/transport.h"
 
@@ -23,11 +23,12 @@ typedef struct {
     rank_state *ranks;
     uint32_t settling, ended;
     uint32_t *first_on; /* by node: a rank plus one. NULL until it is needed. */
-    fw_heap due;        /* of ranks. Waking one for nothing does no harm. */
+    fw_agenda due;      /* of ranks. Waking one for nothing does no harm. */
+    fw_last_prices prices;
 } host;
 
 static void wake_at(host *h, fw_time time, uint32_t rank) {
-    fw_heap_push(h->transport.arena, &h->due, (fw_entry){time, rank});
+    fw_agenda_add(h->transport.arena, &h->due, time, rank);
 }
 
 /* After what the processor is already doing. */
@@ -61,7 +62,8 @@ static void take_interrupts(host *h) {
 
 static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes) {
     const uint32_t *nodes = h->transport.driver->nodes;
-    occupy(h, rank, fw_price(h->transport.costs, role, nodes[rank], nodes[peer], bytes),
+    occupy(h, rank,
+           fw_price_again(&h->prices, h->transport.costs, role, nodes[rank], nodes[peer], bytes),
            FW_OVERHEAD);
 }
 
@@ -155,7 +157,7 @@ static bool run_until_quiet(fw_context *context, host *h) {
     fw_transport *t = &h->transport;
     for (;;) {
         fw_time now = fw_transport_next_time(t);
-        now = FW_MIN(now, fw_heap_next_time(&h->due));
+        now = FW_MIN(now, fw_agenda_next_time(&h->due));
         if (now == FW_NEVER)
             return fw_fabric_check_drained(context, t->carrier.fabric);
         if (!fw_check_clock(context, now))
@@ -170,8 +172,8 @@ static bool run_until_quiet(fw_context *context, host *h) {
                 wake_at(h, now, t->woken.items[i]);
             }
         }
-        while (fw_heap_next_time(&h->due) == now)
-            act(h, (uint32_t)fw_heap_pop(&h->due).order);
+        while (fw_agenda_next_time(&h->due) == now)
+            act(h, fw_agenda_take(t->arena, &h->due));
         if (t->carrier.mishaps.overflow)
             return fw_fail(context, FW_OVERFLOW, "after %s %s", fw_time_text(t->arena, now),
                            t->carrier.mishaps.overflow);

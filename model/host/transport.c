@@ -3,8 +3,6 @@
 
 #include "model/host/prices.h"
 
-#include <stdlib.h>
-
 typedef enum {
     EAGER,
     ASK,
@@ -272,34 +270,27 @@ fw_time fw_transport_next_time(const fw_transport *t) {
     return FW_MIN(next, fw_heap_next_time(&t->alarms));
 }
 
-static int by_token(const void *a, const void *b) {
-    uint64_t x = ((const fw_report *)a)->token;
-    uint64_t y = ((const fw_report *)b)->token;
-    return (x > y) - (x < y);
-}
-
 /* Messages that arrive together are matched in the order of their senders' ranks. */
 void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
     fw_reports *reports = fw_carrier_advance(&t->carrier, now);
+    t->delivered.count = 0;
     while (fw_heap_next_time(&t->alarms) <= now)
-        FW_PUSH(t->arena, *reports,
-                (fw_report){FW_DELIVERED, .token = fw_heap_pop(&t->alarms).order});
-    size_t delivered = 0;
+        FW_PUSH(t->arena, t->delivered, fw_heap_pop(&t->alarms).order);
     for (size_t i = 0; i < reports->count; i++) {
         uint32_t index = (uint32_t)reports->items[i].token;
         if (reports->items[i].kind == FW_DELIVERED)
-            reports->items[delivered++] = reports->items[i];
+            FW_PUSH(t->arena, t->delivered, reports->items[i].token);
         else if (reports->items[i].kind == FW_INJECTED)
             has_left(t, index);
         else if (t->buffers && at(t, index)->leg == EAGER)
             take_room(t, at(t, index), FW_OVERFLOWS,
                       FW_MIN(at(t, index)->held, FW_WHOLE_MESSAGE - 1) + 1);
     }
-    if (delivered > 1)
-        qsort(reports->items, delivered, sizeof(fw_report), by_token);
-    for (size_t i = 0; i < delivered; i++)
-        has_arrived(t, (uint32_t)reports->items[i].token);
+    if (t->delivered.count > 1)
+        fw_sort_words(t->arena, &t->delivered, &t->scratch);
+    for (size_t i = 0; i < t->delivered.count; i++)
+        has_arrived(t, (uint32_t)t->delivered.items[i]);
 }
 
 bool fw_awaits_receive(const fw_envelope *message) {

@@ -3,6 +3,7 @@
 #ifndef FW_HOST_TRANSPORT_H
 #define FW_HOST_TRANSPORT_H
 
+#include "model/event/sort.h"
 #include "model/host/buffers.h"
 #include "model/host/carrier.h"
 #include "model/host/matching.h"
@@ -18,6 +19,7 @@ typedef struct {
     fw_envelopes *ready;              /* by rank: messages for its processor to take in */
     FW_VECTOR(uint32_t) woken;        /* ranks that have news; the caller empties it */
     fw_heap alarms;                   /* of envelopes whose leg is only a delay */
+    fw_words delivered, scratch;      /* tokens, in this round */
     fw_buffer_use *buffers;           /* by rank; NULL if all are unlimited */
     fw_time *atomics_free_at;         /* by rank; NULL until it is needed */
     bool *is_probing;                 /* by rank; NULL until it is needed */

@@ -41,7 +41,7 @@ TEST(a_receive_takes_the_earliest_message_that_fits) {
     assert_int_equal(receive(FW_ANY, 8, 0), 20);
     assert_int_equal(receive(2, FW_ANY, 0), 10);
     assert_int_equal(receive(FW_ANY, FW_ANY, 0), 40);
-    assert_int_equal(matching.pair_of.count, 0);
+    assert_int_equal(matching.pair_of.count + FW_IN_USE(matching.pairs), 0);
     assert_int_equal(FW_IN_USE(matching.envelopes), 0);
 }
 

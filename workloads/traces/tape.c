@@ -70,7 +70,7 @@ fw_tape_reader fw_tape_open(fw_arena *arena, const fw_spill *spill, const fw_tap
                             tape->first_chunk ? FW_NEW(arena, chunk, 1) : NULL};
 }
 
-static bool load(fw_tape_reader *reader) {
+bool fw_tape_load(fw_tape_reader *reader) {
     const fw_tape *tape = reader->tape;
     if (!tape || !tape->tail.count || reader->error)
         return false;
@@ -90,15 +90,4 @@ static bool load(fw_tape_reader *reader) {
     reader->at = reader->chunk->bytes;
     reader->end = reader->at + reader->chunk->count;
     return true;
-}
-
-uint64_t fw_tape_read(fw_tape_reader *reader) {
-    if (reader->at == reader->end && !load(reader))
-        return 0;
-    const uint8_t *at = reader->at;
-    uint64_t number = *at & 0x7f;
-    for (unsigned shift = 7; *at++ > 0x7f; shift += 7)
-        number |= (uint64_t)(*at & 0x7f) << shift;
-    reader->at = at;
-    return number;
 }

@@ -39,7 +39,19 @@ typedef struct {
 } fw_tape_reader;
 
 fw_tape_reader fw_tape_open(fw_arena *arena, const fw_spill *spill, const fw_tape *tape);
+/* Goes on to the next chunk, and says whether there is one. */
+bool fw_tape_load(fw_tape_reader *reader);
+
 /* Past the end, and after an error, it gives zeros. */
-uint64_t fw_tape_read(fw_tape_reader *reader);
+static inline uint64_t fw_tape_read(fw_tape_reader *reader) {
+    if (reader->at == reader->end && !fw_tape_load(reader))
+        return 0;
+    const uint8_t *at = reader->at;
+    uint64_t number = *at & 0x7f;
+    for (unsigned shift = 7; *at++ > 0x7f; shift += 7)
+        number |= (uint64_t)(*at & 0x7f) << shift;
+    reader->at = at;
+    return number;
+}
 
 #endif
