@@ -6,8 +6,8 @@
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 
-double fw_size_reaching(fw_arena *arena, const double *bytes, const double *times_us,
-                            size_t count, double rate) {
+double fw_size_reaching(fw_arena *arena, const double *bytes, const double *times_us, size_t count,
+                        double rate) {
     size_t *order = FW_NEW(arena, size_t, count);
     gsl_sort_index(order, bytes, 1, count);
     for (size_t i = 0; i + 1 < count; i++) {
@@ -45,7 +45,8 @@ fw_hockney fw_hockney_fit(fw_arena *arena, const double *bytes, const double *ti
     if (model.us_per_byte * gsl_stats_max(bytes, 1, count) > noise * fabs(model.t0_us)) {
         model.r_inf_MBps = 1 / model.us_per_byte;
         model.n_half_bytes = model.t0_us * model.r_inf_MBps;
-        model.half_rate_bytes = fw_size_reaching(arena, bytes, times_us, count, model.r_inf_MBps / 2);
+        model.half_rate_bytes =
+            fw_size_reaching(arena, bytes, times_us, count, model.r_inf_MBps / 2);
     }
     return model;
 }

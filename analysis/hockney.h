@@ -21,7 +21,8 @@ fw_hockney fw_hockney_fit(fw_arena *arena, const double *bytes, const double *ti
 
 /* Where the samples first reach a rate in MB/s, or NAN. Time is taken as linear between them, so
  * this is exact for data that obey the model. */
-double fw_size_reaching(fw_arena *arena, const double *bytes, const double *times_us, size_t count, double rate);
+double fw_size_reaching(fw_arena *arena, const double *bytes, const double *times_us, size_t count,
+                        double rate);
 
 static inline double fw_hockney_time_us(const fw_hockney *model, double bytes) {
     return model->t0_us + bytes * model->us_per_byte;

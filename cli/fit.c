@@ -5,9 +5,11 @@
 
 #include <string.h>
 
-static bool read_logs(fw_context *context, const fw_invocation *call, const char *example, fw_measured_path *path) {
+static bool read_logs(fw_context *context, const fw_invocation *call, const char *example,
+                      fw_measured_path *path) {
     return call->operand ? fw_fit_logs(context, call->operands, call->operand_count, path)
-                         : fw_refuse(context, NULL, "a benchmark's log is needed, as in 'flitwise %s'", example);
+                         : fw_refuse(context, NULL,
+                                     "a benchmark's log is needed, as in 'flitwise %s'", example);
 }
 
 bool fw_command_fit(fw_context *context, fw_invocation *call) {
@@ -16,13 +18,18 @@ bool fw_command_fit(fw_context *context, fw_invocation *call) {
     if (!read_logs(context, call, "fit osu_latency.out", &path))
         return false;
     if (!path.ping_pong.place)
-        fw_notify(context, NULL, "this is a streaming rate, and no ping-pong: messages overlap, so it gives no t0");
+        fw_notify(
+            context, NULL,
+            "this is a streaming rate, and no ping-pong: messages overlap, so it gives no t0");
     const char *name = strcmp(call->operand, "-") == 0 ? "log" : fw_stem(arena, call->operand);
-    if (!fw_folder_open(context, call->output ? call->output : fw_format(arena, "results/%s-fit", name), true, &call->folder))
+    if (!fw_folder_open(context,
+                        call->output ? call->output : fw_format(arena, "results/%s-fit", name),
+                        true, &call->folder))
         return false;
     fw_fit_tables tables = fw_tabulate_fit(arena, &path);
     fw_gallery gallery = {0};
-    bool done = fw_publish_fit(context, fw_format(arena, "Fit of %s", name), &tables, &call->folder, &gallery);
+    bool done = fw_publish_fit(context, fw_format(arena, "Fit of %s", name), &tables, &call->folder,
+                               &gallery);
     fw_print_table(context, call, &tables.results);
     if (call->format == FW_FORMAT_TABLE) {
         putchar('\n');

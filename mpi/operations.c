@@ -21,10 +21,12 @@ static fw_mpi_handles users = {"operation", MPI_MINLOC + 1};
 #define COMPLEX(type) CASE(MPI_SUM, type, a + b) CASE(MPI_PROD, type, (a) * (b))
 #define REAL(type) \
     COMPLEX(type) CASE(MPI_MAX, type, a > b ? a : b) CASE(MPI_MIN, type, a < b ? a : b)
-#define INTEGER(type)                                                                           \
-    REAL(type)                                                                                  \
-    CASE(MPI_LAND, type, (a) && (b)) CASE(MPI_LOR, type, a || b) CASE(MPI_LXOR, type, !a != !b) \
-        CASE(MPI_BAND, type, (a) & (b)) CASE(MPI_BOR, type, a | b) CASE(MPI_BXOR, type, a ^ b)
+#define INTEGER(type)                \
+    REAL(type)                       \
+    CASE(MPI_LAND, type, (a) && (b)) \
+    CASE(MPI_LOR, type, a || b)      \
+    CASE(MPI_LXOR, type, !a != !b)   \
+    CASE(MPI_BAND, type, (a) & (b)) CASE(MPI_BOR, type, a | b) CASE(MPI_BXOR, type, a ^ b)
 #define CHARACTER INTEGER
 #define PAIR(type)                                                                          \
     case MPI_MAXLOC:                                                                        \

@@ -11,6 +11,7 @@ typedef struct {
 } fw_fit_tables;
 
 fw_fit_tables fw_tabulate_fit(fw_arena *arena, const fw_measured_path *path);
-bool fw_publish_fit(fw_context *context, const char *title, const fw_fit_tables *tables, fw_folder *folder, fw_gallery *gallery);
+bool fw_publish_fit(fw_context *context, const char *title, const fw_fit_tables *tables,
+                    fw_folder *folder, fw_gallery *gallery);
 
 #endif

@@ -22,11 +22,14 @@ fw_overlay fw_overlay_copy(fw_arena *arena, const fw_overlay *overlay) {
     return copy;
 }
 
-static void write_value(fw_arena *arena, fw_text *text, const fw_override_line *line, size_t start, int indent) {
+static void write_value(fw_arena *arena, fw_text *text, const fw_override_line *line, size_t start,
+                        int indent) {
     const char *value = line->value;
     int length = (int)strcspn(value, "\n");
-    const char *first = fw_format(arena, "%*s%s:%s%.*s", indent, "", line->key + start, length ? " " : "", length, value);
-    fw_append(arena, text, "%-*s%s%s\n", line->comment ? COMMENT_COLUMN : 0, first, line->comment ? " # " : "", line->comment ? line->comment : "");
+    const char *first = fw_format(arena, "%*s%s:%s%.*s", indent, "", line->key + start,
+                                  length ? " " : "", length, value);
+    fw_append(arena, text, "%-*s%s%s\n", line->comment ? COMMENT_COLUMN : 0, first,
+              line->comment ? " # " : "", line->comment ? line->comment : "");
     for (value += length; *value++; value += length) {
         length = (int)strcspn(value, "\n");
         fw_append(arena, text, "%*s%.*s\n", indent + 2, "", length, value);
@@ -34,7 +37,8 @@ static void write_value(fw_arena *arena, fw_text *text, const fw_override_line *
 }
 
 /* The lines whose keys share their first `start` characters with that of line `first`. */
-static void write_map(fw_arena *arena, fw_text *text, const fw_overlay *overlay, bool *done, size_t first, size_t start, int indent) {
+static void write_map(fw_arena *arena, fw_text *text, const fw_overlay *overlay, bool *done,
+                      size_t first, size_t start, int indent) {
     for (size_t i = first; i < overlay->count; i++) {
         const char *key = overlay->items[i].key;
         if (done[i] || strncmp(key, overlay->items[first].key, start) != 0)

@@ -1,4 +1,5 @@
-/* A machine file that is being written: a base, and the keys that override it, each with a comment. */
+/* A machine file that is being written: a base, and the keys that override it, each with a comment.
+ */
 #ifndef FW_STUDY_OVERLAY_H
 #define FW_STUDY_OVERLAY_H
 

@@ -11,11 +11,16 @@
 /* Above this many flits in all, flow fidelity stands in. It is within 2% for a lone message. */
 #define MOST_FLITS 2e7
 
-static void add_leaves(fw_arena *arena, fw_overlay *overlay, const char *key, const fw_tree *value) {
+static void add_leaves(fw_arena *arena, fw_overlay *overlay, const char *key,
+                       const fw_tree *value) {
     if (value->kind != FW_MAP || value->members.count == 0)
-        fw_overlay_set(arena, overlay, (fw_override_line){key, fw_yaml_text(arena, value, true), "assumed: given with --set"});
+        fw_overlay_set(
+            arena, overlay,
+            (fw_override_line){key, fw_yaml_text(arena, value, true), "assumed: given with --set"});
     for (size_t i = 0; value->kind == FW_MAP && i < value->members.count; i++)
-        add_leaves(arena, overlay, fw_format(arena, "%s.%s", key, value->members.items[i].key->text), value->members.items[i].value);
+        add_leaves(arena, overlay,
+                   fw_format(arena, "%s.%s", key, value->members.items[i].key->text),
+                   value->members.items[i].value);
 }
 
 /* The file may be saved anywhere, so a base that is a file gets its full path. */
@@ -25,7 +30,8 @@ static const char *base_name(fw_arena *arena, const fw_tree *name) {
     return fw_yaml_text(arena, is_file ? fw_scalar_at(arena, name, path) : name, true);
 }
 
-const fw_point *fw_trial_base(fw_context *context, const char *const *sets, size_t set_count, fw_overlay *overlay) {
+const fw_point *fw_trial_base(fw_context *context, const char *const *sets, size_t set_count,
+                              fw_overlay *overlay) {
     fw_arena *arena = &context->arena;
     const char **all = FW_NEW(arena, const char *, set_count + 1);
     all[set_count] = "workload={kind: messages, send: []}";
@@ -35,20 +41,27 @@ const fw_point *fw_trial_base(fw_context *context, const char *const *sets, size
     if (!fw_study_load(context, NULL, all, set_count + 1, study))
         return NULL;
     fw_overlay_set(arena, overlay, (fw_override_line){"base"});
-    for (const fw_override *set = study->sets.items; set + 1 < study->sets.items + study->sets.count; set++) {
+    for (const fw_override *set = study->sets.items;
+         set + 1 < study->sets.items + study->sets.count; set++) {
         const char *key = set->key->text;
         if (strcmp(key, "machine") == 0 && set->value->text) {
-            overlay->items[0] = (fw_override_line){"base", base_name(arena, set->value), "assumed: all that is not below"};
-        } else if (strncmp(key, "machine.", strlen("machine.")) == 0 && !strpbrk(key, "0123456789") && strcmp(key, "machine.base") != 0) {
+            overlay->items[0] = (fw_override_line){"base", base_name(arena, set->value),
+                                                   "assumed: all that is not below"};
+        } else if (strncmp(key, "machine.", strlen("machine.")) == 0 &&
+                   !strpbrk(key, "0123456789") && strcmp(key, "machine.base") != 0) {
             add_leaves(arena, overlay, key + strlen("machine."), set->value);
         } else {
-            fw_set_refusal_at(context, set->key, "here --machine takes a name or a file, and --set a key within the machine, with any list given whole");
+            fw_set_refusal_at(context, set->key,
+                              "here --machine takes a name or a file, and --set a key within the "
+                              "machine, with any list given whole");
             return NULL;
         }
     }
     if (overlay->items[0].value)
         return fw_point_prepare(context, study, 0);
-    fw_set_failure(context, FW_BAD_INPUT, NULL, "a base machine is needed for the network's shape: add --machine NAME; 'flitwise list machines' names them");
+    fw_set_failure(context, FW_BAD_INPUT, NULL,
+                   "a base machine is needed for the network's shape: add --machine NAME; "
+                   "'flitwise list machines' names them");
     return NULL;
 }
 
@@ -61,12 +74,18 @@ typedef struct {
 static bool run(fw_context *context, void *argument) {
     const trial *t = argument;
     fw_study study;
-    if (!fw_study_load_built_in(context, &(fw_built_in){"machines", "calibrated", t->study}, &study))
+    if (!fw_study_load_built_in(context, &(fw_built_in){"machines", "calibrated", t->study},
+                                &study))
         return false;
     const fw_point *point = fw_point_prepare(context, &study, 0);
     if (point && fw_point_flits(point) > MOST_FLITS)
-        point = fw_study_load_built_in(context, &(fw_built_in){"machines", "calibrated", fw_format(&context->arena, "%sfidelity: flow\n", t->study)}, &study)
-                    ? fw_point_prepare(context, &study, 0) : NULL;
+        point = fw_study_load_built_in(
+                    context,
+                    &(fw_built_in){"machines", "calibrated",
+                                   fw_format(&context->arena, "%sfidelity: flow\n", t->study)},
+                    &study)
+                    ? fw_point_prepare(context, &study, 0)
+                    : NULL;
     fw_findings findings = {0};
     if (!point || !fw_point_simulate(context, point, &context->arena, &findings))
         return false;
@@ -74,17 +93,20 @@ static bool run(fw_context *context, void *argument) {
     return true;
 }
 
-const double *fw_trial_ping_pong(fw_context *context, const fw_overlay *machine, const double *bytes, size_t count) {
+const double *fw_trial_ping_pong(fw_context *context, const fw_overlay *machine,
+                                 const double *bytes, size_t count) {
     fw_arena *arena = &context->arena;
     fw_text study = {0};
-    fw_append(arena, &study, "machine:\n%sworkload:\n  kind: comms1\n  sizes: [", fw_overlay_text(arena, machine, 2));
+    fw_append(arena, &study, "machine:\n%sworkload:\n  kind: comms1\n  sizes: [",
+              fw_overlay_text(arena, machine, 2));
     for (size_t i = 0; i < count; i++)
         fw_append(arena, &study, "%.0f%s", bytes[i], i + 1 < count ? ", " : "]\n");
     trial t = {study.items, FW_NEW(arena, double, count), count};
     fw_context own = {0};
     bool ran = fw_protect(&own, run, &t);
     if (!ran)
-        fw_set_failure(context, FW_BAD_INPUT, NULL, "the base machine cannot run this ping-pong: %s", own.failure.text);
+        fw_set_failure(context, FW_BAD_INPUT, NULL,
+                       "the base machine cannot run this ping-pong: %s", own.failure.text);
     fw_arena_free(&own.arena);
     return ran ? t.times_us : NULL;
 }

@@ -44,7 +44,8 @@ const char *fw_status_name(fw_status status) {
     static const char *const names[] = {[FW_OK] = "ok",
                                         [FW_SATURATED] = "saturated",
                                         [FW_DEADLOCK] = "deadlock",
-                                        [FW_OVERFLOW] = "overflow", [FW_ERROR] = "error",
+                                        [FW_OVERFLOW] = "overflow",
+                                        [FW_ERROR] = "error",
                                         [FW_BAD_INPUT] = "error"};
     return names[status];
 }

@@ -12,7 +12,8 @@ typedef struct {
 } fw_buffer_use;
 
 /* What so many packets of a message take. */
-static inline fw_buffer_use fw_room_for(const fw_host_costs *costs, uint64_t bytes, uint32_t packets) {
+static inline fw_buffer_use fw_room_for(const fw_host_costs *costs, uint64_t bytes,
+                                        uint32_t packets) {
     uint64_t payload = costs->network->payload;
     uint64_t all = bytes ? (bytes - 1) / payload + 1 : 1;
     uint64_t count = packets == FW_WHOLE_MESSAGE ? all : FW_MIN(packets, all);

@@ -29,7 +29,7 @@ typedef struct {
     const fw_host_costs *machine;
     uint32_t ranks;
     fw_time now;
-    fw_memory *memory;       /* NULL until it is needed, as is */
+    fw_memory *memory; /* NULL until it is needed, as is */
     fw_forwarder *forwarder;
     fw_interrupts interrupts;
     fw_mishaps mishaps;
@@ -39,8 +39,8 @@ typedef struct {
 } fw_carrier;
 
 /* It must not be moved afterwards. */
-void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric, const fw_host_costs *machine,
-                     uint32_t ranks);
+void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
+                     const fw_host_costs *machine, uint32_t ranks);
 /* With `has_copy`, the next call has the same data from the same node, and they go together. */
 void fw_carry(fw_carrier *c, const fw_consignment *consignment, bool has_copy);
 fw_time fw_carrier_next_time(const fw_carrier *c);

@@ -36,7 +36,8 @@ struct fw_memory {
 
 fw_memory *fw_memory_create(fw_arena *arena, uint32_t queues, uint32_t nodes) {
     fw_memory *memory = FW_NEW(arena, fw_memory, 1);
-    *memory = (fw_memory){arena, FW_NEW(arena, queue_state, queues), FW_NEW(arena, node_state, nodes)};
+    *memory =
+        (fw_memory){arena, FW_NEW(arena, queue_state, queues), FW_NEW(arena, node_state, nodes)};
     return memory;
 }
 
@@ -71,7 +72,8 @@ static void plan(fw_memory *memory, node_state *node, fw_time now) {
         fw_heap_pop(&memory->ends);
 }
 
-void fw_memory_send(fw_memory *memory, const fw_shared_memory *costs, uint32_t node_index, uint32_t queue, uint64_t bytes, uint64_t token, fw_time now) {
+void fw_memory_send(fw_memory *memory, const fw_shared_memory *costs, uint32_t node_index,
+                    uint32_t queue, uint64_t bytes, uint64_t token, fw_time now) {
     node_state *node = &memory->nodes[node_index];
     node->costs = costs;
     if (bytes == 0) {

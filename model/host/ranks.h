@@ -17,9 +17,9 @@ typedef struct {
 } fw_rank_account;
 
 /* Runs until every rank has ended and the fabric is at rest, and fills in an account for each
- * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what; and with FW_OVERFLOW if a buffer does. Messages
- * that nobody received get a notice. The fabric must live in the context's arena. `observer` may be
- * NULL. */
+ * rank. If that cannot happen, fails with FW_DEADLOCK, naming who waits for what; and with
+ * FW_OVERFLOW if a buffer does. Messages that nobody received get a notice. The fabric must live in
+ * the context's arena. `observer` may be NULL. */
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
                   const fw_driver *driver, const fw_rank_observer *observer,
                   fw_rank_account *accounts);

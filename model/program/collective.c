@@ -2,8 +2,8 @@
 #include "model/program/collective.h"
 
 const char *const fw_collective_names[FW_COLLECTIVES + 1] = {
-    "barrier",   "broadcast",      "reduce",   "allreduce", "gather", "scatter",
-    "allgather", "reduce-scatter", "alltoall", "alltoallv", "eureka", "scan",   "exscan"};
+    "barrier",        "broadcast", "reduce",    "allreduce", "gather", "scatter", "allgather",
+    "reduce-scatter", "alltoall",  "alltoallv", "eureka",    "scan",   "exscan"};
 
 const char *const fw_algorithm_names[FW_ALGORITHMS + 1] = {"auto",
                                                            "linear",
@@ -16,4 +16,7 @@ const char *const fw_algorithm_names[FW_ALGORITHMS + 1] = {"auto",
                                                            "pairwise",
                                                            "bruck",
                                                            "dimension-by-dimension",
-                                                           "node-aware", "chain", "multicast", "hardware"};
+                                                           "node-aware",
+                                                           "chain",
+                                                           "multicast",
+                                                           "hardware"};
