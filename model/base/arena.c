@@ -1,5 +1,4 @@
 /* The arena: a list of ordinary heap blocks, so that the sanitizers see each one. */
-#define _DEFAULT_SOURCE /* NOLINT: for madvise */
 #include "model/base/arena.h"
 
 #include <assert.h>
