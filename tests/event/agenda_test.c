@@ -27,3 +27,5 @@ TEST(indices_come_out_by_time_and_then_by_value) {
         assert_int_equal(fw_agenda_next_time(agenda), FW_NEVER);
     }
 }
+
+RUN_TESTS(cmocka_unit_test(indices_come_out_by_time_and_then_by_value))
