@@ -37,17 +37,13 @@ if(FLITWISE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(fw_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(fw_options INTERFACE ${sanitizers})
+  target_compile_definitions(fw_options INTERFACE FW_SANITIZED)
 endif()
 
 if(FLITWISE_FUZZ)
   target_compile_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
   target_link_options(fw_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
-
-include(CheckIPOSupported)
-check_ipo_supported(RESULT has_lto)
-cmake_dependent_option(FLITWISE_LTO "Optimise a release build across files" OFF "has_lto" OFF)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${FLITWISE_LTO})
 
 # A layer is every C file under its folder, and the libraries that it may use.
 function(fw_layer name folder)

@@ -14,6 +14,8 @@ enum {
     USUAL_FLITS = 2000000,
     /* These fix a saturated network's throughput to 0.2%, so a longer window may be cut short. */
     AMPLE_PACKETS = 250000,
+    /* If the default window holds more, a shorter one is not watched for its error. */
+    MOST_WATCHED_PACKETS = 1000000,
     /* How many times its usual length each may grow to. */
     WARMUP_GROWTH = 16,
     MEASURE_GROWTH = 64,
@@ -46,6 +48,7 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
     usual = fmax(fewest, fmin(USUAL_PACKETS, usual));
     double usual_time = (double)in_slots(&plan, fmax(usual * gap, 20 * crossing));
     plan.usual_measure = (fw_time)usual_time;
+    plan.may_watch = usual_time * rate <= MOST_WATCHED_PACKETS * plan.dispersion;
     if (plan.measure == FW_AUTO)
         plan.measure = plan.usual_measure;
     double trial = fmin(usual_time, fmax((double)plan.measure, 2 * fewest * gap)) / 4;
@@ -59,7 +62,8 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
             in_slots(&plan, MEASURE_GROWTH * fmax(usual_time, (double)plan.measure));
 
     /* Readings double up to the verdict, and there are at least three by then. */
-    fw_time least = in_slots(&plan, fmax(2 * crossing, fewest * gap / 4));
+    double ample = fmax(AMPLE_PACKETS * plan.dispersion * gap, 2 * crossing);
+    fw_time least = in_slots(&plan, fmax(fmin(8 * crossing, ample), fewest * gap) / 4);
     fw_time end = FW_MAX(plan.warmup + plan.measure, 4 * least);
     int halvings = 2;
     while (end >> (halvings + 1) >= least && halvings < 30)
@@ -102,7 +106,8 @@ typedef struct {
     fw_time start, end; /* of the window that is measured */
     fw_time series_end; /* later, where the window is too short to show its own error */
     uint64_t arrived, created_before, created_in_series, arrived_of_series;
-    bool stable;    /* the backlog has been found level */
+    bool stable; /* the backlog has been found level */
+    bool shows_error;
     bool unsettled; /* the warm-up ended at its limit */
 } load_test;
 
@@ -158,20 +163,20 @@ static void end_or_double_series(load_test *test) {
     fw_time length = test->series_end - test->start;
     fw_estimate so_far = fw_batches_estimate(&test->series);
     /* Batches that are shorter than a packet's journey look independent whether or not they are. */
-    bool shows_error = length > plan->usual_measure / 4 * 3 ||
-                       (!so_far.correlated && !test->earlier.correlated &&
-                        (double)length >= 2 * FW_BATCHES * so_far.mean &&
-                        (double)so_far.count >= FEWEST_PACKETS * plan->dispersion);
+    test->shows_error = length > plan->usual_measure / 4 * 3 ||
+                        (!so_far.correlated && !test->earlier.correlated &&
+                         (double)length >= 2 * FW_BATCHES * so_far.mean &&
+                         (double)so_far.count >= FEWEST_PACKETS * plan->dispersion);
     double half_width = fmax(
         fw_half_width(&so_far, so_far.mean),
         length > plan->measure ? fw_half_width(&test->earlier, test->earlier.mean) / M_SQRT2 : 0);
     test->earlier = so_far;
     /* The 5% is for the packets that are still on their way. */
-    bool precise = shows_error && !so_far.drifts &&
+    bool precise = test->shows_error && !so_far.drifts &&
                    half_width <= 0.95 * test->traffic->precision * so_far.mean;
     if (!precise && 2 * length <= plan->longest_measure) {
         test->end += length;
-    } else if (!shows_error) {
+    } else if (!test->shows_error && plan->may_watch) {
         test->phase = WATCHING;
     } else {
         test->created_in_series =
@@ -266,7 +271,7 @@ static fw_load_result result_of(fw_arena *arena, const load_test *test, bool sat
     }
     fw_estimate estimate = fw_batches_estimate(&test->series);
     fw_latency_summary latency = fw_latencies_summary(test->latencies);
-    latency.half_width = fw_half_width(&estimate, latency.mean);
+    latency.half_width = test->shows_error ? fw_half_width(&estimate, latency.mean) : NAN;
     return (fw_load_result){.saturated = saturated,
                             .accepted_load = sum * packet_load / test->traffic->senders,
                             .latency = latency,
@@ -289,7 +294,12 @@ static void give_notices(fw_context *context, const load_test *test, const fw_lo
     if (isnan(latency->mean) && traffic->load > 0)
         fw_notify(context, "workload.measure",
                   "no packet was created in the measurement, so there is no latency; lengthen it");
-    if (fw_batches_estimate(&test->series).drifts)
+    if (!test->shows_error)
+        fw_notify(context, "workload.measure",
+                  "the measurement is too short to show its own error in so large a network, so "
+                  "the latency has no interval; for one, measure for %s",
+                  fw_time_text(&context->arena, test->plan.usual_measure));
+    else if (fw_batches_estimate(&test->series).drifts)
         fw_notify(context, "workload.measure",
                   "at a load of %g the latency drifts for much of the measurement, so its interval "
                   "may be too narrow; lengthen workload.measure",

@@ -15,6 +15,7 @@ typedef struct {
     fw_time warmup, measure; /* the least; the run may double each */
     fw_time longest_warmup, longest_measure;
     fw_time usual_measure;          /* the default */
+    bool may_watch;                 /* the latency after a window too short to show its error */
     fw_time first_reading, verdict; /* of the backlog, and the soonest that the run may end */
     fw_time settled;                /* growth before this may be only the network filling */
     double packets;                 /* that are offered by `verdict` */

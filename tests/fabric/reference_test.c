@@ -1,6 +1,7 @@
 /* Holds the reference simulator against closed forms, and the engine against the reference.
  *
  * FLITWISE_TEST_CASES sets the number of random cases, and FLITWISE_TEST_SEED the first seed. */
+#include "model/fabric/train.h"
 #include "tests/reference/compare.h"
 
 #include <inttypes.h>
@@ -65,8 +66,8 @@ static line documented_line(fw_switching switching) {
 static bool build_line(fw_context *context, const line *l, fw_net *net) {
     if (!fw_net_init(context, net, LINE_NODES, LINE_NODES, 2))
         return false;
-    net->wires.items[FW_LINK_HOST] = l->host;
-    net->wires.items[FW_LINK_LOCAL] = l->local;
+    for (size_t i = 0; i < net->wires.count; i++)
+        net->wires.items[i] = i == FW_LINK_HOST ? l->host : l->local;
     for (uint32_t router = 0; router < LINE_NODES; router++)
         fw_net_attach(net, router, router);
     for (uint32_t router = 1; router < LINE_NODES; router++) {
@@ -227,15 +228,25 @@ static bool count_events(fw_context *context, void *argument) {
     return fw_fabric_check_drained(context, fabric);
 }
 
+static line line_on_a_beat(void) {
+    line l = documented_line(FW_WORMHOLE);
+    l.config.flit = l.config.phit;
+    l.config.sends_on_beat = true;
+    l.host.phit_time = l.local.phit_time = NS;
+    return l;
+}
+
 static void events_for_each_packet_and_link_do_not_grow_with_its_flits(void **state) {
     (void)state;
     enum { PACKETS = 100, LINKS = LINE_NODES + 1, MOST_EVENTS = 8 };
     for (uint32_t flits = 16; flits <= 65536; flits *= 16)
-        for (int variant = 0; variant < 4; variant++) {
-            line l = documented_line(variant % 2 ? FW_CUT_THROUGH : FW_STORE_AND_FORWARD);
+        for (int variant = 0; variant < 5; variant++) {
+            line l = variant == 4
+                         ? line_on_a_beat()
+                         : documented_line(variant % 2 ? FW_CUT_THROUGH : FW_STORE_AND_FORWARD);
             l.config.payload = flits * l.config.flit;
             l.host.buffer = l.local.buffer = 2 * flits;
-            l.local.phit_time *= 1 + variant / 2;
+            l.local.phit_time *= 1 + variant / 2 % 2;
             l.messages[0].bytes = (uint64_t)PACKETS * l.config.payload;
             run_protected(count_events, &l);
             assert_in_range(l.events, PACKETS * LINKS, MOST_EVENTS * PACKETS * LINKS);
@@ -319,8 +330,18 @@ static fw_outcome run_without(fw_arena *arena, const fw_case *test, uint32_t opt
     return fw_reference_run(arena, &config, test->messages.items, test->messages.count);
 }
 
+enum { FLIT_BY_FLIT, ON_A_BEAT, TRAINS, TRAINS_AT_MIXED_RATES, METHODS };
+
+static size_t method_of(fw_arena *arena, const fw_fabric_config *config) {
+    const fw_fabric *fabric = fw_fabric_create(arena, config);
+    if (fabric->trains)
+        return fabric->trains->of_link ? TRAINS_AT_MIXED_RATES : TRAINS;
+    return fabric->beat ? ON_A_BEAT : FLIT_BY_FLIT;
+}
+
 typedef struct {
     uint64_t seed;
+    uint32_t drained_by[METHODS];
     uint32_t drained_with[FW_CASE_FEATURES];
     uint32_t drained_with_just[SWITCHINGS][OPTION_SETS];
     uint32_t changed_by[SWITCHINGS][OPTIONS]; /* cases that end otherwise without the option */
@@ -340,6 +361,7 @@ static bool survey_case(fw_context *context, void *argument) {
     }
     for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
         s->drained_with[feature] += test->has[feature];
+    s->drained_by[method_of(&context->arena, &test->config)]++;
     uint32_t set = options_of(&test->config);
     s->drained_with_just[switching][set]++;
     for (uint32_t option = 0; option < OPTIONS; option++)
@@ -382,6 +404,8 @@ static void the_random_cases_have_every_feature_and_a_few_deadlock(void **state)
     for (size_t feature = 0; feature < FW_CASE_FEATURES; feature++)
         if (s.drained_with[feature] < SURVEYED_CASES / 20)
             fail_msg("only %u cases with feature %zu drain", s.drained_with[feature], feature);
+    for (size_t method = 0; method < METHODS; method++)
+        assert_in_range(s.drained_by[method], SURVEYED_CASES / 40, SURVEYED_CASES);
     for (size_t switching = 0; switching < SWITCHINGS; switching++) {
         assert_in_range(s.deadlocks[switching], 1, SURVEYED_CASES / 10);
         assert_options_are_covered(&s, switching);

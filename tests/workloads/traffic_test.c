@@ -238,7 +238,24 @@ TEST(a_slight_overload_of_one_link_is_saturation_even_in_a_short_measurement) {
         assert_string_equal(text_in(table, row, "status"), row < 4 ? "ok" : "saturated");
 }
 
-RUN_TESTS(cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a_short_measurement),
+TEST(a_short_measurement_of_a_vast_network_ends_soon_and_claims_no_interval) {
+    outcome run = run_study("machine:\n"
+                            "  topology: {kind: switch, nodes: 1024}\n"
+                            "  link: {bandwidth: 16 GB/s, latency: 200 ns}\n"
+                            "  packet: {payload: 1 flit}\n"
+                            "workload: {kind: traffic, warmup: 500 ns, measure: 100 ns}\n"
+                            "sweep: {workload.load: [0.2, 0.62]}\nfigures: []\n",
+                            "");
+    csv table = parse_csv(run.out);
+    assert_near(number_in(table, 0, "latency_ns"), 2 * 200 + 2, 0.002);
+    assert_string_equal(text_in(table, 0, "latency_ci_ns"), "");
+    assert_contains(run.err, "too short to show its own error");
+    /* Head-of-line blocking allows 0.586. */
+    assert_string_equal(text_in(table, 1, "status"), "saturated");
+}
+
+RUN_TESTS(cmocka_unit_test(a_short_measurement_of_a_vast_network_ends_soon_and_claims_no_interval),
+          cmocka_unit_test(a_slight_overload_of_one_link_is_saturation_even_in_a_short_measurement),
           cmocka_unit_test(permutations_follow_their_definitions),
           cmocka_unit_test(a_pattern_that_does_not_fit_the_network_is_refused),
           cmocka_unit_test(a_hotspot_gets_its_share),
