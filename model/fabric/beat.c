@@ -144,10 +144,14 @@ void fw_beat_advance(fw_fabric *fabric) {
     fw_beat *b = fabric->beat;
     b->last = fabric->now;
     counts *due = &b->due[++b->number & b->mask];
-    for (size_t i = 0, count = due->count; i < count; i++) {
-        __builtin_prefetch(due->items[FW_MIN(i + 4 * AHEAD, count - 1)]);
-        ++*due->items[i];
+    uint32_t **count = due->items;
+    uint32_t **end = count + due->count;
+    for (; b->district_count > 1 && end - count > (ptrdiff_t)(4 * AHEAD); count++) {
+        __builtin_prefetch(count[4 * AHEAD]);
+        ++**count;
     }
+    for (; count < end; count++)
+        ++**count;
     due->count = 0;
 }
 
