@@ -1,13 +1,18 @@
 cmake_minimum_required(VERSION 3.21)
-project(Flitwise VERSION 0.1.0 LANGUAGES C)
+project(Flitwise VERSION 1.0.0 LANGUAGES C
+  DESCRIPTION "A flit-level simulator of interconnection networks")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
 endif()
+include(GNUInstallDirs)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
@@ -16,8 +21,7 @@ include(CMakeDependentOption)
 cmake_dependent_option(FLITWISE_TESTS "Build the tests, which need cmocka and libcsv" ON
   "PROJECT_IS_TOP_LEVEL;CMOCKA_FOUND;CSV_LIBRARY" OFF)
 option(FLITWISE_WERROR "Treat compiler warnings as errors" OFF)
-option(FLITWISE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-
+set(FLITWISE_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize names them")
 option(FLITWISE_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
 find_package(GSL REQUIRED)
@@ -33,8 +37,10 @@ set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
   $<$<BOOL:${FLITWISE_WERROR}>:-Werror>)
 # Fused multiply-adds would make results differ between processors.
 target_compile_options(fw_options INTERFACE -ffp-contract=off ${warnings})
+# A project that fetches this one may have no build type.
+target_compile_options(fw_options INTERFACE $<$<CONFIG:>:-O2>)
 if(FLITWISE_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=${FLITWISE_SANITIZE} -fno-sanitize-recover=all)
   target_compile_options(fw_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(fw_options INTERFACE ${sanitizers})
   target_compile_definitions(fw_options INTERFACE FW_SANITIZED)
@@ -50,6 +56,7 @@ function(fw_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_library(fw_${name} STATIC ${sources})
   target_link_libraries(fw_${name} PUBLIC fw_options ${ARGN})
+  set_target_properties(fw_${name} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()
 
 fw_layer(base model/base GSL::gsl m)
@@ -76,9 +83,21 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(flitwise ${cli_sources})
 target_link_libraries(flitwise PRIVATE fw_study)
 
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.c)
+add_library(flitwise-library SHARED ${api_sources})
+add_library(Flitwise::flitwise ALIAS flitwise-library)
+target_link_libraries(flitwise-library PRIVATE fw_study)
+target_include_directories(flitwise-library INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(flitwise-library PROPERTIES OUTPUT_NAME flitwise EXPORT_NAME flitwise
+  VERSION ${PROJECT_VERSION} SOVERSION 1 C_VISIBILITY_PRESET hidden)
+
 add_subdirectory(mpi)
 add_dependencies(flitwise flitwise-mpi)
-add_subdirectory(recorder)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(recorder)
+  add_subdirectory(packaging)
+endif()
 
 if(FLITWISE_TESTS)
   enable_testing()

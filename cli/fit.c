@@ -46,7 +46,7 @@ bool fw_command_calibrate(fw_context *context, fw_invocation *call) {
     fw_measured_path path;
     if (!read_logs(context, call, "calibrate osu_latency.out --machine BASE > site.yaml", &path))
         return false;
-    const char *machine = fw_calibrate(context, &path, call->sets.items, call->sets.count);
+    const char *machine = fw_calibrate(context, &path, call->sets);
     if (machine) {
         fw_print_notices(context, call);
         fputs(machine, stdout);

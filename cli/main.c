@@ -1,5 +1,6 @@
 /* The command line: options, the choice of command and the exit status. */
 #include "cli/cli.h"
+#include "model/base/cores.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { EXIT_BAD_INPUT = 2, MOST_WORKERS = 4096 };
 
@@ -227,8 +227,7 @@ static bool obey(fw_context *context, void *argument) {
 }
 
 int main(int argc, char **argv) {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    command_line line = {argc, argv, .call.running = {(size_t)FW_MAX(cores, 1), 0, 1}};
+    command_line line = {argc, argv, .call.running = {fw_count_cores(), 0, 1}};
     /* A file that outgrows its limit is then a message, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     fw_context context = {0};

@@ -87,8 +87,6 @@ static bool submit(fw_context *context, const fw_invocation *call, const fw_surv
 
 static bool publish(fw_context *context, fw_invocation *call, fw_store *store, fw_ran *ran) {
     fw_outcome outcome;
-    fw_store_lock(store);
-    fw_folder_refresh(&context->arena, &call->folder);
     if (!fw_gather(context, &ran->survey, store, &call->folder, &outcome))
         return false;
     fw_judge(context, &ran->survey, &outcome);
@@ -137,7 +135,7 @@ bool fw_command_run(fw_context *context, fw_invocation *call) {
                          "names machines, workloads and examples");
     fw_study study;
     fw_ran ran = {0};
-    if (!fw_study_load(context, call->operand, call->sets.items, call->sets.count, &study))
+    if (!fw_study_load(context, call->operand, call->sets, &study))
         return false;
     if (fw_tree_get(study.root, "nodes") && fw_tree_get(study.root, "jobs"))
         return fw_refuse_at(context, study.root,

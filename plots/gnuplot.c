@@ -1,6 +1,8 @@
 /* Starting gnuplot from the PATH. */
 #include "plots/gnuplot.h"
 
+#include "model/base/cores.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -35,8 +37,7 @@ static fw_drawing finish(pid_t child) {
 
 fw_drawing *fw_run_gnuplot(fw_arena *arena, const char *folder, const char *const *names,
                            size_t count) {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    size_t most = (size_t)FW_MAX(cores, 1);
+    size_t most = fw_count_cores();
     fw_drawing *drawings = FW_NEW(arena, fw_drawing, count);
     pid_t *children = FW_NEW(arena, pid_t, count);
     for (size_t started = 0, finished = 0; finished < count; finished++) {

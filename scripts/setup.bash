@@ -17,6 +17,8 @@ have() {
     libjansson-dev) pkg-config jansson ;;
     libcmocka-dev) pkg-config cmocka ;;
     libcsv-dev) echo '#include <csv.h>' | cc -E - ;;
+    locales) test -e /usr/share/i18n/locales/de_DE ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
     gnuplot-nox) command -v gnuplot ;;
     python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     slurm-client) command -v sbatch ;;

@@ -75,7 +75,8 @@ static bool check_keys(fw_context *context, const fw_tree *node, const fw_params
 static const fw_tree *bind_plugin(const fw_binder *binder, const fw_tree *node, const fw_param *row,
                                   fw_selection *selection, const char *path) {
     fw_arena *arena = &binder->context->arena;
-    const char *const *names = fw_plugin_names(arena, row->plugins);
+    const fw_plugin *const *plugins = fw_extended(binder->extensions, row->plugins);
+    const char *const *names = fw_plugin_names(arena, plugins);
     node = fw_long_form(arena, row->most ? "workload" : row->key, node);
     const fw_tree *kind = fw_tree_get(node, "kind");
     if (!kind) {
@@ -89,8 +90,10 @@ static const fw_tree *bind_plugin(const fw_binder *binder, const fw_tree *node, 
     kind = fw_bind_scalar(binder, kind, kind_row, &index, below(arena, path, "kind"));
     if (!kind)
         return NULL;
-    const fw_plugin *plugin = row->plugins[index];
+    const fw_plugin *plugin = plugins[index];
     void *params = fw_alloc(arena, 1, plugin->params.size);
+    if (plugin->params.initial)
+        memcpy(params, plugin->params.initial, plugin->params.size);
     *selection = (fw_selection){plugin, params};
     const fw_tree *rest =
         fw_bind(binder, fw_tree_with(arena, node, "kind", NULL), &plugin->params, params, path);
@@ -116,8 +119,9 @@ static const fw_tree *bind_cluster(const fw_binder *binder, const fw_tree *node,
     }
     fw_cluster_settings *cluster = FW_NEW(arena, fw_cluster_settings, 1);
     fw_machine_settings *machine = &cluster->machine;
-    fw_binder own = {binder->context, &machine->router.clock, &machine->packet.flit,
-                     &cluster->used_clock, binder->inputs};
+    fw_binder own = {binder->context,       &machine->router.clock,
+                     &machine->packet.flit, &cluster->used_clock,
+                     binder->inputs,        .extensions = binder->extensions};
     *field = cluster;
     const fw_tree *resolved = fw_bind(&own, node, &fw_machine_params, machine, path);
     return resolved ? fw_tree_with(arena, resolved, "base", NULL) : NULL;

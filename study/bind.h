@@ -13,6 +13,7 @@ typedef struct {
     bool *used_clock; /* set when a time is given in cycles */
     fw_inputs *inputs;
     const char *whole; /* what messages call the top of the tree; NULL is "the study" */
+    fw_extensions extensions;
 } fw_binder;
 
 /* Returns the resolved tree: every key of the table in order, with its default if it was not

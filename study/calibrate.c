@@ -283,12 +283,11 @@ static const char *write_file(fw_context *context, const draft *d) {
         fw_overlay_text(arena, &d->machine, 0));
 }
 
-const char *fw_calibrate(fw_context *context, const fw_measured_path *path, const char *const *sets,
-                         size_t set_count) {
+const char *fw_calibrate(fw_context *context, const fw_measured_path *path, fw_names sets) {
     fw_arena *arena = &context->arena;
     fw_overlay given = {0};
     size_t notices = context->notices.count;
-    const fw_point *base = fw_trial_base(context, sets, set_count, &given);
+    const fw_point *base = fw_trial_base(context, sets, &given);
     context->notices.count = notices;
     if (!base || !check_inputs(context, path, base))
         return NULL;

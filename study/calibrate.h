@@ -3,10 +3,10 @@
 #define FW_STUDY_CALIBRATE_H
 
 #include "study/measured.h"
+#include "study/suggest.h"
 
 /* `sets` choose the base and change it, as for a study. Returns the text of the machine file, or
  * NULL if refused. What was changed in the base, and how near the result comes, are notices. */
-const char *fw_calibrate(fw_context *context, const fw_measured_path *path, const char *const *sets,
-                         size_t set_count);
+const char *fw_calibrate(fw_context *context, const fw_measured_path *path, fw_names sets);
 
 #endif

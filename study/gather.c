@@ -181,6 +181,8 @@ static bool take_points(fw_context *context, void *argument) {
 
 bool fw_gather(fw_context *context, fw_survey *survey, fw_store *store, fw_folder *folder,
                fw_outcome *outcome) {
+    fw_store_lock(store);
+    fw_folder_refresh(&context->arena, folder);
     *outcome = (fw_outcome){.results.name = "results", .comparison.name = "comparison"};
     for (size_t i = 0; i < survey->figures.count; i++)
         if (!fw_outcome_table(outcome, survey->figures.items[i].table))

@@ -22,7 +22,8 @@ typedef struct {
 /* The results or a table of details, which is empty if no point has made it; or NULL. */
 const fw_table *fw_outcome_table(const fw_outcome *outcome, const char *name);
 
-/* All the runs must be stored. Detail tables go to the folder, and notices to the context. */
+/* All the runs must be stored, and the store is then held. Detail tables go to the folder, and
+ * notices to the context. */
 bool fw_gather(fw_context *context, fw_survey *survey, fw_store *store, fw_folder *folder,
                fw_outcome *outcome);
 

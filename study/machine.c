@@ -43,7 +43,7 @@ static bool load_tables(fw_context *context, int64_t channels, fw_machine *machi
     const fw_net plain = *net;
     uint32_t classes = fw_message_classes(&machine->fabric);
     channels = FW_MAX(channels / classes, 1);
-    if (!fw_shortest_path.prepare(context, net))
+    if (!fw_shortest_path.prepare(context, &fw_shortest_path, net))
         return false;
     bool direct = is_direct(arena, net);
     bool has_up_down = fw_net_is_two_way(net);
@@ -57,7 +57,7 @@ static bool load_tables(fw_context *context, int64_t channels, fw_machine *machi
         (net->channel_classes + (direct ? plain.channel_classes : 0)) * (asked->detour ? 2 : 1);
     const fw_routing *tables =
         net->channel_classes > spare && has_up_down ? &fw_up_down : &fw_shortest_path;
-    if (tables == &fw_up_down && !tables->prepare(context, net))
+    if (tables == &fw_up_down && !tables->prepare(context, tables, net))
         return false;
     machine->fabric.routing = fw_with_tables(arena, own, &plain, tables, bypasses, net);
     fw_notify(context, "machine.faults",
@@ -76,7 +76,7 @@ static bool load_routes(fw_context *context, const fw_machine_settings *settings
     fw_net *net = &machine->net;
     const fw_routing *own = machine->fabric.routing;
     if (own->prepare)
-        return own->prepare(context, net);
+        return own->prepare(context, own, net);
     int64_t given = settings->router.virtual_channels;
     return !net->failed_routers ||
            (own->avoid_faults && !fw_net_failed_routers(net) &&

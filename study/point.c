@@ -231,7 +231,7 @@ static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
 uint64_t fw_point_key(const fw_point *point) {
     uint64_t key = fw_hash(fw_text_key(FW_VERSION), fw_text_key(fw_source_key));
     key = fw_hash(fw_hash(key, (uint64_t)point->settings.seed), (uint64_t)point->settings.fidelity);
-    key = fw_hash(key, point->study->condense != NULL);
+    key = fw_hash(fw_hash(key, point->study->condense != NULL), point->study->occasion);
     key = fw_bytes_key(key, &point->recording, sizeof point->recording);
     key = key_of_tree(fw_hash(key, point->job.streamed), fw_tree_get(point->resolved, "machine"));
     return key_of_tree(key, fw_tree_get(point->resolved, "workload"));
@@ -247,8 +247,12 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
     fw_settings *settings = &point->settings;
     point->study = study;
     bool used_clock = false;
-    fw_binder binder = {context, &settings->machine.router.clock, &settings->machine.packet.flit,
-                        &used_clock, &study->inputs};
+    fw_binder binder = {context,
+                        &settings->machine.router.clock,
+                        &settings->machine.packet.flit,
+                        &used_clock,
+                        &study->inputs,
+                        .extensions = study->extensions};
     const fw_tree *tree = fw_study_point_tree(context, study, index);
     point->resolved = tree ? fw_bind(&binder, tree, &fw_study_params, settings, "") : NULL;
     if (!point->resolved)

@@ -11,7 +11,7 @@ static uint64_t fingerprint(const fw_machine *machine) {
     const fw_net *net = &machine->net;
     uint64_t hash = fw_hash(fw_text_key(machine->topology->about.name),
                             fw_text_key(machine->fabric.routing->about.name));
-    hash = fw_hash(hash, net->channel_classes);
+    hash = fw_hash(fw_hash(hash, net->channel_classes), net->routes_key);
     for (const fw_link *link = net->links; link < net->links + net->link_count; link++)
         hash = fw_hash(hash, (uint64_t)link->from << 32 | link->to);
     for (uint32_t router = 0; net->failed_routers && router < net->routers; router++)

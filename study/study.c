@@ -73,9 +73,7 @@ static bool check_root(fw_context *context, const fw_study *study) {
                          "'flitwise list examples' names some to start from"));
 }
 
-/* `root` is NULL if it could not be read. */
-static bool read_study(fw_context *context, const fw_tree *root, const char *const *sets,
-                       size_t set_count, fw_study *study) {
+bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_names sets, fw_study *study) {
     *study = (fw_study){.root = root,
                         .points = 1,
                         .bases.owner = context,
@@ -89,11 +87,11 @@ static bool read_study(fw_context *context, const fw_tree *root, const char *con
         return false;
     study->inputs.copies = fw_tree_get(study->root, "files");
     study->whole_sweep = study->written_sweep;
-    for (size_t i = 0; i < own_sets->members.count + set_count; i++) {
+    for (size_t i = 0; i < own_sets->members.count + sets.count; i++) {
         fw_override set = {0};
         if (i < own_sets->members.count)
             set = (fw_override){own_sets->members.items[i].key, own_sets->members.items[i].value};
-        else if (!parse_set(context, sets[i - own_sets->members.count], &set))
+        else if (!parse_set(context, sets.items[i - own_sets->members.count], &set))
             return false;
         if (!fw_study_add_set(context, study, set))
             return false;
@@ -105,22 +103,18 @@ static bool read_study(fw_context *context, const fw_tree *root, const char *con
     return fw_study_read_sweep(context, study) && fw_study_take_log_sizes(context, study);
 }
 
-bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_study *study) {
-    return read_study(context, root, NULL, 0, study);
-}
-
 bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study) {
-    bool loaded = read_study(context, fw_built_in_parse(context, file), NULL, 0, study);
+    bool loaded =
+        fw_study_from_tree(context, fw_built_in_parse(context, file), (fw_names){0}, study);
     study->name = file->name;
     return loaded;
 }
 
-bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
-                   fw_study *study) {
+bool fw_study_load(fw_context *context, const char *path, fw_names sets, fw_study *study) {
     static const fw_origin command_line = {FW_FROM_OPTION, "the command line", ""};
     static const fw_tree nothing = {FW_MAP, .origin = &command_line};
-    if (!read_study(context, path ? fw_yaml_load(context, path, NULL) : &nothing, sets, set_count,
-                    study))
+    if (!fw_study_from_tree(context, path ? fw_yaml_load(context, path, NULL) : &nothing, sets,
+                            study))
         return false;
     study->name =
         path ? name_from_path(&context->arena, path) : name_from_sets(&context->arena, study);

@@ -7,6 +7,7 @@
 #include "study/inputs.h"
 #include "study/machine.h"
 #include "study/merge.h"
+#include "study/suggest.h"
 
 enum { FW_MOST_POINTS = 1000000, FW_AUTO_LOADS = 10 };
 
@@ -33,6 +34,8 @@ typedef struct {
     fw_bases bases;
     fw_inputs inputs;
     fw_verdicts verdicts;
+    fw_extensions extensions;
+    uint64_t occasion; /* runs are reused only by a study with the same */
     /* Cuts a run's findings down before they are stored. May be NULL. */
     void (*condense)(fw_arena *arena, fw_findings *findings);
 } fw_study;
@@ -41,11 +44,10 @@ typedef struct {
 const char *fw_stem(fw_arena *arena, const char *path);
 
 /* `path` may be NULL. Each of `sets` is KEY=VALUE, and pins a key that the study sweeps. */
-bool fw_study_load(fw_context *context, const char *path, const char *const *sets, size_t set_count,
-                   fw_study *study);
+bool fw_study_load(fw_context *context, const char *path, fw_names sets, fw_study *study);
 bool fw_study_load_built_in(fw_context *context, const fw_built_in *file, fw_study *study);
-/* It has no name yet. */
-bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_study *study);
+/* It has no name yet. `root` is NULL if it could not be read. */
+bool fw_study_from_tree(fw_context *context, const fw_tree *root, fw_names sets, fw_study *study);
 
 /* The study with its base, its sets and a point's swept values merged in, or NULL if refused.
  * Once it has succeeded for every point, threads may call it, each with its own context. */

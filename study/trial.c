@@ -30,15 +30,14 @@ static const char *base_name(fw_arena *arena, const fw_tree *name) {
     return fw_yaml_text(arena, is_file ? fw_scalar_at(arena, name, path) : name, true);
 }
 
-const fw_point *fw_trial_base(fw_context *context, const char *const *sets, size_t set_count,
-                              fw_overlay *overlay) {
+const fw_point *fw_trial_base(fw_context *context, fw_names sets, fw_overlay *overlay) {
     fw_arena *arena = &context->arena;
-    const char **all = FW_NEW(arena, const char *, set_count + 1);
-    all[set_count] = "workload={kind: messages, send: []}";
-    for (size_t i = 0; i < set_count; i++)
-        all[i] = sets[i];
+    fw_names all = {0};
+    for (size_t i = 0; i < sets.count; i++)
+        FW_PUSH(arena, all, sets.items[i]);
+    FW_PUSH(arena, all, "workload={kind: messages, send: []}");
     fw_study *study = FW_NEW(arena, fw_study, 1);
-    if (!fw_study_load(context, NULL, all, set_count + 1, study))
+    if (!fw_study_load(context, NULL, all, study))
         return NULL;
     fw_overlay_set(arena, overlay, (fw_override_line){"base"});
     for (const fw_override *set = study->sets.items;

@@ -7,8 +7,7 @@
 #include "study/point.h"
 
 /* The base that `sets` choose, with the overlay that stands for them. NULL if refused. */
-const fw_point *fw_trial_base(fw_context *context, const char *const *sets, size_t set_count,
-                              fw_overlay *overlay);
+const fw_point *fw_trial_base(fw_context *context, fw_names sets, fw_overlay *overlay);
 
 /* Half a round trip between nodes 0 and 1, at each of the sizes. NULL if that fails. */
 const double *fw_trial_ping_pong(fw_context *context, const fw_overlay *machine,

@@ -202,11 +202,13 @@ static bool prepare(fw_context *context, fw_net *net, bool shortest) {
     return fill_rows(net, t, has_nodes, shortest) || refuse_split(context, net, t, has_nodes);
 }
 
-static bool prepare_shortest(fw_context *context, fw_net *net) {
+static bool prepare_shortest(fw_context *context, const fw_routing *self, fw_net *net) {
+    (void)self;
     return prepare(context, net, true);
 }
 
-static bool prepare_up_down(fw_context *context, fw_net *net) {
+static bool prepare_up_down(fw_context *context, const fw_routing *self, fw_net *net) {
+    (void)self;
     return prepare(context, net, false);
 }
 

@@ -1,7 +1,9 @@
 /* Failures and notices. */
 #include "model/base/context.h"
 
-bool fw_protect(fw_context *context, bool (*work)(fw_context *, void *), void *argument) {
+#include <locale.h>
+
+static bool run_guarded(fw_context *context, bool (*work)(fw_context *, void *), void *argument) {
     jmp_buf here;
     jmp_buf *outer = context->arena.out_of_memory;
     context->arena.out_of_memory = &here;
@@ -14,6 +16,16 @@ bool fw_protect(fw_context *context, bool (*work)(fw_context *, void *), void *a
     }
     bool done = work(context, argument);
     context->arena.out_of_memory = outer;
+    return done;
+}
+
+bool fw_protect(fw_context *context, bool (*work)(fw_context *, void *), void *argument) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t outer = uselocale(plain);
+    bool done = run_guarded(context, work, argument);
+    uselocale(outer);
+    if (plain)
+        freelocale(plain);
     return done;
 }
 

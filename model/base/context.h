@@ -32,7 +32,7 @@ typedef struct {
     FW_VECTOR(fw_remark) notices;
 } fw_context;
 
-/* Runs `work`, and turns a want of memory in the context's arena into a failure. */
+/* Runs `work` in the C locale, and turns a want of memory in the context's arena into a failure. */
 bool fw_protect(fw_context *context, bool (*work)(fw_context *, void *), void *argument);
 
 void fw_set_failure(fw_context *context, fw_status status, const char *key, const char *format, ...)

@@ -72,7 +72,8 @@ typedef struct fw_param {
 
 typedef struct fw_params {
     const fw_param *rows;
-    size_t size; /* of the struct */
+    size_t size;         /* of the struct */
+    const void *initial; /* of a plugin: the struct before its keys are bound; NULL is zeros */
 } fw_params;
 
 /* Starts a row whose key is the name of its field. */
@@ -96,5 +97,20 @@ typedef struct {
     const fw_plugin *plugin;
     const void *params;
 } fw_selection;
+
+/* The lists that stand in for built-in ones, where a program has added plugins of its own. */
+typedef struct {
+    const fw_plugin *const *built_in, *const *extended;
+} fw_extension;
+
+typedef FW_VECTOR(fw_extension) fw_extensions;
+
+static inline const fw_plugin *const *fw_extended(fw_extensions extensions,
+                                                  const fw_plugin *const *built_in) {
+    for (size_t i = extensions.count; i--;)
+        if (extensions.items[i].built_in == built_in)
+            return extensions.items[i].extended;
+    return built_in;
+}
 
 #endif

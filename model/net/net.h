@@ -63,8 +63,9 @@ typedef struct {
     const bool *lost_nodes;
     const uint32_t *homes;
 
-    const void *layout;       /* the topology's own, for its routings */
-    const void *tables;       /* the routing's own */
+    const void *layout;  /* the topology's own, for its routings */
+    const void *tables;  /* the routing's own */
+    uint64_t routes_key; /* of the routes, if the graph and the routing's name do not fix them */
     uint32_t channel_classes; /* that the tables need or, without any, the topology's own routing */
 } fw_net;
 

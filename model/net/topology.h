@@ -29,7 +29,7 @@ enum { FW_MOST_HOPS = 256 };
 /* Whether a packet first goes to the group of a random node's router, its waypoint. */
 typedef enum { FW_NO_DETOUR, FW_ALWAYS_DETOUR, FW_DETOUR_IF_BUSY } fw_detour;
 
-typedef struct {
+typedef struct fw_routing {
     fw_plugin about;
     /* A pure function. Writes the candidates and returns their number. At least one is not
      * optional. */
@@ -39,7 +39,7 @@ typedef struct {
     bool has_optional; /* such a routing keeps no state, and makes no detour */
     bool by_node;
     /* Fills in the network's `tables` once its faults are known. May be NULL. */
-    bool (*prepare)(fw_context *context, fw_net *net);
+    bool (*prepare)(fw_context *context, const struct fw_routing *self, fw_net *net);
     /* For a routing with no `prepare`: tries to fill in `tables` so that it avoids the faults. */
     bool (*avoid_faults)(fw_arena *arena, fw_net *net);
 } fw_routing;

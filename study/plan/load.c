@@ -135,7 +135,7 @@ fw_plan *fw_plan_load(fw_context *context, const char *path, fw_names sets) {
     fw_plan *plan = FW_NEW(arena, fw_plan, 1);
     fw_close_with(arena, free_scratch, plan);
     fw_study written;
-    if (!fw_study_load(context, path, sets.items, sets.count, &written))
+    if (!fw_study_load(context, path, sets, &written))
         return NULL;
     if (written.sweep.count || written.expect) {
         fw_set_refusal_at(context, written.expect ? written.expect : written.sweep.items[0].key,
@@ -148,7 +148,7 @@ fw_plan *fw_plan_load(fw_context *context, const char *path, fw_names sets) {
                         &(bool){false}, &written.inputs, "the plan"};
     plan->resolved = tree ? fw_bind(&binder, tree, &fw_plan_params, &plan->settings, "") : NULL;
     if (!plan->resolved || !strip_network(context, plan) || !check_weights(context, plan) ||
-        !fw_study_from_tree(context, fw_tree_at(arena, tree, FW_MAP), &plan->probe))
+        !fw_study_from_tree(context, fw_tree_at(arena, tree, FW_MAP), (fw_names){0}, &plan->probe))
         return NULL;
     plan->name = strcmp(written.name, "study") == 0 ? "plan" : written.name;
     plan->settings.title = plan->settings.title ? plan->settings.title : plan->name;

@@ -74,7 +74,8 @@ static bool run_batch(batch *b, int64_t replications) {
                                        (long long)b->plan->settings.seed, (long long)replications);
     fw_tree *sweep = fw_tree_at(arena, root, FW_MAP);
     fw_tree_add(arena, sweep, "variants", b->variants);
-    if (!fw_study_from_tree(context, fw_tree_with(arena, root, "sweep", sweep), &b->study))
+    if (!fw_study_from_tree(context, fw_tree_with(arena, root, "sweep", sweep), (fw_names){0},
+                            &b->study))
         return false;
     b->study.name = b->plan->name;
     b->study.condense = condense;

@@ -84,7 +84,7 @@ TEST(a_miniature_has_the_verdicts_of_the_full_walk) {
          "    - {kind: dragonfly, nodes_per_router: 1, routers_per_group: 9, global_links: 8, "
          "groups: 5}\n");
     fw_study study;
-    assert_true(fw_study_load(&scratch, "study.yaml", NULL, 0, &study));
+    assert_true(fw_study_load(&scratch, "study.yaml", (fw_names){0}, &study));
     for (size_t i = 0; i < study.points; i++)
         compare_with_miniature(&fw_point_prepare(&scratch, &study, i)->machine);
 }

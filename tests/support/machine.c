@@ -7,9 +7,9 @@
 
 const fw_machine *machine_of(const char *study) {
     save("machine.yaml", study);
-    const char *const sets[] = {"workload={kind: messages, send: []}"};
+    const char *sets[] = {"workload={kind: messages, send: []}"};
     fw_study *loaded = FW_NEW(ARENA, fw_study, 1);
-    const fw_point *point = fw_study_load(&scratch, "machine.yaml", sets, 1, loaded)
+    const fw_point *point = fw_study_load(&scratch, "machine.yaml", (fw_names){sets, 1}, loaded)
                                 ? fw_point_prepare(&scratch, loaded, 0)
                                 : NULL;
     if (!point)

@@ -39,6 +39,7 @@ outcome shell(const char *format, ...) {
     /* A sanitizer's finding must not pass for the status of a failed point. */
     setenv("ASAN_OPTIONS", "exitcode=99", 1);
     setenv("UBSAN_OPTIONS", "exitcode=99", 1);
+    setenv("TSAN_OPTIONS", "exitcode=99", 1);
     int status = system(fw_format(
         ARENA, "flitwise() { \"$FLITWISE\" \"$@\"; }; { %s\n} >.stdout 2>.stderr", command));
     assert_true(WIFEXITED(status));

@@ -80,7 +80,7 @@ static void try_all(trial *try) {
 
 static const fw_machine *assemble(void) {
     fw_study *study = FW_NEW(ARENA, fw_study, 1);
-    assert_true(fw_study_load(&scratch, "study.yaml", NULL, 0, study));
+    assert_true(fw_study_load(&scratch, "study.yaml", (fw_names){0}, study));
     const fw_point *point = fw_point_prepare(&scratch, study, 0);
     assert_non_null(point);
     return &point->machine;

@@ -1,0 +1,98 @@
+/* Making a plugin, with its parameter table, of what a program adds. */
+#include "api/handle.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    fw_param_kind kind;
+    double unit, most; /* of the field */
+} quantities[] = {[FLITWISE_COUNT] = {FW_PARAM_COUNT, 1, 0x1p53},
+                  [FLITWISE_NUMBER] = {FW_PARAM_NUMBER, 1, 1e300},
+                  [FLITWISE_SIZE] = {FW_PARAM_SIZE, 1, FW_MOST_BYTES},
+                  [FLITWISE_TIME] = {FW_PARAM_TIME, FW_SECOND, FW_LONGEST}};
+
+bool fw_check_added_name(fw_context *context, const char *name) {
+    return (name && *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")]) ||
+           fw_refuse(context, NULL, "'%s' is no name; use lower-case letters, digits, - and _",
+                     name ? name : "");
+}
+
+const fw_plugin *fw_find_plugin(const flitwise_study *study, const fw_plugin *const *built_in,
+                                const char *name) {
+    const fw_plugin *const *plugin = fw_extended(study->extensions, built_in);
+    while (*plugin && strcasecmp((*plugin)->name, name) != 0)
+        plugin++;
+    return *plugin;
+}
+
+void fw_put_plugin(flitwise_study *study, const fw_plugin *const *built_in,
+                   const fw_plugin *plugin) {
+    FW_VECTOR(const fw_plugin *) list = {0};
+    for (const fw_plugin *const *old = fw_extended(study->extensions, built_in); *old; old++)
+        if (strcmp((*old)->name, plugin->name) != 0)
+            FW_PUSH(&study->lasting, list, *old);
+    FW_PUSH(&study->lasting, list, plugin);
+    FW_PUSH(&study->lasting, list, NULL);
+    FW_PUSH(&study->lasting, study->extensions, (fw_extension){built_in, list.items});
+}
+
+typedef FW_VECTOR(fw_param) rows;
+
+static bool add_key(fw_context *context, fw_arena *arena, const flitwise_key *key, size_t index,
+                    rows *table) {
+    if (index == FLITWISE_MOST_KEYS)
+        return fw_refuse(context, NULL, "there may be at most %d keys, and then {0}",
+                         FLITWISE_MOST_KEYS);
+    if (!fw_check_added_name(context, key->name))
+        return false;
+    bool is_taken = strcmp(key->name, "kind") == 0;
+    for (size_t i = 0; i < table->count; i++)
+        is_taken |= strcmp(table->items[i].key, key->name) == 0;
+    if (is_taken)
+        return fw_refuse(context, NULL, "there is a key '%s' already; give it another name",
+                         key->name);
+    if ((size_t)key->quantity >= FW_COUNT_OF(quantities))
+        return fw_refuse(context, NULL, "the key '%s' has no flitwise_quantity", key->name);
+    double unit = quantities[key->quantity].unit;
+    double most = quantities[key->quantity].most;
+    FW_PUSH(arena, *table,
+            (fw_param){key->name, quantities[key->quantity].kind,
+                       offsetof(fw_added_params, values) + index * sizeof(double), key->fallback,
+                       key->help ? key->help : "", fmax(key->min * unit, -most),
+                       key->max == 0 ? most : fmin(key->max * unit, most)});
+    return true;
+}
+
+bool fw_add_plugin(fw_context *context, const fw_addition *addition, const fw_plugin *model) {
+    fw_arena *arena = &addition->study->lasting;
+    if (!fw_check_added_name(context, model->name))
+        return false;
+    if (fw_find_plugin(addition->study, addition->built_in, model->name))
+        return fw_refuse(context, NULL, "there is a '%s' already; give it another name",
+                         model->name);
+    rows table = {0};
+    for (const fw_param *row = addition->own_rows; row && row->key; row++)
+        FW_PUSH(arena, table, *row);
+    for (size_t i = 0; addition->keys && addition->keys[i].name; i++)
+        if (!add_key(context, arena, &addition->keys[i], i, &table))
+            return false;
+    FW_PUSH(arena, table, (fw_param){0});
+    fw_added_params *initial = FW_NEW(arena, fw_added_params, 1);
+    initial->addition = addition->addition;
+    fw_plugin *plugin = memcpy(fw_alloc(arena, 1, addition->size), model, addition->size);
+    plugin->params = (fw_params){table.items, sizeof *initial, initial};
+    fw_put_plugin(addition->study, addition->built_in, plugin);
+    return true;
+}
+
+const double *fw_added_values(fw_arena *arena, const flitwise_key *keys,
+                              const fw_added_params *params) {
+    double *values = FW_NEW(arena, double, FLITWISE_MOST_KEYS);
+    for (size_t i = 0; keys && keys[i].name; i++)
+        values[i] = keys[i].quantity == FLITWISE_NUMBER
+                        ? params->values[i].real
+                        : (double)params->values[i].whole / quantities[keys[i].quantity].unit;
+    return values;
+}

@@ -1,0 +1,137 @@
+/* A program's own workload, as a generator of operations. */
+#include "api/handle.h"
+
+#include "model/base/units.h"
+#include "workloads/workloads.h"
+
+#include <strings.h>
+
+static const fw_param placement_rows[] = {FW_PLACEMENT_KEYS("all that fit"), {0}};
+
+typedef struct {
+    const flitwise_workload *addition;
+    const double *values;
+    uint32_t ranks;
+    uint64_t *steps; /* by rank */
+    double message_limit;
+    const char *fault; /* the first, which ends all ranks */
+} job_state;
+
+typedef struct {
+    flitwise_rank shown;
+    job_state *job;
+    uint32_t rank;
+    fw_arena *arena;
+    fw_operations *out;
+} turn;
+
+/* Pushes the operation, unless it has a `fault`. */
+static void give(turn *t, const char *fault, fw_operation operation) {
+    if (!t->job->fault && fault)
+        t->job->fault =
+            fw_format(t->arena, "rank %u of %s %s", t->rank, t->job->addition->name, fault);
+    if (!t->job->fault)
+        FW_PUSH(t->arena, *t->out, operation);
+}
+
+static void transfer(turn *t, fw_operation_kind kind, uint32_t peer, uint64_t bytes) {
+    const char *fault = NULL;
+    if (peer >= t->job->ranks)
+        fault = fw_format(t->arena, "names rank %u, and the last is %u", peer, t->job->ranks - 1);
+    else if ((double)bytes > t->job->message_limit)
+        fault = fw_format(t->arena, "sends %.0f B, and the machine's limit is %.0f B",
+                          (double)bytes, t->job->message_limit);
+    give(t, fault, (fw_operation){kind, peer, .bytes = bytes});
+}
+
+void flitwise_send(flitwise_rank *rank, uint32_t to, uint64_t bytes) {
+    transfer((turn *)rank, FW_OP_SEND, to, bytes);
+}
+
+void flitwise_receive(flitwise_rank *rank, uint32_t from) {
+    transfer((turn *)rank, FW_OP_RECEIVE, from, 0);
+}
+
+void flitwise_wait(flitwise_rank *rank) {
+    give((turn *)rank, NULL, (fw_operation){FW_OP_WAIT});
+}
+
+void flitwise_compute(flitwise_rank *rank, double seconds) {
+    double time = seconds * FW_SECOND;
+    bool fits = time >= 0 && time <= FW_LONGEST;
+    give((turn *)rank, fits ? NULL : "computes for less than no time, or for over 100,000 s",
+         (fw_operation){FW_OP_COMPUTE, .time = fits ? fw_round_time(time) : 0});
+}
+
+void flitwise_collective(flitwise_rank *rank, const char *operation, uint64_t bytes) {
+    turn *t = (turn *)rank;
+    const char *name = operation ? operation : "";
+    fw_collective which = 0;
+    while (which < FW_COLLECTIVES && strcasecmp(fw_collective_names[which], name) != 0)
+        which++;
+    const char *fault = NULL;
+    if (which == FW_COLLECTIVES)
+        fault = fw_format(t->arena, "calls '%s', which is no collective%s", name,
+                          fw_suggest(t->arena, name, fw_collective_names));
+    else if ((double)bytes * t->job->ranks > FW_MOST_BYTES)
+        fault = "calls a collective in which the ranks have more than 1 PiB between them";
+    give(t, fault, fw_collective_call(which, t->rank, 0, fw_has_data(which) ? bytes : 0, NULL));
+}
+
+static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
+    job_state *job = state;
+    turn t = {{rank, job->ranks, job->steps[rank]++, (double)now / FW_SECOND, job->values,
+               job->addition->data},
+              job,
+              rank,
+              arena,
+              out};
+    if (!job->fault)
+        job->addition->step(&t.shown);
+}
+
+static const char *fault(const void *state, fw_arena *arena) {
+    (void)arena;
+    return ((const job_state *)state)->fault;
+}
+
+static bool prepare(fw_context *context, const void *untyped, const fw_platform *platform,
+                    fw_job *job) {
+    fw_arena *arena = &context->arena;
+    const fw_added_params *params = untyped;
+    const flitwise_workload *workload = params->addition;
+    uint32_t ranks = fw_ranks_wanted(platform, &params->placement);
+    const uint32_t *nodes = fw_place(context, platform, &params->placement, ranks);
+    if (!nodes)
+        return false;
+    job_state *state = FW_NEW(arena, job_state, 1);
+    *state = (job_state){workload, fw_added_values(arena, workload->keys, params), ranks,
+                         FW_NEW(arena, uint64_t, ranks), (double)platform->message_limit};
+    *job = (fw_job){{ranks, nodes, state, next, .fault = fault},
+                    .messages = ranks,
+                    .uses = FW_USES_RULES | FW_USES_COMBINING | FW_USES_TREE};
+    return true;
+}
+
+static void report(fw_arena *arena, const void *state, fw_findings *findings) {
+    (void)state;
+    fw_report_tally(arena, findings);
+}
+
+static bool add(fw_context *context, void *argument) {
+    static const char *const columns[] = {"time_us", "p2p_messages", "p2p_bytes", NULL};
+    static const char *const drawn[] = {"time_us", NULL};
+    fw_addition *addition = argument;
+    const flitwise_workload *workload = addition->addition;
+    if (!workload || !workload->step)
+        return fw_refuse(context, NULL, "a workload needs its function `step`");
+    addition->keys = workload->keys;
+    fw_workload model = {{workload->name}, columns, drawn, prepare, report};
+    return fw_add_plugin(context, addition, &model.about);
+}
+
+flitwise_status flitwise_add_workload(flitwise_study *study, const flitwise_workload *workload) {
+    return fw_serve(study, add,
+                    &(fw_addition){study, fw_workloads, placement_rows, .addition = workload,
+                                   sizeof(fw_workload)});
+}
