@@ -122,7 +122,7 @@ static uint64_t take_communicator(fw_own_reader *o) {
 static uint64_t take_algorithm(fw_own_reader *o, const fw_action *a) {
     fw_lines *lines = o->lines;
     uint32_t found = fw_word_among(lines->word, fw_algorithm_names);
-    if (a->flags & FW_UNEVEN && fw_has_root(a->collective) && found > FW_LINEAR)
+    if (a->flags & FW_UNEVEN && fw_has_root((fw_collective)a->collective) && found > FW_LINEAR)
         fw_lines_fail(lines, lines->word,
                       "gatherv and scatterv are always linear; leave out the algorithm");
     if (found == FW_NONE) {
@@ -255,10 +255,11 @@ static void read_collective(fw_own_reader *o, fw_statement *s) {
     fw_action *a = &s->action;
     const fw_word *first = o->lines->word;
     size_t count = 0;
-    for (; fw_has_data(a->collective) && !o->lines->failed && (!count || is_value(o->lines->word));
+    for (; fw_has_data((fw_collective)a->collective) && !o->lines->failed &&
+           (!count || is_value(o->lines->word));
          count++)
         FW_PUSH(o->scratch, o->sizes, take_size(o));
-    unsigned root = fw_has_root(a->collective) ? 1U << ROOT : 0;
+    unsigned root = fw_has_root((fw_collective)a->collective) ? 1U << ROOT : 0;
     if (root & ~take_options(o, a, 1U << COMM | 1U << ALGORITHM | root))
         a->peer = place_of_peer(o, a);
     if (count)

@@ -66,7 +66,7 @@ static void add_for_rank(fw_own_reader *o, const step *s, uint32_t rank) {
         a.peer = fw_group_rank(group, (uint32_t)((place + a.peer) % group->size));
     if (a.kind == FW_DO_COLLECTIVE)
         a.tag = place;
-    if (sizes && fw_has_root(a.collective) && place != a.peer) {
+    if (sizes && fw_has_root((fw_collective)a.collective) && place != a.peer) {
         a.amount = sizes[place];
         a.size_count = 0;
     }

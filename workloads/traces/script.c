@@ -25,7 +25,7 @@ void fw_script_add_communicator(fw_script *script, fw_group group) {
 /* Of what all callers must agree on. `sizes` is a hash of the list. */
 static uint64_t signature(const fw_action *call, uint64_t sizes) {
     bool own_sizes = call->collective == FW_ALLTOALLV ||
-                     (call->flags & FW_UNEVEN && fw_has_root(call->collective));
+                     (call->flags & FW_UNEVEN && fw_has_root((fw_collective)call->collective));
     uint64_t hash = fw_hash(fw_hash(call->collective, call->peer), call->algorithm);
     return fw_hash(hash, own_sizes ? 0 : fw_hash(call->amount, sizes));
 }
@@ -106,10 +106,10 @@ static const char *describe(fw_arena *arena, const caller *c, const fw_group *gr
     const fw_action *call = &c->call;
     fw_text text = {0};
     fw_append(arena, &text, "%s", fw_collective_names[call->collective]);
-    if (fw_has_data(call->collective))
+    if (fw_has_data((fw_collective)call->collective))
         fw_append(arena, &text, " of %" PRIu64 " B%s", call->amount + c->listed_bytes,
                   call->flags & FW_UNEVEN ? " in uneven blocks" : "");
-    if (fw_has_root(call->collective))
+    if (fw_has_root((fw_collective)call->collective))
         fw_append(arena, &text, " with root %u", fw_group_rank(group, (uint32_t)call->peer));
     if (call->algorithm)
         fw_append(arena, &text, " by %s", fw_algorithm_names[call->algorithm]);
