@@ -46,9 +46,10 @@ typedef struct {
 } wire_delays;
 
 struct fw_beat {
-    fw_time length, last; /* of a beat; the time of the latest */
-    uint64_t number;      /* of that, but for those that were skipped */
-    uint64_t quiet_from;  /* the first beat after which nothing is on its way */
+    fw_time length;      /* of a beat */
+    uint64_t number;     /* of the latest, counted from time zero */
+    uint64_t next;       /* before this one nothing is due, and only an event can free a flit */
+    uint64_t quiet_from; /* the first beat after which nothing is on its way */
     uint32_t longest, mask;
     counts *due; /* by beat, going round */
     wire_delays *wires;
@@ -137,13 +138,14 @@ void fw_beat_hold(fw_fabric *fabric, uint32_t lane) {
 }
 
 fw_time fw_beat_next_time(const fw_beat *beat) {
-    return beat->number < beat->quiet_from ? beat->last + beat->length : FW_NEVER;
+    uint64_t next = FW_MAX(beat->next, beat->number + 1);
+    return next <= beat->quiet_from ? (fw_time)next * beat->length : FW_NEVER;
 }
 
 void fw_beat_advance(fw_fabric *fabric) {
     fw_beat *b = fabric->beat;
-    b->last = fabric->now;
-    counts *due = &b->due[++b->number & b->mask];
+    b->number = (uint64_t)(fabric->now / b->length);
+    counts *due = &b->due[b->number & b->mask];
     uint32_t **count = due->items;
     uint32_t **end = count + due->count;
     for (; b->district_count > 1 && end - count > (ptrdiff_t)(4 * AHEAD); count++) {
@@ -276,6 +278,7 @@ static void move_district(fw_fabric *fabric, district *held) {
     size_t count = keep_winners(fabric, b->bids.items, find_bids(b, held));
     if (count == 0)
         return;
+    b->next = b->number + 1;
     b->quiet_from = b->number + b->longest;
     fabric->busy_until = fabric->now + b->length;
     for (size_t i = move(fabric, b->bids.items, count); i--;)
@@ -292,4 +295,10 @@ void fw_beat_move(fw_fabric *fabric) {
     for (district *held = b->districts; held < b->districts + b->district_count; held++)
         if (held->count)
             move_district(fabric, held);
+    /* If no flit moved, none will until something arrives, which on long links may be far off. */
+    if (b->next <= b->number) {
+        b->next = b->number + 1;
+        while (b->next <= b->quiet_from && !b->due[b->next & b->mask].count)
+            b->next++;
+    }
 }

@@ -34,7 +34,7 @@ typedef struct {
     /* Results: */
     fw_time injected[MOST_LINE_MESSAGES];
     fw_packet_outcome last_packet[MOST_LINE_MESSAGES];
-    uint64_t flit_hops, first_link_phits, events;
+    uint64_t flit_hops, first_link_phits, events, rounds;
 } line;
 
 static uint32_t route_along_line(const fw_net *net, fw_position position,
@@ -210,7 +210,7 @@ static void the_engine_agrees_with_the_reference_on_random_cases(void **state) {
         run_protected(compare_case, &seed);
 }
 
-/* The engine's events for the first message, along the line. */
+/* The engine's events and rounds for the first message, along the line. */
 static bool count_events(fw_context *context, void *argument) {
     line *l = argument;
     fw_net net = {.channels = 1};
@@ -222,8 +222,10 @@ static bool count_events(fw_context *context, void *argument) {
     fw_fabric_advance(fabric, 0);
     fw_fabric_send(fabric, 0, LINE_NODES - 1, l->messages[0].bytes, 0, 0, FW_REQUEST);
     for (fw_fabric_arbitrate(fabric); fw_fabric_next_time(fabric) != FW_NEVER;
-         fw_fabric_arbitrate(fabric))
+         fw_fabric_arbitrate(fabric)) {
         fw_fabric_advance(fabric, fw_fabric_next_time(fabric));
+        l->rounds++;
+    }
     l->events = fw_fabric_events(fabric);
     return fw_fabric_check_drained(context, fabric);
 }
@@ -251,6 +253,17 @@ static void events_for_each_packet_and_link_do_not_grow_with_its_flits(void **st
             run_protected(count_events, &l);
             assert_in_range(l.events, PACKETS * LINKS, MOST_EVENTS * PACKETS * LINKS);
         }
+}
+
+static void the_beat_skips_the_time_that_flits_spend_on_long_links(void **state) {
+    (void)state;
+    enum { FLITS = 16, LINKS = LINE_NODES + 1, MOST_ROUNDS = 6 };
+    line l = line_on_a_beat();
+    l.local.latency = 400 * NS;
+    l.local.buffer = 1;
+    l.messages[0].bytes = (uint64_t)FLITS * l.config.flit;
+    run_protected(count_events, &l);
+    assert_in_range(l.rounds, FLITS, MOST_ROUNDS * FLITS * LINKS);
 }
 
 /* What the first cases cover. Their number is fixed, so that a short comparison still passes. */
@@ -423,6 +436,7 @@ int main(void) {
         cmocka_unit_test(only_wormhole_packets_share_a_link_flit_by_flit),
         cmocka_unit_test(the_random_cases_have_every_feature_and_a_few_deadlock),
         cmocka_unit_test(events_for_each_packet_and_link_do_not_grow_with_its_flits),
+        cmocka_unit_test(the_beat_skips_the_time_that_flits_spend_on_long_links),
         cmocka_unit_test(the_engine_agrees_with_the_reference_on_random_cases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
