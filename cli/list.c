@@ -51,10 +51,58 @@ static bool list_everything(fw_context *context, const fw_invocation *call) {
     return true;
 }
 
+/* With its keys, an entry has a heading and a table of its own. */
+static void print_markdown(const fw_table *table, bool has_keys) {
+    bool in_table = false;
+    for (size_t row = 0; row < table->rows.count; row++) {
+        const char *name = fw_table_get(table, row, 0).text;
+        fw_cell fallback = fw_table_get(table, row, 1);
+        const char *help = fw_table_get(table, row, 2).text;
+        bool is_key = fallback.kind == FW_CELL_TEXT;
+        if (has_keys && !is_key) {
+            printf("\n### `%s`\n\n%s\n", name, help);
+            in_table = false;
+            continue;
+        }
+        if (!in_table)
+            puts(is_key ? "\n| Key | Default | Meaning |\n|---|---|---|" : "\n| Name | What it is |\n|---|---|");
+        in_table = true;
+        if (is_key)
+            printf("| `%s` | %s | %s |\n", name, fallback.text, help);
+        else
+            printf("| `%s` | %s |\n", name, help);
+    }
+}
+
+static bool print_reference(fw_context *context) {
+    static const struct {
+        const char *topic, *heading;
+        bool has_keys;
+    } sections[] = {{"keys", "The keys of a study", true}, {"topologies", "Topologies", true},
+                    {"routings", "Routings"},              {"workloads", "Workloads", true},
+                    {"plan", "The keys of a plan", true},  {"machines", "Built-in machines"},
+                    {"examples", "Examples"},              {"papers", "The papers' studies"}};
+    puts("# Reference\n\n`flitwise list reference` prints this page. In a key, `N` stands for an item of a list.");
+    for (size_t i = 0; i < FW_COUNT_OF(sections); i++) {
+        fw_table table = {0};
+        if (!fw_catalogue(context, sections[i].topic, &table))
+            return false;
+        printf("\n## %s\n", sections[i].heading);
+        print_markdown(&table, sections[i].has_keys);
+    }
+    return true;
+}
+
 bool fw_command_list(fw_context *context, fw_invocation *call) {
     if (!call->operand)
         return list_everything(context, call);
+    if (strcasecmp(call->operand, "reference") == 0)
+        return call->format == FW_FORMAT_TABLE
+                   ? print_reference(context)
+                   : fw_refuse(context, NULL, "the reference is Markdown; leave out --format");
     if (strcasecmp(call->operand, "schema") == 0) {
+        if (call->format == FW_FORMAT_CSV)
+            return fw_refuse(context, NULL, "the schema is JSON; leave out --format");
         fw_write_schema(&context->arena, stdout);
         return true;
     }

@@ -18,9 +18,9 @@ static const char usage[] =
     "  flitwise run STUDY       simulate a study ('-' is standard input) and write its results\n"
     "  flitwise run --machine NAME --workload KIND\n"
     "  flitwise check STUDY     describe its network, and prove it free of deadlock\n"
-    "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples, papers or "
-    "keys\n"
-    "  flitwise list schema     print a JSON Schema of studies, for editors\n"
+    "  flitwise list [TOPIC]    machines, topologies, routings, workloads, examples, papers, keys\n"
+    "  flitwise list reference  all of those, as Markdown\n"
+    "  flitwise list schema     a JSON Schema of studies, for editors\n"
     "  flitwise example NAME    print an example, a paper's study or a machine, to start from\n"
     "  flitwise import FILE     print the study that equals a BookSim configuration\n"
     "  flitwise plot FOLDER     draw a results folder's figures again from their scripts\n"
@@ -30,30 +30,20 @@ static const char usage[] =
     "  flitwise calibrate LOG... --machine BASE\n"
     "                           print a machine that reproduces that ping-pong\n"
     "\n"
-    "Options of run and check, and but for --workload of calibrate:\n"
+    "Options (a command refuses any that it has no use for):\n"
     "  --machine NAME           a built-in machine or a machine file\n"
     "  --workload KIND          a workload, with its defaults\n"
-    "  --set KEY=VALUE          give a dotted key a YAML value; may be repeated\n"
-    "Options of run and papers, and the first of fit:\n"
-    "  -o, --output FOLDER      the results folder (default: results/NAME, or results/papers)\n"
+    "  --set KEY=VALUE          give a dotted key a YAML value, or override a BookSim key\n"
+    "  -o, --output FOLDER      the results folder (default: results/NAME)\n"
     "  -j, --jobs N             how many points run at once (default: one for each core)\n"
     "  --fresh                  run even the points that the folder has stored\n"
-    "Options of run:\n"
     "  --shard I/N              run only part I of N, from 1; the last to end writes the results\n"
     "  --slurm [-- OPTION...]   submit the shards as a job array, with these sbatch options\n"
     "  --tasks N                of that array (default: one for each point, up to 32)\n"
-    "Options of plan:\n"
-    "  --set, -o, -j, --fresh and --format, as for run\n"
-    "Options of check:\n"
-    "  --dot network|cycle      print that as Graphviz DOT, in place of the table\n"
-    "Options of run, check, list, papers and fit:\n"
+    "  --dot network|cycle      make check print that as Graphviz DOT\n"
     "  --format table|csv|json  of standard output\n"
-    "Options of import:\n"
-    "  --set KEY=VALUE          override a BookSim key; may be repeated\n"
-    "Options of every command:\n"
     "  -q, --quiet              print only results and errors\n"
-    "  -h, --help\n"
-    "  --version\n"
+    "  -h, --help; --version\n"
     "\n"
     "Exit status: 0 for success, a saturated network included; 1 if a point deadlocks or fails,\n"
     "a proof fails or an expectation is missed; 2 for bad input.\n";
@@ -85,7 +75,7 @@ static const struct {
     {"run", "mwsojfFSLT", fw_command_run}, {"check", "mwsfd", fw_command_check},
     {"list", "f", fw_command_list},        {"example", "", fw_command_example},
     {"import", "s", fw_command_import},    {"plot", "", fw_command_plot},
-    {"papers", "ojfF", fw_command_papers}, {"plan", "sojfF", fw_command_plan},
+    {"papers", "ojfF", fw_command_papers}, {"plan", "msojfF", fw_command_plan},
     {"fit", "of", fw_command_fit, true},   {"calibrate", "ms", fw_command_calibrate, true},
 };
 

@@ -60,5 +60,6 @@ bool fw_command_plan(fw_context *context, fw_invocation *call) {
     print_designs(context, call, plan);
     if (published && !call->quiet)
         fprintf(stderr, "Results: %s\nReport: %s/report.html\n", path, path);
+    fw_name_figures(call, path, &gallery);
     return published;
 }

@@ -13,7 +13,7 @@ _flitwise_options() {
     run) echo "--machine --workload --set $running --shard --slurm --tasks" ;;
     check) echo '--machine --workload --set --format --dot' ;;
     papers) echo "$running" ;;
-    plan) echo "--set $running" ;;
+    plan) echo "--machine --set $running" ;;
     fit) echo '--output --format' ;;
     calibrate) echo '--machine --set' ;;
     import) echo '--set' ;;

@@ -47,3 +47,12 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME recorder COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/recorder/run $<TARGET_FILE:flitwise>)
 set_tests_properties(recorder PROPERTIES SKIP_RETURN_CODE 77)
+
+if(NOT FLITWISE_SANITIZE)
+  file(GLOB tutorials CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/tutorials/*.md)
+  foreach(page IN LISTS tutorials)
+    get_filename_component(name ${page} NAME_WE)
+    add_test(NAME tutorial.${name}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial $<TARGET_FILE:flitwise> ${page})
+  endforeach()
+endif()
