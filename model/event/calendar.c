@@ -7,37 +7,56 @@ enum { CLOSED = -1 };
 
 void fw_calendar_init(fw_calendar *calendar, fw_arena *arena) {
     *calendar = (fw_calendar){.arena = arena, .nothing.time = CLOSED};
-    for (size_t kind = 0; kind < FW_EVENT_KINDS; kind++) {
+    for (size_t kind = 0; kind < FW_EVENT_KINDS; kind++)
         calendar->cursors[kind].time = CLOSED;
-        for (size_t i = 0; i < FW_COUNT_OF(calendar->open[kind]); i++)
-            calendar->open[kind][i] = &calendar->nothing;
-    }
+    for (size_t i = 0; i < FW_COUNT_OF(calendar->open); i++)
+        calendar->open[i] = &calendar->nothing;
+}
+
+static fw_instant *open_instant(fw_calendar *calendar, fw_time time) {
+    /* Times are mostly multiples of one period, which a single product would hash badly. */
+    fw_instant **slot = &calendar->open[fw_mix((uint64_t)time) >> (64 - FW_CALENDAR_BITS)];
+    if ((*slot)->time == time)
+        return *slot;
+    fw_instant *instant = calendar->spare_instants.count
+                              ? calendar->spare_instants.items[--calendar->spare_instants.count]
+                              : FW_NEW(calendar->arena, fw_instant, 1);
+    instant->time = time;
+    /* Any order will do among those of one time, so the address serves. */
+    fw_heap_push(calendar->arena, &calendar->heap, (fw_entry){time, (uintptr_t)instant});
+    return *slot = instant;
 }
 
 fw_batch *fw_calendar_open(fw_calendar *calendar, fw_time time, uint32_t kind) {
-    /* Times are mostly multiples of one period, which a single product would hash badly. */
-    fw_batch **slot = &calendar->open[kind][fw_mix((uint64_t)time) >> (64 - FW_CALENDAR_BITS)];
-    if ((*slot)->time == time && (*slot)->kind == kind && (*slot)->count < FW_BATCH_WORDS)
-        return *slot;
-    fw_batch *batch = calendar->spare.count ? calendar->spare.items[--calendar->spare.count]
-                                            : FW_NEW(calendar->arena, fw_batch, 1);
-    batch->time = time;
+    fw_instant *instant = open_instant(calendar, time);
+    fw_batch *batch = instant->open[kind];
+    if (batch && batch->count < FW_BATCH_WORDS)
+        return batch;
+    batch = calendar->spare ? calendar->spare : FW_NEW(calendar->arena, fw_batch, 1);
+    calendar->spare = batch->next;
+    batch->next = instant->first;
     batch->kind = kind;
     batch->count = 0;
-    /* Any order will do within an instant, so the batch's address serves. */
-    fw_heap_push(calendar->arena, &calendar->heap, (fw_entry){time, (uintptr_t)batch});
-    return *slot = batch;
+    return instant->first = instant->open[kind] = batch;
 }
 
 const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now) {
-    if (calendar->taken)
-        FW_PUSH(calendar->arena, calendar->spare, calendar->taken);
-    calendar->taken = NULL;
-    if (fw_calendar_next_time(calendar) <= now) {
-        calendar->taken = (fw_batch *)(uintptr_t)fw_heap_pop(&calendar->heap).order;
-        calendar->taken->time = CLOSED;
-        if (calendar->cursors[calendar->taken->kind].batch == calendar->taken)
-            calendar->cursors[calendar->taken->kind].time = CLOSED;
+    if (calendar->taken) {
+        calendar->taken->next = calendar->spare;
+        calendar->spare = calendar->taken;
     }
-    return calendar->taken;
+    if (fw_calendar_next_time(calendar) > now)
+        return calendar->taken = NULL;
+    fw_instant *instant = (fw_instant *)(uintptr_t)calendar->heap.items[0].order;
+    fw_batch *batch = instant->first;
+    instant->first = batch->next;
+    instant->open[batch->kind] = NULL;
+    if (calendar->cursors[batch->kind].batch == batch)
+        calendar->cursors[batch->kind].time = CLOSED;
+    if (!instant->first) {
+        fw_heap_pop(&calendar->heap);
+        instant->time = CLOSED;
+        FW_PUSH(calendar->arena, calendar->spare_instants, instant);
+    }
+    return calendar->taken = batch;
 }

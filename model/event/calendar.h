@@ -1,5 +1,5 @@
 /* The event queue of the fast paths. An event is a kind and one word. Events of one time and kind
- * share a batch, and only batches go through the heap, so an event costs a few stores when many
+ * share a batch, and only instants go through the heap, so an event costs a few stores when many
  * happen together.
  *
  * No order is promised among the events of one instant: their effects must commute. */
@@ -8,13 +8,19 @@
 
 #include "model/event/heap.h"
 
-enum { FW_EVENT_KINDS = 11, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 8 };
+enum { FW_EVENT_KINDS = 11, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 10 };
 
-typedef struct {
-    fw_time time;
+typedef struct fw_batch {
+    struct fw_batch *next; /* of its instant, or of the spare ones */
     uint32_t kind, count;
     uint64_t words[FW_BATCH_WORDS];
 } fw_batch;
+
+typedef struct fw_instant {
+    fw_time time;
+    fw_batch *first;
+    fw_batch *open[FW_EVENT_KINDS]; /* the last of each kind; may be NULL */
+} fw_instant;
 
 typedef struct {
     fw_time time;
@@ -25,11 +31,11 @@ typedef struct {
     fw_cursor cursors[FW_EVENT_KINDS]; /* where the last event of each kind went */
     fw_arena *arena;
     fw_heap heap;
-    FW_VECTOR(fw_batch *) spare;
-    fw_batch *taken;
-    fw_batch nothing;
-    /* The batch last opened for each kind and hashed time. A collision only opens another. */
-    fw_batch *open[FW_EVENT_KINDS][1 << FW_CALENDAR_BITS];
+    FW_VECTOR(fw_instant *) spare_instants;
+    fw_batch *spare, *taken;
+    fw_instant nothing;
+    /* The instant last opened for each hashed time. A collision only opens another. */
+    fw_instant *open[1 << FW_CALENDAR_BITS];
 } fw_calendar;
 
 /* A calendar must not be moved after this. */

@@ -22,8 +22,8 @@ static uint32_t emptiest_link_into_node(const fw_fabric *fabric, uint32_t first,
 /* `free` is not empty. A head needs more than `reserve` credits to move. */
 static uint32_t choose_channel(const fw_fabric *fabric, uint32_t output, uint32_t free,
                                uint32_t previous, int32_t reserve) {
-    uint32_t last = link_of(fabric, previous) == output ? channel_of(fabric, previous)
-                                                        : FW_MOST_VIRTUAL_CHANNELS - 1;
+    /* If the previous packet left by another link, this is past the last virtual channel. */
+    uint32_t last = FW_MIN(previous - lane_of(fabric, output, 0), FW_MOST_VIRTUAL_CHANNELS - 1);
     for (uint32_t untried = free; untried;) {
         uint32_t channel = next_bit(untried, last);
         if (fabric->lanes[lane_of(fabric, output, channel)].credits > reserve ||
@@ -141,7 +141,7 @@ static void serve(fw_fabric *fabric, uint32_t link) {
     for (uint32_t before = last, lane = FW_NONE; lane != last;) {
         lane = fabric->lanes[before].next_waiter;
         uint32_t output =
-            link < fabric->net.first_ejection ? link : emptiest_link_into_node(fabric, link, lane);
+            is_shared_way_in(fabric, link) ? emptiest_link_into_node(fabric, link, lane) : link;
         if (!fabric->links[output].free_channels)
             return;
         const fw_packet *packet = &fabric->packets.items[fabric->lanes[lane].front];

@@ -119,21 +119,20 @@ static void pipe_due(fw_fabric *fabric, uint64_t word) {
 }
 
 static void run_batch(fw_fabric *fabric, const fw_batch *batch) {
-    const uint32_t lane_mask = (1U << LANE_BITS) - 1;
     const uint64_t *word = batch->words;
     const uint64_t *end = word + batch->count;
     fabric->events += batch->count;
     if (batch->kind == EVENT_FLIT || batch->kind == EVENT_TAIL)
         for (const uint64_t *ahead = word; ahead < end; ahead++)
-            fetch_lane(fabric, *ahead & lane_mask);
+            fetch_lane(fabric, lane_in(*ahead));
     switch ((event_kind)batch->kind) {
     case EVENT_FLIT:
         for (; word < end; word++)
-            flit_ready(fabric, *word & lane_mask, (fw_time)(*word >> LANE_BITS));
+            flit_ready(fabric, lane_in(*word), (fw_time)(*word >> LANE_BITS));
         break;
     case EVENT_PACKET:
         for (; word < end; word++)
-            flits_ready(fabric, *word & lane_mask, (uint32_t)(*word >> LANE_BITS));
+            flits_ready(fabric, lane_in(*word), (uint32_t)(*word >> LANE_BITS));
         break;
     case EVENT_HEAD:
         for (; word < end; word++)

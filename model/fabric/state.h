@@ -228,6 +228,11 @@ static inline uint32_t lane_of(const fw_fabric *fabric, uint32_t link, uint32_t 
     return link << fabric->shift | channel;
 }
 
+/* Of an event's word that has more above it. */
+static inline uint32_t lane_in(uint64_t word) {
+    return (uint32_t)word & ((1U << LANE_BITS) - 1);
+}
+
 /* Loops over scattered records ask for them so many steps before they are needed. */
 #define AHEAD ((size_t)8)
 
@@ -269,9 +274,14 @@ static inline bool leaves_node(const fw_fabric *fabric, uint32_t link) {
     return link >= fabric->net.first_injection && link < fabric->net.first_ejection;
 }
 
+/* Whether it is one of several into a node. One test is easier to predict than two. */
+static inline bool is_shared_way_in(const fw_fabric *fabric, uint32_t link) {
+    return link >= (fabric->net.channels > 1 ? fabric->net.first_ejection : FW_NONE);
+}
+
 /* The link at which heads queue for `link`. The links into a node share their first one's queue. */
 static inline uint32_t queue_of(const fw_fabric *fabric, uint32_t link) {
-    if (link < fabric->net.first_ejection || fabric->net.channels == 1)
+    if (!is_shared_way_in(fabric, link))
         return link;
     return fw_net_ejection(&fabric->net, fabric->net.links[link].to);
 }

@@ -163,7 +163,7 @@ static inline void send_on(fw_fabric *fabric, const fw_lane *lane, uint32_t outp
                        : fabric->now + timing->phit_time;
     fw_time ready = left + timing->latency + fabric->config.delay;
     uint32_t bit = 1U << channel_of(fabric, lane->out);
-    fabric->flit_hops += output < fabric->net.first_injection ? flits : 0;
+    fabric->flit_hops += flits * (output < fabric->net.first_injection);
     if (out->engaged & bit || fabric->lanes[lane->out].front != lane->front) {
         fw_calendar_post(&fabric->calendar, ready, EVENT_PACKET, lane->out | flits << LANE_BITS);
         return;

@@ -49,14 +49,12 @@ void fw_watch_run(fw_fabric *fabric, uint32_t link);
 
 /* Brings the credits of a link's lanes up to date. */
 static inline void count_credits(const fw_fabric *fabric, uint32_t link) {
-    if (!fabric->trains || !fabric->trains->runs[link].count)
+    if (!fabric->trains)
         return;
     fw_credit_run *run = &fabric->trains->runs[link];
-    uint32_t away = 0;
-    if (run->last > fabric->now) {
-        fw_time to_come = (run->last - fabric->now - 1) / fabric->trains->flit_times[run->rate] + 1;
-        away = (uint32_t)FW_MIN(to_come, run->count);
-    }
+    fw_time gap = fabric->trains->flit_times[run->rate];
+    fw_time to_come = (FW_MAX(run->last - fabric->now, 0) + gap - 1) / gap;
+    uint32_t away = (uint32_t)FW_MIN(to_come, run->count);
     fabric->lanes[lane_of(fabric, link, run->channel)].credits += (int32_t)(run->count - away);
     run->count = away;
 }

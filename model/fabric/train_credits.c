@@ -18,10 +18,10 @@ static int32_t wanted_by_queue(const fw_fabric *fabric, uint32_t link, int32_t c
 
 void fw_watch_run(fw_fabric *fabric, uint32_t link) {
     const fw_credit_run *run = &fabric->trains->runs[link];
-    if (!run->count)
-        return;
     uint32_t index = lane_of(fabric, link, run->channel);
     const fw_lane *lane = &fabric->lanes[index];
+    if ((lane->credits > 0 && !fabric->awaits_credits) || !run->count)
+        return;
     int32_t wanted = 0;
     if (lane->owner == FW_NONE)
         wanted = fabric->awaits_credits ? wanted_by_queue(fabric, link, lane->credits) : 0;
@@ -46,7 +46,7 @@ static inline void begin_run(fw_fabric *fabric, uint32_t lane, fw_time first, ui
 }
 
 void fw_run_due(fw_fabric *fabric, uint64_t word) {
-    uint32_t lane = word & ((1U << LANE_BITS) - 1);
+    uint32_t lane = lane_in(word);
     fabric->trains->runs[link_of(fabric, lane)].queued--;
     begin_run(fabric, lane, fabric->now, (uint32_t)(word >> (LANE_BITS + RATE_BITS)),
               word >> LANE_BITS & (MOST_RATES - 1));
