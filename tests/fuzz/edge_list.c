@@ -1,6 +1,6 @@
 /* Fuzzes the reader of edge lists. */
 #include "tests/fuzz/graph.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return fuzz_graph(FW_GRAPH_EDGE_LIST, data, size);
+static void try_input(fw_context *context, const fw_file *file) {
+    try_graph(context, file, FW_GRAPH_EDGE_LIST);
 }

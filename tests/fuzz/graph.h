@@ -3,24 +3,9 @@
 #ifndef FW_TESTS_FUZZ_GRAPH_H
 #define FW_TESTS_FUZZ_GRAPH_H
 
+#include "tests/fuzz/fuzz.h"
 #include "topologies/graph.h"
 #include "topologies/topologies.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-typedef struct {
-    int64_t format;
-    const uint8_t *data;
-    size_t size;
-} fuzz_input;
-
-static inline void require(bool holds) {
-    if (!holds)
-        abort();
-}
 
 static inline void check_network(const fw_net *net) {
     require(net->nodes > 0 && net->routers > 0);
@@ -48,12 +33,9 @@ static inline int64_t choose(size_t *draw, size_t count) {
 }
 
 /* The input's length picks the keys, so that a real file is a seed as it stands. */
-static inline bool build_graph(fw_context *context, void *argument) {
-    const fuzz_input *input = argument;
-    char *text = FW_NEW(&context->arena, char, input->size + 1);
-    memcpy(text, input->data, input->size);
-    size_t draw = input->size;
-    fw_graph_params params = {{"input", text, input->size}, input->format};
+static inline void try_graph(fw_context *context, const fw_file *file, int64_t format) {
+    size_t draw = file->size;
+    fw_graph_params params = {*file, format};
     params.disconnected = choose(&draw, 3);
     params.weights = choose(&draw, 4);
     params.multihomed = choose(&draw, 3) - 1;
@@ -65,15 +47,7 @@ static inline bool build_graph(fw_context *context, void *argument) {
     if (fw_graph.build(context, &params, &net))
         check_network(&net);
     else
-        require(context->status == FW_BAD_INPUT && context->failure.place);
-    return true;
-}
-
-static inline int fuzz_graph(int64_t format, const uint8_t *data, size_t size) {
-    fw_context context = {0};
-    fw_protect(&context, build_graph, &(fuzz_input){format, data, size});
-    fw_arena_free(&context.arena);
-    return 0;
+        require_placed_refusal(context);
 }
 
 #endif

@@ -3,28 +3,15 @@
 #ifndef FW_TESTS_FUZZ_TRACE_H
 #define FW_TESTS_FUZZ_TRACE_H
 
+#include "tests/fuzz/fuzz.h"
 #include "workloads/collectives/algorithms.h"
 #include "workloads/traces/trace.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Form feeds part an input into files. The first is the trace, and the others are what an index
  * names, in turn, so that no real file is ever opened. */
-static struct {
-    const char *start; /* of the format */
-    const uint8_t *data;
-    size_t size;
-    char *rest, *end;
-} input;
-
-static inline void require(bool holds) {
-    if (!holds)
-        abort();
-}
+static struct { char *rest, *end; } input;
 
 static inline FILE *open_next(const char *path) {
     (void)path;
@@ -75,20 +62,19 @@ static inline double play_rank(fw_arena *arena, const fw_program *program, uint3
     return messages;
 }
 
-static inline bool replay(fw_context *context, void *argument) {
-    (void)argument;
-    size_t length = strlen(input.start);
-    input.rest = FW_NEW(&context->arena, char, length + input.size + 1);
-    input.end = input.rest + length + input.size;
-    memcpy(input.rest, input.start, length);
-    memcpy(input.rest + length, input.data, input.size);
-    FILE *file = open_next("input");
+/* `start`, which gives the format, goes before the input and must not be empty. */
+static inline void try_trace(fw_context *context, const fw_file *file, const char *start) {
+    size_t length = strlen(start);
+    input.rest = FW_NEW(&context->arena, char, length + file->size + 1);
+    input.end = input.rest + length + file->size;
+    memcpy(stpcpy(input.rest, start), file->text, file->size);
+    FILE *stream = open_next(file->path);
     fw_trace_reader reader = {{context}, &context->arena, 64, 20000, open_next, 60};
-    const fw_trace *trace = fw_read_trace(&reader, file, "input");
-    fclose(file);
+    const fw_trace *trace = fw_read_trace(&reader, stream, file->path);
+    fclose(stream);
     if (!trace) {
-        require(context->status == FW_BAD_INPUT && context->failure.place);
-        return true;
+        require_placed_refusal(context);
+        return;
     }
     static const fw_platform platform = {.rates.speed = 1e9};
     static const uint32_t nodes[64];
@@ -98,22 +84,10 @@ static inline bool replay(fw_context *context, void *argument) {
     for (uint32_t rank = 0; rank < program.ranks; rank++) {
         double sent = play_rank(&context->arena, &program, rank);
         if (sent < 0)
-            return true;
+            return;
         messages += sent;
     }
     require(messages == trace->messages);
-    return true;
-}
-
-/* `start` goes before the data, and must not be empty. */
-static inline int fuzz_trace(const char *start, const uint8_t *data, size_t size) {
-    input.start = start;
-    input.data = data;
-    input.size = size;
-    fw_context context = {0};
-    fw_protect(&context, replay, NULL);
-    fw_arena_free(&context.arena);
-    return 0;
 }
 
 #endif

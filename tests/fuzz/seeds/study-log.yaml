@@ -1,0 +1,3 @@
+machine: site.yaml
+workload: comms1
+expect: [{log: log}]

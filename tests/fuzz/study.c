@@ -1,0 +1,18 @@
+/* Any study must be refused with a place, or pass its survey and be written out as YAML. */
+#include "study/survey.h"
+#include "tests/fuzz/yaml.h"
+
+static void try_input(fw_context *context, const fw_file *file) {
+    static const fw_origin origin = {FW_FROM_FILE, "written", ""};
+    const char *path = save_yaml(context, file);
+    if (!path)
+        return;
+    fw_study study;
+    fw_survey survey = {0};
+    if (fw_study_load(context, path, (fw_names){0}, &study) &&
+        fw_survey_study(context, &study, &survey))
+        require(fw_yaml_parse(context, &origin, survey.resolved, strlen(survey.resolved)) ||
+                context->status == FW_ERROR);
+    else
+        require_reason(context);
+}
