@@ -11,7 +11,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { LONGEST_CHAIN = 16 };
+enum { LONGEST_CHAIN = 16, MOST_BASES = 1000 };
 
 static const fw_tree *read_base(fw_context *context, const fw_tree *local, const fw_tree *name) {
     fw_arena *arena = &context->arena;
@@ -71,6 +71,12 @@ static const fw_tree *find_base(fw_context *context, fw_bases *bases, const fw_t
         const fw_tree *known = bases->read.items[i].name;
         if (strcmp(known->text, name->text) == 0 && known->origin == name->origin)
             return bases->read.items[i].machine;
+    }
+    if (bases->read.count == MOST_BASES) {
+        fw_set_refusal_at(context, name,
+                          "a study may name at most %d machines; sweep their keys, or split it",
+                          MOST_BASES);
+        return NULL;
     }
     fw_context *owner = bases->owner;
     const fw_tree *machine = load_chain(owner, bases->local, name, 0);

@@ -16,7 +16,7 @@
 #define MANIFEST ".flitwise"
 #define FIRST_LINE "Flitwise results folder, format 1\n"
 
-enum { LONGEST_NAME = 255, LONGEST_FOLDER = PATH_MAX - 2 * LONGEST_NAME };
+enum { LONGEST_NAME = 255, LONGEST_FOLDER = PATH_MAX - 2 * LONGEST_NAME, MOST_OPEN = 64 };
 
 typedef struct {
     char text[PATH_MAX];
@@ -162,6 +162,13 @@ void fw_folder_claim(fw_arena *arena, fw_folder *folder, const char *name) {
     FW_PUSH(arena, folder->files, (fw_folder_file){fw_format(arena, "%s", name)});
 }
 
+static bool put_down(fw_context *context, const fw_folder *folder, fw_folder_file *file) {
+    FILE *stream = file->stream;
+    file->stream = NULL;
+    bool failed = stream && ferror(stream);
+    return !stream || (fclose(stream) == 0 && !failed) || cannot_write(context, folder, file->name);
+}
+
 FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name) {
     size_t i = 0;
     while (i < folder->files.count && strcmp(folder->files.items[i].name, name) != 0)
@@ -169,8 +176,11 @@ FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name)
     if (i == folder->files.count)
         fw_folder_claim(&context->arena, folder, name);
     fw_folder_file *file = &folder->files.items[i];
+    if (i >= MOST_OPEN && !put_down(context, folder, file - MOST_OPEN))
+        return NULL;
     if (!file->stream)
-        file->stream = fopen(path_of(folder, name, true).text, "w");
+        file->stream = fopen(path_of(folder, name, true).text, file->is_started ? "a" : "w");
+    file->is_started = true;
     if (!file->stream)
         cannot_write(context, folder, name);
     return file->stream;
@@ -207,25 +217,25 @@ static bool clear_the_way(fw_context *context, const fw_folder *folder) {
 bool fw_folder_commit(fw_context *context, fw_folder *folder) {
     fw_folder_file *files = folder->files.items;
     for (size_t i = 0; i < folder->files.count; i++) {
-        if (files[i].stream && (fflush(files[i].stream) != 0 || ferror(files[i].stream)))
-            return cannot_write(context, folder, files[i].name);
+        if (!put_down(context, folder, &files[i]))
+            return false;
         files[i].checksum = checksum_of(path_of(folder, files[i].name, true).text);
     }
     if (!clear_the_way(context, folder) || !write_manifest(context, folder))
         return false;
     for (size_t i = 0; i < folder->files.count; i++)
-        if (files[i].stream && rename(path_of(folder, files[i].name, true).text,
-                                      path_of(folder, files[i].name, false).text) != 0)
+        if (files[i].is_started && rename(path_of(folder, files[i].name, true).text,
+                                          path_of(folder, files[i].name, false).text) != 0)
             return cannot_write(context, folder, files[i].name);
     return true;
 }
 
 void fw_folder_close(fw_folder *folder) {
     for (size_t i = 0; i < folder->files.count; i++) {
-        if (folder->files.items[i].stream) {
+        if (folder->files.items[i].stream)
             fclose(folder->files.items[i].stream);
+        if (folder->files.items[i].is_started)
             unlink(path_of(folder, folder->files.items[i].name, true).text);
-        }
     }
     folder->files.count = 0;
 }

@@ -11,8 +11,9 @@
 
 typedef struct {
     const char *name;
-    FILE *stream;      /* NULL for one that is only claimed */
+    FILE *stream;      /* NULL while it is not open */
     uint64_t checksum; /* zero if not known */
+    bool is_started;   /* and not only claimed */
 } fw_folder_file;
 
 typedef struct {
@@ -28,7 +29,8 @@ bool fw_is_results_folder(const char *path);
 bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folder *folder);
 /* Reads the manifest again, in case another run has ended since. */
 void fw_folder_refresh(fw_arena *arena, fw_folder *folder);
-/* The stream of a file, which is started on the first call; NULL if that fails. */
+/* The stream of a file, which is started on the first call; NULL if that fails. It lasts until
+ * another is asked for. */
 FILE *fw_folder_stream(fw_context *context, fw_folder *folder, const char *name);
 /* Lists a file that something else will write after the commit. */
 void fw_folder_claim(fw_arena *arena, fw_folder *folder, const char *name);

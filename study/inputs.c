@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_INPUTS = 10000 };
 
 /* Returns NULL, or why the file cannot be read. */
 static const char *read_all(fw_arena *arena, const char *path, fw_text *text) {
@@ -61,6 +64,14 @@ static const char *path_of(fw_arena *arena, const fw_tree *copies, const fw_tree
     return fw_format(arena, "%s%s", *path == '/' ? "" : name->origin->folder, path);
 }
 
+/* Returns NULL, or why it cannot be streamed: it is read more than once, and must have an end. */
+static const char *find_streamed(const char *path, char full[PATH_MAX]) {
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return "it must be a file, and not a folder, a pipe or a device";
+    return realpath(path, full) ? NULL : strerror(errno);
+}
+
 bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name, bool streamed,
                     fw_file *file) {
     const fw_input *known = find(inputs, name);
@@ -68,15 +79,19 @@ bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name,
         *file = known->file;
         return true;
     }
+    if (inputs->read.count == MOST_INPUTS)
+        return fw_refuse_at(context, name, "a study may name at most %d files; split it",
+                            MOST_INPUTS);
     fw_arena *arena = inputs->arena;
     const char *path = path_of(arena, inputs->copies, name);
     const char *copy = fw_format(arena, "input-%zu.txt", inputs->read.count + 1);
     if (streamed) {
-        char *full = FW_NEW(arena, char, PATH_MAX);
-        if (!realpath(path, full))
-            return fw_refuse_at(context, name, "cannot read %s: %s", path, strerror(errno));
+        char full[PATH_MAX];
+        const char *problem = find_streamed(path, full);
+        if (problem)
+            return fw_refuse_at(context, name, "cannot read %s: %s", path, problem);
         *file = (fw_file){path, .digest = FW_NEW(arena, void *, 1), arena};
-        copy = full;
+        copy = fw_format(arena, "%s", full);
     } else if (!fw_read_file(context, arena, path, name, file)) {
         return false;
     }

@@ -8,6 +8,8 @@
 
 #define LOAD "workload.load"
 
+enum { MOST_SWEPT_KEYS = 100, MOST_SWEPT_VALUES = 4 * FW_MOST_POINTS };
+
 /* Of the highest load that is carried. They crowd where the curve bends. */
 static const double load_shares[FW_AUTO_LOADS] = {0.05, 0.25, 0.45, 0.62, 0.75,
                                                   0.85, 0.92, 0.96, 1,    1.08};
@@ -90,6 +92,16 @@ static bool check_key(fw_context *context, const fw_study *study, const fw_tree 
                         key);
 }
 
+static bool check_room(fw_context *context, const fw_study *study, fw_override swept) {
+    size_t values = swept.value->members.count;
+    for (size_t i = 0; i < study->sweep.count; i++)
+        values += study->sweep.items[i].value->members.count;
+    return (study->sweep.count < MOST_SWEPT_KEYS && values <= MOST_SWEPT_VALUES) ||
+           fw_refuse_at(context, swept.key,
+                        "a sweep may have at most %d keys, with %d values between them; split it",
+                        MOST_SWEPT_KEYS, MOST_SWEPT_VALUES);
+}
+
 /* A key that is paired moves with the one before. */
 static bool add_axis(fw_context *context, fw_study *study, fw_override swept, bool paired) {
     size_t count = swept.value->members.count;
@@ -104,6 +116,8 @@ static bool add_axis(fw_context *context, fw_study *study, fw_override swept, bo
             context, swept.key,
             "with this key the sweep passes the limit of %d points; use fewer values",
             FW_MOST_POINTS);
+    if (!check_room(context, study, swept))
+        return false;
     study->points *= paired ? 1 : count;
     for (size_t i = 0; !paired && i < study->strides.count; i++)
         study->strides.items[i] *= count;

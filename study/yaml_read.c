@@ -1,20 +1,34 @@
 /* Reading YAML. Events are used, not documents, so that a limit stops the parser at once. */
 #include "study/yaml_text.h"
 
+#include "model/base/map.h"
 #include "study/inputs.h"
 
 #include <ctype.h>
-
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
-enum { MOST_DEPTH = 32, MOST_KEYS = 1000, MOST_ANCHORS = 1000, MOST_NODES = 10000000 };
+#define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\u00a0"
+
+enum {
+    MOST_DEPTH = 32,
+    MOST_KEYS = 1000,
+    MOST_ANCHORS = 1000,
+    MOST_NODES = 10000000,
+    MOST_TEXT = 64 << 20
+};
+
+/* Of some YAML, with its aliases written out. */
+typedef struct {
+    size_t nodes, bytes;
+    int depth;
+} extent;
 
 typedef struct {
-    const char *name;
     const fw_tree *node;
-    size_t nodes; /* that it stands for */
+    extent extent;
 } anchor;
 
 typedef struct {
@@ -24,7 +38,8 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     FW_VECTOR(anchor) anchors;
-    size_t nodes; /* so far, counting each alias as what it stands for */
+    fw_map anchor_of;
+    extent so_far; /* its depth is the greatest since the current node began */
     const fw_tree *root;
 } reader;
 
@@ -52,7 +67,7 @@ static const char *syntax_remedy(const reader *r, size_t line) {
             continue;
         if (r->text[i] == '\t' && (i == 0 || strchr(" \n", r->text[i - 1])))
             remedy = "indent with spaces, and not tabs";
-        if (memcmp(r->text + i, "\u00a0", 2) == 0)
+        if (memcmp(r->text + i, NO_BREAK_SPACE, 2) == 0)
             remedy = "there is a no-break space here or on the line before; type a plain one";
         if (memcmp(r->text + i, "``", 2) == 0)
             remedy = "remove the Markdown fence (```)";
@@ -81,31 +96,88 @@ static const fw_tree *read_node(fw_context *context, reader *r, int depth);
 
 static bool read_alias(fw_context *context, reader *r, const fw_tree **node) {
     const char *name = (const char *)r->event.data.alias.anchor;
-    for (size_t i = r->anchors.count; i-- > 0;) {
-        if (strcmp(r->anchors.items[i].name, name) == 0) {
-            *node = r->anchors.items[i].node;
-            r->nodes += r->anchors.items[i].nodes;
-            return true;
-        }
-    }
-    return fw_refuse_at(context, *node,
-                        "nothing before *%s is marked &%s; mark it, or quote this text", name,
-                        name);
+    uint32_t index = fw_map_get(&r->anchor_of, fw_text_key(name));
+    if (index == FW_NONE)
+        return fw_refuse_at(context, *node,
+                            "nothing before *%s is marked &%s; mark it, or quote this text", name,
+                            name);
+    const anchor *marked = &r->anchors.items[index];
+    *node = marked->node;
+    r->so_far.nodes += marked->extent.nodes - 1;
+    r->so_far.bytes += marked->extent.bytes;
+    r->so_far.depth += marked->extent.depth;
+    return true;
 }
 
-static bool read_scalar(fw_context *context, const reader *r, fw_tree *node) {
+static bool read_scalar(fw_context *context, reader *r, fw_tree *node) {
     const char *text = (const char *)r->event.data.scalar.value;
-    if (strlen(text) != r->event.data.scalar.length)
+    size_t length = strlen(text);
+    if (length != r->event.data.scalar.length)
         return fw_refuse_at(context, node, "this text holds a NUL character; remove it");
     bool plain = r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (plain && length >= 2 &&
+        (memcmp(text, NO_BREAK_SPACE, 2) == 0 || strcmp(text + length - 2, NO_BREAK_SPACE) == 0))
+        return fw_refuse_at(context, node,
+                            "this starts or ends with a no-break space; type a plain one");
     if (!plain || (*text && strcmp(text, "~") != 0 && strcmp(text, "null") != 0))
         node->text = fw_format(&context->arena, "%s", text);
+    r->so_far.bytes += length;
     return true;
+}
+
+static bool check_extent(fw_context *context, const reader *r, const fw_tree *node) {
+    if (r->so_far.depth > MOST_DEPTH)
+        return fw_refuse_at(context, node, "lists and maps may be nested at most %d deep",
+                            MOST_DEPTH);
+    return (r->so_far.nodes <= MOST_NODES && r->so_far.bytes <= MOST_TEXT &&
+            r->anchors.count <= MOST_ANCHORS) ||
+           fw_refuse_at(context, node,
+                        "a file may hold at most %d anchors and, with its aliases written out, %d "
+                        "values and %d MiB of text; split it",
+                        MOST_ANCHORS, MOST_NODES, MOST_TEXT >> 20);
+}
+
+/* Whether only a comma parts a whole number from the digits after it, as in 0,5 or 1,000. */
+static bool is_split_number(const fw_tree *before, const fw_tree *after) {
+    if (!before->text || !after->text || before->line != after->line)
+        return false;
+    size_t whole = strspn(before->text, DIGITS);
+    size_t rest = strspn(after->text, DIGITS);
+    return whole && !before->text[whole] && before->column + whole + 1 == after->column && rest &&
+           after->text[rest] != '.';
+}
+
+static bool refuse_comma(fw_context *context, const fw_tree *before, const fw_tree *after) {
+    return fw_refuse_at(context, before,
+                        "a comma parts '%.40s,%.40s' into two values; write 1.5 for one and a "
+                        "half, 1500 for fifteen hundred, or a space after the comma for two",
+                        before->text, after->text);
+}
+
+/* [4,4] is two numbers. But [0,05] may be one, and so may 1,5 where other commas have a space. */
+static bool check_commas(fw_context *context, const fw_tree *list) {
+    const fw_member *suspect = NULL;
+    bool doubtful = false;
+    for (size_t i = 1; i < list->members.count; i++) {
+        const fw_tree *before = list->members.items[i - 1].value;
+        const fw_tree *after = list->members.items[i].value;
+        if (is_split_number(before, after)) {
+            suspect = suspect ? suspect : &list->members.items[i - 1];
+            doubtful |= after->text[0] == '0' && isdigit((unsigned char)after->text[1]);
+        } else if (before->text && before->line == after->line) {
+            doubtful |= after->column == before->column + strlen(before->text) + 2;
+        }
+    }
+    return !suspect || !doubtful || refuse_comma(context, suspect[0].value, suspect[1].value);
 }
 
 static bool check_key(fw_context *context, const fw_tree *map, const fw_tree **key) {
     if (!(*key)->text)
         return fw_refuse_at(context, *key, "a key must be a name; write KEY: VALUE");
+    const fw_tree *last =
+        map->members.count ? map->members.items[map->members.count - 1].value : map;
+    if (is_split_number(last, *key))
+        return refuse_comma(context, last, *key);
     if (map->members.count == MOST_KEYS)
         return fw_refuse_at(context, *key, "a map may have at most %d keys", MOST_KEYS);
     char *name = fw_format(&context->arena, "%s", (*key)->text);
@@ -120,12 +192,12 @@ static bool check_key(fw_context *context, const fw_tree *map, const fw_tree **k
 }
 
 static bool read_members(fw_context *context, reader *r, fw_tree *node, int depth) {
-    if (depth == MOST_DEPTH)
-        return fw_refuse_at(context, node, "lists and maps may be nested at most %d deep",
-                            MOST_DEPTH);
+    r->so_far.depth++;
+    if (!check_extent(context, r, node))
+        return false;
     while (advance(context, r)) {
         if (r->event.type == YAML_SEQUENCE_END_EVENT || r->event.type == YAML_MAPPING_END_EVENT)
-            return true;
+            return node->kind == FW_MAP || check_commas(context, node);
         fw_member member = {0};
         if (node->kind == FW_MAP) {
             member.key = read_node(context, r, depth + 1);
@@ -138,6 +210,11 @@ static bool read_members(fw_context *context, reader *r, fw_tree *node, int dept
         FW_PUSH(&context->arena, node->members, member);
     }
     return false;
+}
+
+static void add_anchor(fw_arena *arena, reader *r, const char *name, anchor marked) {
+    *fw_map_entry(arena, &r->anchor_of, fw_text_key(name)) = (uint32_t)r->anchors.count;
+    FW_PUSH(arena, r->anchors, marked);
 }
 
 /* The node that starts with the current event. */
@@ -156,18 +233,17 @@ static const fw_tree *read_node(fw_context *context, reader *r, int depth) {
         mark = r->event.data.mapping_start.anchor;
     }
     const char *name = mark ? fw_format(&context->arena, "%s", (const char *)mark) : NULL;
-    size_t before = r->nodes++;
+    extent before = r->so_far;
+    r->so_far = (extent){before.nodes + 1, before.bytes, depth};
     bool read = r->event.type == YAML_ALIAS_EVENT ? read_alias(context, r, &result)
                 : node->kind == FW_SCALAR         ? read_scalar(context, r, node)
                                                   : read_members(context, r, node, depth);
+    extent own = {r->so_far.nodes - before.nodes, r->so_far.bytes - before.bytes,
+                  r->so_far.depth - depth};
     if (read && name)
-        FW_PUSH(&context->arena, r->anchors, (anchor){name, node, r->nodes - before});
-    if (read && (r->nodes > MOST_NODES || r->anchors.count > MOST_ANCHORS))
-        read = fw_refuse_at(context, node,
-                            "a file may hold at most %d anchors, and %d values with its aliases "
-                            "written out; split it",
-                            MOST_ANCHORS, MOST_NODES);
-    return read ? result : NULL;
+        add_anchor(&context->arena, r, name, (anchor){node, own});
+    r->so_far.depth = FW_MAX(r->so_far.depth, before.depth);
+    return read && check_extent(context, r, node) ? result : NULL;
 }
 
 /* Empty documents, as a stray "---" makes, are passed over. */

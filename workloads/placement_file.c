@@ -2,8 +2,9 @@
 #include "workloads/placement.h"
 
 #include "model/base/map.h"
+#include "model/base/units.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
 #define BLANKS " \t\r\"',;"
@@ -38,16 +39,24 @@ uint32_t fw_placement_lines(const fw_file *file) {
     return count;
 }
 
+/* NumPy writes 3 as 3.000e+00. */
+static bool read_number(const char *word, uint32_t *node) {
+    fw_quantity q;
+    if (fw_quantity_parse(word, &q) || q.unit != FW_PLAIN || q.value < 0 || q.value >= FW_NONE ||
+        q.value != floor(q.value))
+        return false;
+    *node = (uint32_t)q.value;
+    return true;
+}
+
 static bool place_rank(fw_context *context, const fw_platform *platform, const fw_map *names,
                        const char *word, uint32_t *node) {
     *node = fw_map_get(names, fw_text_key(word));
-    if (*node == FW_NONE && (word[strspn(word, "0123456789")] || strlen(word) > 9))
+    if (*node == FW_NONE && !read_number(word, node))
         return fw_refuse(context, NULL,
                          "'%.40s' is not a node; give each rank a line with only its node's "
                          "number%s, and start other lines with #",
                          word, names->count ? " or name" : "");
-    if (*node == FW_NONE)
-        *node = (uint32_t)strtoul(word, NULL, 10);
     return fw_check_node(context, platform, NULL, *node);
 }
 

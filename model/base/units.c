@@ -98,6 +98,7 @@ static const char *skip_blanks(const char *text) {
 
 const char *fw_quantity_parse(const char *text, fw_quantity *quantity) {
     char *end = NULL;
+    text = skip_blanks(text);
     *quantity = (fw_quantity){strtod(text, &end), FW_PLAIN};
     if (end == text || !isfinite(quantity->value))
         return "is not a number";

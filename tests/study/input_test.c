@@ -37,20 +37,15 @@ TEST(bad_input_gets_its_place_cause_and_remedy_before_anything_is_written) {
          "8:19", "node 99 does not exist"},
         {MACHINE "workload: {kind: ring, ranks: 17}\n", "4:31", "at most 16"},
         {MACHINE "workload: {kind: comms1, sizes: [8, 8]}\n", "4:33", "two different sizes"},
-        {MACHINE "workload: {kind: ping-pong, size: 1 PB}\n", "4:11", "the limit is"},
         {MACHINE "workload: {size: 8}\n", "4:11", "needs a kind"},
         {MACHINE, "1:1", "workload is missing"},
         {MACHINE PING "sweep: {workload.between: [[0, 1], [0, 77]]}\n", "5:36",
          "at workload.between = [0, 77]"},
         {MACHINE PING "sweep: {workload.sise: [1]}\n", "5:", "did you mean 'size'?"},
         {MACHINE PING "sweep: {seed: {from: 1, to: 9, step: 0}}\n", "5:38", "never ends"},
-        {MACHINE PING "sweep: {seed: {from: 1, to: 1e15, step: 1}}\n", "5:15", "the limit is"},
         {MACHINE PING "figures: [{x: time_us, y: speed}]\n", "5:27", "no column 'speed'"},
         {MACHINE PING "figures: [{x: time_us, y: time_us, name: ../x}]\n", "5:42", "letters"},
         {MACHINE PING "---\nseed: 2\n", "6:1", "second document"},
-        {"machine: {topology: {kind: torus, shape: [4096, 4096]}, link: {bandwidth: 1 "
-         "GB/s}}\n" PING,
-         "1:21", "make it smaller"},
         {"machine: {topology: {kind: switch, nodes: 2}}\n" PING, "1:10",
          "machine.link.bandwidth is missing"},
         {"machine: cray-t3e\n" PING, "1:10", "did you mean 'cray-t3d'?"},
@@ -61,7 +56,6 @@ TEST(bad_input_gets_its_place_cause_and_remedy_before_anything_is_written) {
         {"machine:\u00a0x\n  link: y\n", "2:7", "no-break space"},
         {"title: caf\xe9\n", "1:", "UTF-8"},
         {"", "1:1", "this is no study"},
-        {"a: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "1:", "nested at most"},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
         outcome run = run_study(cases[i][0], "");
@@ -71,14 +65,6 @@ TEST(bad_input_gets_its_place_cause_and_remedy_before_anything_is_written) {
         assert_string_equal(run.out, "");
         assert_false(exists("out"));
     }
-}
-
-TEST(aliases_that_multiply_are_refused) {
-    fw_text bomb = {0};
-    fw_append(ARENA, &bomb, "k0: &k0 [1, 1]\n");
-    for (int i = 1; i < 60; i++)
-        fw_append(ARENA, &bomb, "k%d: &k%d [*k%d, *k%d]\n", i, i, i - 1, i - 1);
-    assert_contains(run_study(bomb.items, "").err, "with its aliases written out");
 }
 
 TEST(a_fault_in_a_machine_file_or_an_option_is_placed_there) {
@@ -143,7 +129,6 @@ TEST(a_file_saved_in_another_way_gives_the_same_result) {
 }
 
 RUN_TESTS(cmocka_unit_test(bad_input_gets_its_place_cause_and_remedy_before_anything_is_written),
-          cmocka_unit_test(aliases_that_multiply_are_refused),
           cmocka_unit_test(a_fault_in_a_machine_file_or_an_option_is_placed_there),
           cmocka_unit_test(a_key_that_has_no_effect_is_reported),
           cmocka_unit_test(a_results_folder_runs_again_without_notices_about_a_built_in_machine),

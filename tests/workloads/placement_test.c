@@ -43,6 +43,9 @@ TEST(a_placement_file_is_read_as_people_save_it) {
                     "nodes.txt:5:1: node 7 has room for only 1");
     assert_contains(nodes_of(MESH, "placement_file: nodes.txt, ranks: 4"),
                     "places 3 ranks, and there are 4");
+    save("nodes.txt", "1.000000000000000000e+01\n\u00a0"
+                      "2\u00a0\n");
+    assert_string_equal(nodes_of(MESH, "placement_file: nodes.txt"), "10 2 ");
     save("nodes.txt", "0 5\n1 6\n");
     assert_contains(nodes_of(MESH, "placement_file: nodes.txt"),
                     "nodes.txt:1:1: '0 5' is not a node");

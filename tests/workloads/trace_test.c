@@ -106,7 +106,7 @@ TEST(what_is_no_trace_is_refused) {
     for (size_t i = 0; i < FW_COUNT_OF(makers); i++)
         assert_contains(shell("{ %s; } >t; flitwise run study.yaml", makers[i][0]).err,
                         makers[i][1]);
-    assert_contains(run_study(STUDY, "--set workload.file=.").err, "Is a directory");
+    assert_contains(run_study(STUDY, "--set workload.file=.").err, "it must be a file");
 }
 
 RUN_TESTS(cmocka_unit_test(all_pairs_have_the_same_counts_on_every_topology),
