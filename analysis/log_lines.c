@@ -21,15 +21,20 @@ static size_t bytes_to_drop(const char *at, const char *end) {
     return !*at || *at == '\xff' || *at == '\xfe';
 }
 
+/* The narrow one groups thousands in French spreadsheets. */
+static size_t no_break_length(const char *at) {
+    return strncmp(at, "\u00a0", 2) == 0 ? 2 : strncmp(at, "\u202f", 3) == 0 ? 3 : 0;
+}
+
 static void take_line(fw_log_line *line, char *text) {
     size_t length = 0;
     const char *at = line->next;
     while (at < line->end && *at != '\n' && *at != '\r') {
         size_t dropped = bytes_to_drop(at, line->end);
-        bool no_break = strncmp(at, "\u00a0", 2) == 0;
+        size_t no_break = no_break_length(at);
         if (!dropped && length < FW_LOG_WIDTH)
             text[length++] = (char)(no_break ? ' ' : *at);
-        at += dropped ? dropped : 1U + no_break;
+        at += dropped ? dropped : FW_MAX(no_break, 1);
     }
     line->unended = at == line->end;
     const char *feed = at;

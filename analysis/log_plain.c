@@ -33,7 +33,7 @@ typedef struct {
     size_t columns, size, figure;
     meaning of_size, of_figure;
     double last_bytes;
-    fw_log_number last;
+    fw_log_number last_size, last;
 } plain;
 
 static meaning unit_of(const char *word) {
@@ -256,9 +256,22 @@ static bool start_table(plain *p, const fields *row) {
                  : *name == 's'          ? FW_LOG_STREAM
                                          : FW_LOG_PING_PONG,
                  name, 0);
+    p->last_size = (fw_log_number){0};
     *p->heading = 0;
     p->subject = NULL;
     return true;
+}
+
+/* Whether a mark before three digits, which the row before lacks, may group thousands. */
+static bool may_be_grouped(fw_log_number number, fw_log_number before) {
+    return number.decimals == 3 && before.decimals != 3 && number.value >= 1 && before.value > 0;
+}
+
+static bool refuse_grouped(const plain *p, const char *field) {
+    return fw_refuse(p->reader->context, NULL,
+                     "the mark in '%.40s' may group thousands or start decimals; write the numbers "
+                     "without grouping, or all with as many decimals",
+                     field);
 }
 
 static bool read_row(plain *p, const fields *row) {
@@ -267,6 +280,7 @@ static bool read_row(plain *p, const fields *row) {
     meaning unit;
     fw_log_number size = read_field(row->items[p->size], true, &size_unit);
     fw_log_number figure = read_field(row->items[p->figure], false, &unit);
+    bool is_bare = !unit.role;
     size_unit = size_unit.role ? size_unit : p->of_size;
     unit = unit.role ? unit : p->of_figure;
     double bytes = size.value * (size_unit.scale > 0 ? size_unit.scale : 1);
@@ -277,12 +291,18 @@ static bool read_row(plain *p, const fields *row) {
                          "size first, or name the columns and their units in a heading, such as "
                          "\"KiB us\"",
                          row->items[p->size], row->items[p->figure]);
+    if (size_unit.scale <= 1 && may_be_grouped(size, p->last_size))
+        return refuse_grouped(p, row->items[p->size]);
+    if (is_bare && may_be_grouped(figure, p->last) && bytes > p->last_bytes &&
+        figure.value < p->last.value / 2)
+        return refuse_grouped(p, row->items[p->figure]);
     if (reader->line.unended && bytes > p->last_bytes && figure.decimals < p->last.decimals &&
         figure.value < p->last.value / 2 && !strchr(row->items[p->figure], 's')) {
         fw_log_leave_out(reader, FW_ROW_CUT);
         return true;
     }
     p->last_bytes = bytes;
+    p->last_size = size;
     p->last = figure;
     double value = figure.value * (unit.scale > 0 ? unit.scale : 1);
     bool halve = p->of_figure.is_round_trip && reader->table.kind == FW_LOG_PING_PONG;

@@ -167,8 +167,13 @@ static bool read_rest(reader *r, const char *rest, fw_wire *wire, uint32_t *cabl
         return true;
     }
     fw_quantity q;
-    if (fw_quantity_parse(rest, &q) || !(q.unit == FW_PLAIN || q.unit == FW_PICOSECONDS ||
-                                         q.unit == FW_CYCLES || q.unit == FW_BYTES_PER_SECOND))
+    const char *problem = fw_quantity_parse(rest, &q);
+    const char *mark = rest + strspn(rest, FW_DIGITS);
+    if (mark > rest && *mark == ',' && strspn(mark + 1, FW_DIGITS))
+        return fw_source_refuse(r->source, rest, "'%s' %s, or set %s to ignore",
+                                fw_excerpt(r->source, rest), problem, FW_GRAPH_KEY("weights"));
+    if (problem || !(q.unit == FW_PLAIN || q.unit == FW_PICOSECONDS || q.unit == FW_CYCLES ||
+                     q.unit == FW_BYTES_PER_SECOND))
         return fw_source_refuse(r->source, rest,
                                 "in an edge list, the two routers may be followed by one number, "
                                 "latency (5 ns) or bandwidth (100 Gbit/s), but '%s' is none; "

@@ -4,6 +4,7 @@
 #include "topologies/graph_draft.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +71,20 @@ static void cut_empty_cells(char *line) {
         line[length - 1] = '\0';
 }
 
+/* Such as "a b 0,5 ns", where the comma is in the third column's number. */
+static bool has_decimal_comma(const char *line) {
+    char digit[2];
+    return sscanf(line, "%*[^ ,;\t] %*[^ ,;\t]%*[ ]%*[0-9],%1[0-9]", digit) == 1;
+}
+
 /* Names may hold spaces where something else parts the columns. */
 static const char *separators_of(const char *line) {
     size_t digits = strspn(line, FW_DIGITS);
     char first = line[strcspn(line, SEPARATORS "{")];
     bool numbers =
         digits && line[digits] == ' ' && strspn(fw_skip_blanks(line + digits), FW_DIGITS);
-    return numbers || !first || first == '{' ? " " SEPARATORS : SEPARATORS;
+    return numbers || has_decimal_comma(line) || !first || first == '{' ? " " SEPARATORS
+                                                                        : SEPARATORS;
 }
 
 /* The closing mark of a cell in quotes or parentheses, or NULL. */

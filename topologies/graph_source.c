@@ -7,11 +7,9 @@
 
 enum { MOST_DIGITS = 18, EXCERPT_BYTES = 32 };
 
-/* Text that is copied from a web page has them. */
-static void blank_no_break_spaces(char *text, size_t size) {
-    for (size_t i = 1; i < size; i++)
-        if (text[i - 1] == '\xc2' && text[i] == '\xa0')
-            text[i - 1] = text[i] = ' ';
+static void blank_out(char *text, const char *character) {
+    while ((text = strstr(text, character)))
+        text = (char *)memset(text, ' ', strlen(character)) + strlen(character);
 }
 
 static bool continues_character(char byte) {
@@ -27,7 +25,9 @@ bool fw_source_open(fw_context *context, fw_file file, fw_source *source) {
     *source =
         (fw_source){context, &context->arena, file, FW_NEW(&context->arena, char, file.size + 1)};
     memcpy(source->copy, file.text, file.size);
-    blank_no_break_spaces(source->copy, file.size);
+    /* Text from a web page has no-break spaces, and files that were joined have more marks. */
+    blank_out(source->copy, "\u00a0");
+    blank_out(source->copy, "\ufeff");
     if (strspn(source->copy, FW_BLANKS "\r\n") == file.size)
         return fw_source_refuse(source, NULL,
                                 "this file is empty; check the command that wrote it");

@@ -159,6 +159,9 @@ TEST(plain_columns_obey_their_heading) {
         "8, 1.5\n4 KiB, 3 # late\n",
         "8\t1,5\n4,096\t3\n",
         "8 1,5\n4096 3,0\n",
+        "8;1,5\n4\u202f096;3\n",
+        "8.000 1.500\n4096.000 3.000\n",
+        "8 1.5\n4096 3.000\n",
         "My runs\n\nsize;time\n8;1,5\n;\n4096;3\n",
         "\"bytes\",\"ns\"\n\"8\",\"1,500.0\"\n\"4096\",\"3000\"\n",
         "# Message size (bytes) Half round trip (ms)\n8 0.0015\n4096 3e-3\n",
@@ -192,6 +195,8 @@ TEST(an_unclear_file_is_refused_with_the_remedy) {
         {"size bandwidth\n8 2\n", "no unit"},
         {"8 100 1.5\n", "3 columns"},
         {"1.5 8\n", "size first"},
+        {"8;1,5\n64.000;70\n", "'64.000' may group thousands"},
+        {"bytes ns\n8 900\n1024 1,500\n", "'1,500' may group thousands"},
     };
     for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
         assert_int_equal(log_of(cases[i][0]).count, 0);

@@ -243,6 +243,7 @@ TEST(an_edge_list_may_be_saved_in_many_ways) {
     const char *const lists[] = {
         "0 1\n1 2\n",
         "\xef\xbb\xbf# a line\r\n2\t1 # one\r\n\r\n 0   1",
+        "0 1\n\ufeff1\u00a02\n",
         "% a line\r0,1\r1, 2\r",
         "A line of 3;;\n;;\nfrom;to;\n\"0\";\"1\";\n1;2;\n",
         "0 1 {}\n1 0 {}\n1 2 {}\n2 1 {}\n",
@@ -352,6 +353,7 @@ TEST(a_fault_is_refused_at_its_place) {
         {"0 1\n2", "net:2:2: expected a router's name"},
         {"0 1 2 3", "net:1:5: in an edge list"},
         {"- topology: t\n  tree:", "The other formats are"},
+        {"a b 0,5 ns\nb c 0,5 ns", "net:1:5: '0,5 ns' has a separator inside its number"},
         {"0 1 -1 ns", "out of range"},
         {"a b\nc d\nd e", "net:1:1: no route leads both to and from routers a, b"},
         {"3 3\n0 1\n1 2\n2 0", "net:1:1: this may be an edge, or the counts"},
