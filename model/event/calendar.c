@@ -18,12 +18,13 @@ static fw_instant *open_instant(fw_calendar *calendar, fw_time time) {
     fw_instant **slot = &calendar->open[fw_mix((uint64_t)time) >> (64 - FW_CALENDAR_BITS)];
     if ((*slot)->time == time)
         return *slot;
-    fw_instant *instant = calendar->spare_instants.count
-                              ? calendar->spare_instants.items[--calendar->spare_instants.count]
-                              : FW_NEW(calendar->arena, fw_instant, 1);
+    bool is_new = calendar->instants.state.spare.count == 0;
+    uint32_t index = FW_TAKE(calendar->arena, calendar->instants);
+    if (is_new)
+        calendar->instants.items[index] = FW_NEW(calendar->arena, fw_instant, 1);
+    fw_instant *instant = calendar->instants.items[index];
     instant->time = time;
-    /* Any order will do among those of one time, so the address serves. */
-    fw_heap_push(calendar->arena, &calendar->heap, (fw_entry){time, (uintptr_t)instant});
+    fw_heap_push(calendar->arena, &calendar->heap, (fw_entry){time, index});
     return *slot = instant;
 }
 
@@ -47,7 +48,8 @@ const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now) {
     }
     if (fw_calendar_next_time(calendar) > now)
         return calendar->taken = NULL;
-    fw_instant *instant = (fw_instant *)(uintptr_t)calendar->heap.items[0].order;
+    uint32_t index = (uint32_t)calendar->heap.items[0].order;
+    fw_instant *instant = calendar->instants.items[index];
     fw_batch *batch = instant->first;
     instant->first = batch->next;
     instant->open[batch->kind] = NULL;
@@ -56,7 +58,7 @@ const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time now) {
     if (!instant->first) {
         fw_heap_pop(&calendar->heap);
         instant->time = CLOSED;
-        FW_PUSH(calendar->arena, calendar->spare_instants, instant);
+        FW_GIVE_BACK(calendar->arena, calendar->instants, index);
     }
     return calendar->taken = batch;
 }

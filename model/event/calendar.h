@@ -2,10 +2,11 @@
  * share a batch, and only instants go through the heap, so an event costs a few stores when many
  * happen together.
  *
- * No order is promised among the events of one instant: their effects must commute. */
+ * No order is promised among the events of one instant, but it is the same in every run. */
 #ifndef FW_EVENT_CALENDAR_H
 #define FW_EVENT_CALENDAR_H
 
+#include "model/base/pool.h"
 #include "model/event/heap.h"
 
 enum { FW_EVENT_KINDS = 11, FW_BATCH_WORDS = 126, FW_CALENDAR_BITS = 10 };
@@ -31,7 +32,7 @@ typedef struct {
     fw_cursor cursors[FW_EVENT_KINDS]; /* where the last event of each kind went */
     fw_arena *arena;
     fw_heap heap;
-    FW_VECTOR(fw_instant *) spare_instants;
+    FW_POOL(fw_instant *) instants; /* the heap orders by index, as addresses differ between runs */
     fw_batch *spare, *taken;
     fw_instant nothing;
     /* The instant last opened for each hashed time. A collision only opens another. */

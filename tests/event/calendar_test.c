@@ -29,6 +29,28 @@ TEST(every_event_comes_out_once_at_its_time_and_with_its_kind) {
     assert_int_equal(count, EVENTS);
 }
 
+static uint64_t key_of_order(void) {
+    enum { EVENTS = 20000, TIMES = 5000 };
+    fw_calendar *calendar = new_calendar();
+    for (uint64_t i = 0; i < EVENTS; i++)
+        fw_calendar_post(calendar, (fw_time)(fw_mix(i) % TIMES), 0, i);
+    uint64_t key = 0;
+    for (const fw_batch *batch; (batch = fw_calendar_take(calendar, TIMES));)
+        key = fw_hash(key, batch->words[0]);
+    return key;
+}
+
+TEST(the_order_within_an_instant_does_not_depend_on_addresses) {
+    enum { HOLES = 1000 };
+    uint64_t usual = key_of_order();
+    void *holes[HOLES];
+    for (size_t i = 0; i < HOLES; i++)
+        holes[i] = FW_NEW(ARENA, fw_instant, 1);
+    for (size_t i = 0; i < HOLES; i += 2)
+        fw_release(ARENA, holes[i * 7 % HOLES]);
+    assert_int_equal(key_of_order(), usual);
+}
+
 TEST(a_pipe_keeps_evenly_spaced_events_as_one_run) {
     enum { ALARM, EVENT, EVENTS = 100000, PERIOD = 7 };
     fw_calendar *calendar = new_calendar();
@@ -47,4 +69,5 @@ TEST(a_pipe_keeps_evenly_spaced_events_as_one_run) {
 }
 
 RUN_TESTS(cmocka_unit_test(every_event_comes_out_once_at_its_time_and_with_its_kind),
+          cmocka_unit_test(the_order_within_an_instant_does_not_depend_on_addresses),
           cmocka_unit_test(a_pipe_keeps_evenly_spaced_events_as_one_run))
