@@ -110,6 +110,9 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
 
 static fw_time next_time(const fw_fabric *fabric) {
     fw_time next = fw_calendar_next_time(&fabric->calendar);
+    /* A run of credits is no event, but the fabric is not at rest until it is home. */
+    if (next == FW_NEVER && fabric->trains && fabric->trains->last_home > fabric->now)
+        return fabric->trains->last_home;
     fw_time beat = fabric->beat ? fw_beat_next_time(fabric->beat) : FW_NEVER;
     return FW_MIN(next, beat);
 }

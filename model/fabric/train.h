@@ -18,6 +18,7 @@ typedef struct {
 } fw_credit_run;
 
 typedef struct fw_trains {
+    fw_time last_home;              /* of all credits in runs */
     fw_credit_run *runs;            /* by link */
     fw_time flit_times[MOST_RATES]; /* by rate, ascending */
     uint32_t rates;

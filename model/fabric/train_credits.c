@@ -40,6 +40,7 @@ static inline void begin_run(fw_fabric *fabric, uint32_t lane, fw_time first, ui
     fabric->lanes[lane_of(fabric, link, run->channel)].credits += (int32_t)run->count;
     run->last = first + (count - 1) * fabric->trains->flit_times[rate];
     run->count = count;
+    fabric->trains->last_home = FW_MAX(fabric->trains->last_home, run->last);
     run->channel = (uint8_t)channel_of(fabric, lane);
     run->rate = (uint8_t)rate;
     fw_watch_run(fabric, link);

@@ -36,6 +36,18 @@ TEST(comms1_and_comms2_recover_the_machines_own_figures) {
     check_fit("{kind: comms2, counting: genesis}", 1.5, 200);
 }
 
+/* A round trip of n bytes takes 2 (n + 16) ns, and the last credit is home 100 ns later. */
+TEST(each_size_starts_once_every_credit_is_home) {
+    const char *study = "machine: {topology: {kind: switch, nodes: 2}, link: {bandwidth: 1 GB/s},\n"
+                        "  switching: cut-through, router: {credit_delay: 100 ns}}\n"
+                        "workload: {kind: comms1, sizes: [32, 64]}\n";
+    for (int recorded = 0; recorded < 2; recorded++) {
+        results_of(study, "-q --set record.flits=%s", recorded ? "true" : "false");
+        assert_exactly(number_in(parse_csv(load("out/ranks.csv")), 0, "finish_us"),
+                       (96 + 100 + 160) / 1e3);
+    }
+}
+
 TEST(default_sizes_stop_at_the_machines_limit) {
     results_of(IDEAL "workload: comms1\n", "--set machine.host.message_limit=1000");
     assert_int_equal(row_count(parse_csv(load("out/sizes.csv"))), 7);
@@ -62,6 +74,7 @@ TEST(a_ring_of_neighbours_shifts_in_the_time_of_one_message) {
 
 RUN_TESTS(cmocka_unit_test(ping_pong_gives_half_a_round_trip),
           cmocka_unit_test(comms1_and_comms2_recover_the_machines_own_figures),
+          cmocka_unit_test(each_size_starts_once_every_credit_is_home),
           cmocka_unit_test(default_sizes_stop_at_the_machines_limit),
           cmocka_unit_test(sizes_that_take_the_same_time_give_no_rate),
           cmocka_unit_test(a_ring_of_neighbours_shifts_in_the_time_of_one_message))
