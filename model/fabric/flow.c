@@ -228,11 +228,10 @@ static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     const fw_flows *all = (const fw_flows *)fabric;
     const fw_net *net = all->config.net;
     /* A node's channels are counted together, on the first. */
-    double phits =
-        link < net->first_injection
-            ? all->phits[link]
-            : all->phits[link - (link - net->first_injection) % net->channels] / net->channels;
-    return (uint64_t)fmin(round(phits), 0x1p62);
+    uint32_t channels = link < net->first_injection ? 1 : net->channels;
+    uint32_t channel = (link - net->first_injection) % channels;
+    uint64_t phits = (uint64_t)fmin(round(all->phits[link - channel]), 0x1p62);
+    return phits / channels + (channel < phits % channels);
 }
 
 static fw_time busy_until(const fw_fabric *fabric) {

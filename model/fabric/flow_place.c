@@ -84,8 +84,6 @@ void fw_flow_place(fw_flows *all, uint32_t index, bool is_new) {
     flow->hops = pace->hops;
     if (!is_new)
         return;
-    all->phits[fw_net_injection(all->config.net, flow->source)] += pace->phits;
-    all->phits[fw_net_ejection(all->config.net, flow->destination)] += pace->phits;
     flow->counted = flow->left = flow->phits = pace->phits;
     flow->injected = all->now + pace->injected;
     flow->released = all->now + pace->released;

@@ -72,6 +72,9 @@ void fw_flow_join(fw_flows *all, uint32_t index) {
 void fw_flow_leave(fw_flows *all, fw_flow *flow) {
     fw_use *uses = all->uses.items;
     double left = flow->phase == FW_ARRIVING ? 0 : fw_flow_left(flow, all->now);
+    all->phits[fw_net_injection(all->config.net, flow->source)] += flow->counted - left;
+    all->phits[fw_net_ejection(all->config.net, flow->destination)] += flow->counted - left;
+    all->busy_until = all->now;
     uint32_t last = 0;
     for (uint32_t i = flow->first_use; i; last = i, i = uses[i].next) {
         fw_resource *resource = &all->resources[uses[i].resource];

@@ -165,10 +165,32 @@ TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
     }
 }
 
+#define SWITCH                                                                    \
+    "machine: {topology: {kind: switch, nodes: 16}, link: {bandwidth: 1 GB/s}}\n" \
+    "fidelity: flow\n"
+
+TEST(channels_share_a_message_without_gaining_or_losing_a_phit) {
+    results_of(SWITCH "workload: {kind: messages, send: [{from: 0, to: 1, size: 48 B}]}\n",
+               "-q --set machine.host.channels=2");
+    csv links = parse_csv(load("out/links.csv"));
+    assert_int_equal(row_count(links), 4);
+    for (size_t row = 0; row < 4; row++)
+        assert_exactly(number_in(links, row, "bytes"), row % 2 ? 16 : 32);
+}
+
+TEST(the_link_into_a_hot_node_is_nearly_full_and_no_more) {
+    csv table = results_of(SWITCH "workload: {kind: traffic, pattern: hotspot, load: 1, "
+                                  "hotspot_fraction: 1, measure: 5 us}\n",
+                           "-q");
+    assert_near(number_in(table, 0, "busiest_link_percent"), 95, 5 / 95.0);
+}
+
 RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
           cmocka_unit_test(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst),
           cmocka_unit_test(flows_share_links_max_min_fairly),
           cmocka_unit_test(short_messages_into_one_node_arrive_one_after_the_other),
+          cmocka_unit_test(channels_share_a_message_without_gaining_or_losing_a_phit),
+          cmocka_unit_test(the_link_into_a_hot_node_is_nearly_full_and_no_more),
           cmocka_unit_test(many_sizes_are_as_exact_as_few),
           cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
           cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
