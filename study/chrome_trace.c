@@ -2,8 +2,8 @@
 #include "study/chrome_trace.h"
 
 #include "plots/panels.h"
+#include "study/json.h"
 
-#include <jansson.h>
 #include <math.h>
 
 typedef struct {
@@ -28,22 +28,13 @@ static json_int_t whole(const trace *t, const char *column) {
 
 /* Takes the event over. */
 static void emit(trace *t, json_t *event) {
-    if (!event)
-        fw_out_of_memory(t->arena);
     fputs(t->events++ ? ",\n" : "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", t->stream);
-    json_dumpf(event, t->stream, JSON_COMPACT | JSON_REAL_PRECISION(FW_EXACT_DIGITS));
-    json_decref(event);
+    fw_json_write(t->arena, t->stream, event, JSON_COMPACT);
 }
 
-/* A name from a file need not be UTF-8, which JSON must be. */
 static void emit_name(trace *t, const char *what, uint32_t thread, const char *text) {
-    char *copy = fw_format(t->arena, "%s", text);
-    json_t *name = json_string(copy);
-    for (char *c = copy; !name && *c; c++)
-        if ((unsigned char)*c > 127)
-            *c = '?';
     emit(t, json_pack("{ss ss si si s{so}}", "ph", "M", "name", what, "pid", t->process, "tid",
-                      thread, "args", "name", name ? name : json_string(copy)));
+                      thread, "args", "name", fw_json_text(t->arena, text)));
 }
 
 /* The thread of the rank or the link in a column. No thread has the number of a process. */

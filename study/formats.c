@@ -1,7 +1,8 @@
 /* Writing tables. */
 #include "study/formats.h"
 
-#include <jansson.h>
+#include "study/json.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,26 +37,32 @@ void fw_write_csv(FILE *stream, const fw_table *table, bool with_heading) {
 }
 
 /* A number goes through its text, so that it has the digits that it has in the CSV. */
-static json_t *json_of(fw_cell cell) {
+static json_t *json_of(fw_arena *arena, fw_cell cell) {
     if (cell.kind != FW_CELL_NUMBER)
-        return cell.kind == FW_CELL_TEXT ? json_string(cell.text) : json_null();
+        return cell.kind == FW_CELL_TEXT ? fw_json_text(arena, cell.text) : json_null();
     char buffer[FW_NUMBER_TEXT_SIZE];
-    return json_loads(fw_cell_print(cell, FW_EXACT_DIGITS, buffer), JSON_DECODE_ANY, NULL);
+    const char *text = fw_cell_print(cell, FW_EXACT_DIGITS, buffer);
+    return strpbrk(text, ".e") ? json_real(strtod(text, NULL))
+                               : json_integer(strtoll(text, NULL, 10));
+}
+
+static json_t *json_of_row(fw_arena *arena, const fw_table *table, size_t row) {
+    json_t *object = json_object();
+    for (size_t column = 0; column < table->columns.count; column++) {
+        if (json_object_set_new(object, table->columns.items[column],
+                                json_of(arena, fw_table_get(table, row, column))) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
 }
 
 void fw_write_json(fw_arena *arena, FILE *stream, const fw_table *table) {
     fputc('[', stream);
     for (size_t row = 0; row < table->rows.count; row++) {
-        json_t *object = json_object();
-        bool failed = !object;
-        for (size_t column = 0; !failed && column < table->columns.count; column++)
-            failed = json_object_set_new(object, table->columns.items[column],
-                                         json_of(fw_table_get(table, row, column))) != 0;
         fputs(row ? ",\n  " : "\n  ", stream);
-        json_dumpf(object, stream, JSON_REAL_PRECISION(FW_EXACT_DIGITS));
-        json_decref(object);
-        if (failed)
-            fw_out_of_memory(arena);
+        fw_json_write(arena, stream, json_of_row(arena, table, row), 0);
     }
     fputs("\n]\n", stream);
 }

@@ -3,6 +3,7 @@
 
 #include "model/base/random.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,12 +96,14 @@ static void *work(void *argument) {
         pthread_mutex_unlock(&p->lock);
         fw_context context = {0};
         attempt a = {p, t.run};
-        if (!fw_protect(&context, simulate, &a)) {
+        bool encoded = fw_protect(&context, simulate, &a);
+        if (!encoded) {
             fw_arena_free(&context.arena);
-            fw_protect(&context, encode_failure, &a);
+            encoded = fw_protect(&context, encode_failure, &a);
         }
         pthread_mutex_lock(&p->lock);
-        p->error = p->error ? p->error : fw_store_put(p->store, t.key, context.status, a.bytes);
+        if (!p->error)
+            p->error = encoded ? fw_store_put(p->store, t.key, context.status, a.bytes) : ENOMEM;
         if (!p->error && a.plain_bytes.count)
             p->error = fw_store_put(p->store, a.plain_key, context.status, a.plain_bytes);
         p->done++;
@@ -232,7 +235,9 @@ static bool set_loads(fw_context *context, const fw_survey *searched, fw_store *
         }
         if (!fw_store_get(context, store, key, &record))
             return false;
-        /* The points of a curve whose search has failed will fail too, and say why. */
+        if (record.failure)
+            fw_notify(context, NULL, "a curve's loads go up to 1, and not to saturation: %s",
+                      record.failure);
         double load = record.failure ? 1 : fw_table_get(&record.findings.summary, 0, 0).number;
         fw_study_set_loads(&context->arena, searched->study, first, load);
     }

@@ -1,10 +1,10 @@
 /* The schema follows bind.c. No key is required, as a base, `set` or `sweep` may supply any. */
 #include "study/schema.h"
 
+#include "study/json.h"
 #include "study/settings.h"
 #include "study/suggest.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -53,7 +53,7 @@ static json_t *map_of(builder *b, const fw_params *params, bool with_kind) {
 
 /* With no kind, which a base may give, the keys are those of any. */
 static json_t *plugin_of(builder *b, const fw_param *row) {
-    if (json_object_get(b->definitions, row->key))
+    if (b->failed || json_object_get(b->definitions, row->key))
         return reference(b, row->key);
     put(b, b->definitions, row->key, json_true()); /* a workload can hold workloads */
     const char *const *kinds = fw_plugin_names(b->arena, row->plugins);
@@ -155,10 +155,8 @@ void fw_write_schema(fw_arena *arena, FILE *stream) {
     put(&b, schema, "$schema", json_string("http://json-schema.org/draft-07/schema#"));
     put(&b, schema, "title", json_string("A study for Flitwise " FW_VERSION));
     put(&b, schema, "definitions", b.definitions);
-    if (!b.failed)
-        json_dumpf(schema, stream, JSON_INDENT(1));
-    json_decref(schema);
     if (b.failed)
-        fw_out_of_memory(arena);
+        json_decref(schema);
+    fw_json_write(arena, stream, b.failed ? NULL : schema, JSON_INDENT(1));
     fputc('\n', stream);
 }

@@ -104,7 +104,7 @@ const double *fw_trial_ping_pong(fw_context *context, const fw_overlay *machine,
     fw_context own = {0};
     bool ran = fw_protect(&own, run, &t);
     if (!ran)
-        fw_set_failure(context, FW_BAD_INPUT, NULL,
+        fw_set_failure(context, own.status == FW_ERROR ? FW_ERROR : FW_BAD_INPUT, NULL,
                        "the base machine cannot run this ping-pong: %s", own.failure.text);
     fw_arena_free(&own.arena);
     return ran ? t.times_us : NULL;

@@ -243,11 +243,11 @@ static const char *output(void *state, fw_arena *arena) {
 /* Leaves the key of the file's contents as its digest. Nothing is run that lacks the mark. */
 static bool inspect(fw_context *context, const fw_file *file) {
     static const char mark[] = FW_WIRE_MARK;
-    FILE *stream = fopen(file->path, "rb");
+    uint64_t *key = FW_NEW(file->lasting, uint64_t, 1);
+    FILE *stream = fw_unless_out_of_memory(&context->arena, fopen(file->path, "rb"));
     if (!stream)
         return fw_refuse(context, "workload.file", "cannot read %s: %s", file->path,
                          strerror(errno));
-    uint64_t *key = FW_NEW(file->lasting, uint64_t, 1);
     size_t matched = 0;
     char block[BUFSIZ];
     for (size_t size; (size = fread(block, 1, sizeof block, stream));) {

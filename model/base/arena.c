@@ -2,6 +2,7 @@
 #include "model/base/arena.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,12 @@ typedef struct fw_block {
 _Noreturn void fw_out_of_memory(fw_arena *arena) {
     assert(arena->out_of_memory && "arenas are used under fw_protect");
     longjmp(*arena->out_of_memory, 1);
+}
+
+void *fw_unless_out_of_memory(fw_arena *arena, void *result) {
+    if (!result && errno == ENOMEM)
+        fw_out_of_memory(arena);
+    return result;
 }
 
 static size_t block_size(fw_arena *arena, size_t count, size_t size) {
@@ -37,12 +44,19 @@ static void *link_block(fw_arena *arena, block *b) {
     return b + 1;
 }
 
-void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
+static void *try_alloc(fw_arena *arena, size_t count, size_t size) {
     block *b = calloc(1, block_size(arena, count, size));
     if (!b)
-        fw_out_of_memory(arena);
+        return NULL;
     b->older = arena->newest;
     return link_block(arena, b);
+}
+
+void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
+    void *items = try_alloc(arena, count, size);
+    if (!items)
+        fw_out_of_memory(arena);
+    return items;
 }
 
 /* Small pages cost a large array a fault each, and then many misses in the address cache. This is
@@ -90,7 +104,11 @@ typedef struct fw_closer {
 } closer;
 
 void fw_close_with(fw_arena *arena, void (*close)(void *), void *resource) {
-    closer *c = FW_NEW(arena, closer, 1);
+    closer *c = try_alloc(arena, 1, sizeof *c);
+    if (!c) {
+        close(resource);
+        fw_out_of_memory(arena);
+    }
     *c = (closer){close, resource, arena->closers};
     arena->closers = c;
 }

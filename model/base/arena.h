@@ -30,10 +30,13 @@ void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 /* Frees one block of fw_alloc or fw_grow early. */
 void fw_release(fw_arena *arena, const void *items);
-/* Has `close` called on `resource` when the arena is freed. */
+/* Has `close` called on `resource` when the arena is freed, or now if memory runs out. */
 void fw_close_with(fw_arena *arena, void (*close)(void *), void *resource);
 /* Gives up as a failed allocation does; for when a library runs out of memory. */
 _Noreturn void fw_out_of_memory(fw_arena *arena);
+/* Passes on what fopen or the like has just returned, but gives up if it failed for want of memory:
+ * the caller would take that for a file that is missing or bad. */
+void *fw_unless_out_of_memory(fw_arena *arena, void *result);
 void fw_arena_free(fw_arena *arena);
 
 char *fw_format(fw_arena *arena, const char *format, ...) FW_PRINTF(2, 3);
