@@ -1,6 +1,8 @@
 /* Making a plugin, with its parameter table, of what a program adds. */
 #include "api/handle.h"
 
+#include "study/bind.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -14,8 +16,10 @@ static const struct {
                   [FLITWISE_TIME] = {FW_PARAM_TIME, FW_SECOND, FW_LONGEST}};
 
 bool fw_check_added_name(fw_context *context, const char *name) {
-    return (name && *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")]) ||
-           fw_refuse(context, NULL, "'%s' is no name; use lower-case letters, digits, - and _",
+    return (name && *name && strcmp(name, "auto") != 0 &&
+            !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-")]) ||
+           fw_refuse(context, NULL,
+                     "'%s' is no name; use lower-case letters, digits, - and _, but not `auto`",
                      name ? name : "");
 }
 
@@ -62,7 +66,11 @@ static bool add_key(fw_context *context, fw_arena *arena, const flitwise_key *ke
                        offsetof(fw_added_params, values) + index * sizeof(double), key->fallback,
                        key->help ? key->help : "", fmax(key->min * unit, -most),
                        key->max == 0 ? most : fmin(key->max * unit, most)});
-    return true;
+    const fw_origin origin = {FW_FROM_OPTION, "the key's default", ""};
+    const fw_binder binder = {context, &(double){1e9}, &(int64_t){16}, &(bool){false}};
+    return !key->fallback || fw_bind_scalar(&binder, &(fw_tree){.origin = &origin, key->fallback},
+                                            &table->items[table->count - 1],
+                                            (char *)&(fw_added_params){0}.values, key->name);
 }
 
 bool fw_add_plugin(fw_context *context, const fw_addition *addition, const fw_plugin *model) {

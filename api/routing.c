@@ -1,8 +1,9 @@
-/* A program's own routing. All its routes are walked before a packet takes one, so a fault in it is
- * a message, and never a crash or a run without end. */
+/* A program's own routing. All its routes are walked before a packet takes one, so that a wrong hop
+ * is a message. */
 #include "api/handle.h"
 
 #include "analysis/walk.h"
+#include "topologies/grid.h"
 #include "topologies/multi_cluster.h"
 #include "topologies/tables.h"
 #include "topologies/topologies.h"
@@ -12,42 +13,105 @@
 typedef struct {
     fw_routing routing;
     const flitwise_routing *addition;
-    bool has_values; /* the network's layout */
+    const fw_topology *topology;
 } added_routing;
 
-/* Returns no hop if it leaves a `fault`. Failed links are passed over. */
+/* A network's `tables`. */
+typedef struct {
+    const flitwise_routing *addition;
+    flitwise_position anywhere;
+    uint32_t *neighbours; /* a router's start at its first port */
+    uint32_t *neighbour_counts;
+} view;
+
+static bool is_listed(const uint32_t *routers, uint32_t count, uint32_t router) {
+    while (count && routers[count - 1] != router)
+        count--;
+    return count;
+}
+
+static const view *view_of(fw_arena *arena, const added_routing *self, const fw_net *net) {
+    uint32_t *shape = FW_NEW(arena, uint32_t, FW_MOST_DIMENSIONS);
+    uint32_t dimensions = 0;
+    const fw_grid *grid = fw_grid_of(self->topology, net);
+    for (; grid && dimensions < grid->axis_count; dimensions++)
+        shape[dimensions] = grid->axes[dimensions].side;
+    bool has_groups = self->topology->build == fw_dragonfly.build;
+    if (has_groups)
+        shape[dimensions++] = net->group_routers;
+    if (!grid)
+        shape[dimensions++] = net->routers / (has_groups ? net->group_routers : 1);
+    view *v = FW_NEW(arena, view, 1);
+    *v = (view){self->addition,
+                {.routers = net->routers,
+                 .dimensions = dimensions,
+                 shape,
+                 fw_is_added_topology(self->topology) ? net->layout : NULL,
+                 self->addition->data},
+                FW_NEW(arena, uint32_t, net->first_injection),
+                FW_NEW(arena, uint32_t, net->routers)};
+    for (const fw_link *link = net->links; link < net->links + net->first_injection; link++) {
+        if (link->wire == FW_NONE)
+            continue;
+        uint32_t *own = v->neighbours + net->first_port[link->from];
+        if (!is_listed(own, v->neighbour_counts[link->from], link->to))
+            own[v->neighbour_counts[link->from]++] = link->to;
+    }
+    return v;
+}
+
+/* What is wrong with a hop, or NULL. One over a link that may have failed is not. */
+static const char *fault_of(const fw_net *net, const flitwise_position *at, flitwise_hop hop) {
+    bool has_optional = ((const view *)net->tables)->addition->has_optional;
+    if (hop.channel_class >= net->channel_classes || hop.state >= FLITWISE_STATES)
+        return "gives a channel class or a state that is too large";
+    if (has_optional ? hop.state != 0 : hop.optional != 0)
+        return "gives an optional hop without has_optional, or a state with it";
+    return net->failed_routers || is_listed(at->neighbours, at->neighbour_count, hop.next)
+               ? NULL
+               : "gives a router that is no neighbour";
+}
+
+/* Adds a candidate for each working link of the hop, as far as there is room. */
+static uint32_t add_links(const fw_net *net, fw_position at, flitwise_hop hop, fw_hop *hops,
+                          uint32_t room) {
+    const fw_link *links = net->links + net->first_port[at.router];
+    uint32_t ports = net->first_port[at.router + 1] - net->first_port[at.router];
+    uint32_t channels =
+        fw_channel_class(at.virtual_channels, net->channel_classes, hop.channel_class);
+    uint32_t count = 0;
+    for (uint32_t port = 0; port < ports && count < room; port++)
+        if (links[port].wire != FW_NONE && links[port].to == hop.next)
+            hops[count++] = (fw_hop){port, channels, hop.state, hop.optional != 0};
+    return count;
+}
+
+/* Returns no hop if it leaves a `fault`. Optional hops come first, and leave room for the others.
+ */
 static uint32_t ask(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS],
                     const char **fault) {
-    const added_routing *self = net->tables;
+    const view *v = net->tables;
+    flitwise_position shown = v->anywhere;
+    shown.router = at.router;
+    shown.target = at.target;
+    shown.state = at.state;
+    shown.neighbours = v->neighbours + net->first_port[at.router];
+    shown.neighbour_count = v->neighbour_counts[at.router];
     flitwise_hop wanted[FLITWISE_MOST_HOPS] = {0};
-    size_t wishes = self->addition->route(
-        &(flitwise_position){at.router, at.target, net->routers, at.state, net->dimensions,
-                             net->shape, self->has_values ? net->layout : NULL,
-                             self->addition->data},
-        wanted);
+    size_t wishes = v->addition->route(&shown, wanted);
     *fault = wishes == 0 || wishes > FLITWISE_MOST_HOPS ? "gives no hop, or too many" : NULL;
     uint32_t count = 0;
-    uint32_t first = net->first_port[at.router];
-    for (const flitwise_hop *hop = wanted; !*fault && hop < wanted + wishes; hop++) {
-        if (hop->channel_class >= net->channel_classes || hop->state >= FLITWISE_STATES) {
-            *fault = "gives a channel class or a state that is too large";
-            break;
-        }
-        uint32_t channels =
-            fw_channel_class(at.virtual_channels, net->channel_classes, hop->channel_class);
-        bool is_neighbour = false;
-        for (uint32_t link = first; link < net->first_port[at.router + 1]; link++) {
-            if (net->links[link].wire == FW_NONE || net->links[link].to != hop->next)
-                continue;
-            is_neighbour = true;
-            if (count < FW_MOST_HOPS)
-                hops[count++] = (fw_hop){link - first, channels, hop->state};
-        }
-        if (!is_neighbour && !net->failed_routers)
-            *fault = "gives a router that is no neighbour";
+    for (size_t i = 0; !*fault && i < wishes; i++) {
+        *fault = fault_of(net, &shown, wanted[i]);
+        if (!*fault && wanted[i].optional)
+            count += add_links(net, at, wanted[i], hops + count, FW_MOST_HOPS / 2 - count);
     }
-    if (!*fault && !count)
-        *fault = "gives no neighbour that a working link leads to";
+    uint32_t optional = count;
+    for (size_t i = 0; !*fault && i < wishes; i++)
+        if (!wanted[i].optional)
+            count += add_links(net, at, wanted[i], hops + count, FW_MOST_HOPS - count);
+    if (!*fault && count == optional)
+        *fault = "gives no hop that has a working link and is not optional";
     return *fault ? 0 : count;
 }
 
@@ -97,7 +161,7 @@ static bool prepare(fw_context *context, const fw_routing *routing, fw_net *net)
         return fw_refuse(context, "machine.routing",
                          "an added routing takes at most %d routers; make the network smaller",
                          FW_MOST_TABLE_ROUTERS);
-    net->tables = self;
+    net->tables = view_of(&context->arena, self, net);
     net->channel_classes = FW_MAX(self->addition->channel_classes, 1);
     net->diameter = 0;
     fw_walk walk =
@@ -145,10 +209,13 @@ static bool add(fw_context *context, void *argument) {
         FW_PUSH(arena, routings, *other);
     }
     added_routing *added = FW_NEW(arena, added_routing, 1);
-    *added = (added_routing){
-        {{r->routing->name}, route, .adaptive = r->routing->adaptive != 0, .prepare = prepare},
-        r->routing,
-        fw_is_added_topology(old)};
+    *added = (added_routing){{{r->routing->name},
+                              route,
+                              .adaptive = r->routing->adaptive != 0,
+                              .has_optional = r->routing->has_optional != 0,
+                              .prepare = prepare},
+                             r->routing,
+                             old};
     FW_PUSH(arena, routings, &added->routing);
     FW_PUSH(arena, routings, NULL);
     fw_topology *topology = FW_NEW(arena, fw_topology, 1);

@@ -137,9 +137,14 @@ const char *flitwise_notice(const flitwise_study *study, size_t index) {
 }
 
 static fw_cell cell_at(const fw_table *table, size_t row, const char *name) {
-    uint32_t column = name ? fw_table_find(table, name) : FW_NONE;
-    return row < table->rows.count && column != FW_NONE ? fw_table_get(table, row, column)
-                                                        : (fw_cell){0};
+    for (size_t i = 0; name && row < table->rows.count && i < table->columns.count; i++) {
+        const char *column = table->columns.items[i];
+        size_t length = strlen(name);
+        if (strncmp(column, name, length) == 0 &&
+            (!column[length] || strncmp(column + length, " [", 2) == 0))
+            return fw_table_get(table, row, i);
+    }
+    return (fw_cell){0};
 }
 
 const char *flitwise_text(const flitwise_study *study, size_t row, const char *column) {

@@ -55,6 +55,11 @@ static bool build(fw_context *context, const void *untyped, fw_net *net) {
     uint32_t *ports = FW_NEW(arena, uint32_t, w.routers);
     for (size_t i = 0; i < 2 * w.cables.count; i++)
         ports[w.cables.items[i / 2].ends[i % 2]]++;
+    for (uint32_t router = 0; w.routers > 1 && router < w.routers; router++)
+        if (!ports[router])
+            return fw_refuse(context, "machine.topology",
+                             "router %u of this %s has no cable; number them from 0, with no gaps",
+                             router, topology->name);
     if (!fw_net_init_uneven(context, net, (uint32_t)w.homes.count, w.routers, ports))
         return false;
     for (size_t i = 2 * w.cables.count; i--;) {

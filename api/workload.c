@@ -8,11 +8,20 @@
 
 static const fw_param placement_rows[] = {FW_PLACEMENT_KEYS("all that fit"), {0}};
 
+/* That a rank may give while no time passes. */
+enum { MOST_AT_ONCE = 1 << 22 };
+
+typedef struct {
+    uint64_t steps;
+    fw_time now;
+    uint32_t given; /* operations, at that time */
+} rank_state;
+
 typedef struct {
     const flitwise_workload *addition;
     const double *values;
     uint32_t ranks;
-    uint64_t *steps; /* by rank */
+    rank_state *of_rank;
     double message_limit;
     const char *fault; /* the first, which ends all ranks */
 } job_state;
@@ -27,6 +36,9 @@ typedef struct {
 
 /* Pushes the operation, unless it has a `fault`. */
 static void give(turn *t, const char *fault, fw_operation operation) {
+    if (!fault && ++t->job->of_rank[t->rank].given == MOST_AT_ONCE)
+        fault = "has given 4 million operations while no time passed; a rank ends only when a step "
+                "gives none";
     if (!t->job->fault && fault)
         t->job->fault =
             fw_format(t->arena, "rank %u of %s %s", t->rank, t->job->addition->name, fault);
@@ -44,26 +56,26 @@ static void transfer(turn *t, fw_operation_kind kind, uint32_t peer, uint64_t by
     give(t, fault, (fw_operation){kind, peer, .bytes = bytes});
 }
 
-void flitwise_send(flitwise_rank *rank, uint32_t to, uint64_t bytes) {
+void flitwise_rank_send(flitwise_rank *rank, uint32_t to, uint64_t bytes) {
     transfer((turn *)rank, FW_OP_SEND, to, bytes);
 }
 
-void flitwise_receive(flitwise_rank *rank, uint32_t from) {
+void flitwise_rank_receive(flitwise_rank *rank, uint32_t from) {
     transfer((turn *)rank, FW_OP_RECEIVE, from, 0);
 }
 
-void flitwise_wait(flitwise_rank *rank) {
+void flitwise_rank_wait(flitwise_rank *rank) {
     give((turn *)rank, NULL, (fw_operation){FW_OP_WAIT});
 }
 
-void flitwise_compute(flitwise_rank *rank, double seconds) {
+void flitwise_rank_compute(flitwise_rank *rank, double seconds) {
     double time = seconds * FW_SECOND;
     bool fits = time >= 0 && time <= FW_LONGEST;
     give((turn *)rank, fits ? NULL : "computes for less than no time, or for over 100,000 s",
          (fw_operation){FW_OP_COMPUTE, .time = fits ? fw_round_time(time) : 0});
 }
 
-void flitwise_collective(flitwise_rank *rank, const char *operation, uint64_t bytes) {
+void flitwise_rank_collective(flitwise_rank *rank, const char *operation, uint64_t bytes) {
     turn *t = (turn *)rank;
     const char *name = operation ? operation : "";
     fw_collective which = 0;
@@ -80,12 +92,15 @@ void flitwise_collective(flitwise_rank *rank, const char *operation, uint64_t by
 
 static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
     job_state *job = state;
-    turn t = {{rank, job->ranks, job->steps[rank]++, (double)now / FW_SECOND, job->values,
-               job->addition->data},
-              job,
-              rank,
-              arena,
-              out};
+    rank_state *own = &job->of_rank[rank];
+    own->given = own->now == now ? own->given : 0;
+    own->now = now;
+    turn t = {
+        {rank, job->ranks, own->steps++, (double)now / FW_SECOND, job->values, job->addition->data},
+        job,
+        rank,
+        arena,
+        out};
     if (!job->fault)
         job->addition->step(&t.shown);
 }
@@ -106,7 +121,7 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
         return false;
     job_state *state = FW_NEW(arena, job_state, 1);
     *state = (job_state){workload, fw_added_values(arena, workload->keys, params), ranks,
-                         FW_NEW(arena, uint64_t, ranks), (double)platform->message_limit};
+                         FW_NEW(arena, rank_state, ranks), (double)platform->message_limit};
     *job = (fw_job){{ranks, nodes, state, next, .fault = fault},
                     .messages = ranks,
                     .uses = FW_USES_RULES | FW_USES_COMBINING | FW_USES_TREE};

@@ -2,8 +2,8 @@
  * routings and workloads of your own. docs/library.md is the guide.
  *
  * A study belongs to one thread at a time, and studies share nothing. The library never prints or
- * exits. Later versions add members only at the ends of structs, where zero keeps today's meaning:
- * so fill them in with initialisers. */
+ * exits. A program that is built against one version runs with every later one: the structs that
+ * it fills in never change, and those that it is handed grow only at their ends. */
 #ifndef FLITWISE_H
 #define FLITWISE_H
 
@@ -30,7 +30,8 @@ flitwise_study *flitwise_new(void);
 /* Takes NULL too. */
 void flitwise_free(flitwise_study *study);
 
-/* Each reads YAML in place of what was loaded before. Keys are checked when the study runs. */
+/* Each reads YAML in place of what was loaded before. Keys are checked, and the files that they
+ * name are read, when the study runs. */
 flitwise_status flitwise_load(flitwise_study *study, const char *path);
 flitwise_status flitwise_load_text(flitwise_study *study, const char *yaml);
 /* As --set KEY=VALUE, in place of any value that this key was set to before. NULL takes it back. */
@@ -50,7 +51,8 @@ size_t flitwise_rows(const flitwise_study *study);
 /* Each is NULL past the last. */
 const char *flitwise_column(const flitwise_study *study, size_t index);
 const char *flitwise_notice(const flitwise_study *study, size_t index);
-/* The cell as results.csv has it, or NULL if there is no such row or column. */
+/* The cell as results.csv has it, or NULL if there is no such row or column. A swept key needs no
+ * unit after it. */
 const char *flitwise_text(const flitwise_study *study, size_t row, const char *column);
 /* NAN if there is no number there. */
 double flitwise_number(const flitwise_study *study, size_t row, const char *column);
@@ -58,8 +60,9 @@ double flitwise_number(const flitwise_study *study, size_t row, const char *colu
 /* Adding to a study.
  *
  * What is added is not copied, and must outlive the study. Its functions are called many times, on
- * any of the workers at once, and must do the same whenever they are given the same. If memory runs
- * out in a call that they make to the library, that call does not return. */
+ * any of the workers at once. They must do the same whenever they are given the same, which is not
+ * checked, and must not throw. If memory runs out in a call that they make to the library, that
+ * call does not return. */
 
 enum { FLITWISE_MOST_KEYS = 32, FLITWISE_MOST_HOPS = 64, FLITWISE_STATES = 256 };
 
@@ -71,7 +74,7 @@ typedef struct {
     const char *name; /* in lower case */
     flitwise_quantity quantity;
     const char *fallback; /* the default, such as "4 KiB"; NULL if the key is required */
-    double min, max;      /* a `max` of zero is none */
+    double min, max;      /* a `max` of zero is none, but a `min` of zero is one */
     const char *help;
 } flitwise_key;
 
@@ -90,7 +93,7 @@ typedef struct {
 } flitwise_topology;
 
 flitwise_status flitwise_add_topology(flitwise_study *study, const flitwise_topology *topology);
-/* Routers are numbered from 0, with no gaps. A cable is a link each way. */
+/* Routers are numbered from 0, with no gaps. Each call adds a cable, which is a link each way. */
 void flitwise_connect(flitwise_network *network, uint32_t router, uint32_t other);
 /* Nodes are numbered in the order in which they are attached. */
 void flitwise_attach(flitwise_network *network, uint32_t router);
@@ -99,9 +102,13 @@ void flitwise_attach(flitwise_network *network, uint32_t router);
 typedef struct {
     uint32_t router, target, routers;
     uint32_t state; /* from the hop that brought it here; zero at the first router */
+    uint32_t neighbour_count;
+    const uint32_t *neighbours; /* the routers that working links lead to, each once */
+    /* The routers as a grid, first dimension fastest: the sides above 1 of a mesh, torus or
+     * hypercube; a dragonfly's routers in a group, and its groups; or else one row. */
     uint32_t dimensions;
-    const uint32_t *shape; /* the nodes as a grid, first dimension fastest; or else as one row */
-    const double *values;  /* of the keys of an added topology; NULL for a built-in one */
+    const uint32_t *shape;
+    const double *values; /* of the keys of an added topology; NULL for a built-in one */
     void *data;
 } flitwise_position;
 
@@ -109,14 +116,19 @@ typedef struct {
     uint32_t next;          /* a neighbouring router */
     uint32_t channel_class; /* which even share of the virtual channels the packet may take */
     uint32_t state;         /* below FLITWISE_STATES */
+    int optional;           /* it is taken only if that needs no waiting */
 } flitwise_hop;
 
 typedef struct {
     const char *name;
-    /* Writes from 1 to FLITWISE_MOST_HOPS candidates, and returns their number. */
+    /* Fills in from 1 to FLITWISE_MOST_HOPS candidates, which start as zeros, and returns their
+     * number. */
     size_t (*route)(const flitwise_position *at, flitwise_hop *hops);
     uint32_t channel_classes; /* zero is one */
     int adaptive;             /* the least loaded candidate is taken, and not a random one */
+    /* Some hops are optional, as in Duato's method. At each router at least one is not, and there
+     * is no state. */
+    int has_optional;
     void *data;
 } flitwise_routing;
 
@@ -137,21 +149,22 @@ typedef struct {
 typedef struct {
     const char *name;
     const flitwise_key *keys; /* may be NULL */
-    /* Gives the rank its next operations, which it does in order. Giving none ends it. */
+    /* Gives the rank its next operations, which it does in order. Giving none ends it, so
+     * look at `step`. */
     void (*step)(flitwise_rank *rank);
     void *data;
 } flitwise_workload;
 
 flitwise_status flitwise_add_workload(flitwise_study *study, const flitwise_workload *workload);
 /* These two only start a transfer. Messages between two ranks are received in order. */
-void flitwise_send(flitwise_rank *rank, uint32_t to, uint64_t bytes);
-void flitwise_receive(flitwise_rank *rank, uint32_t from);
+void flitwise_rank_send(flitwise_rank *rank, uint32_t to, uint64_t bytes);
+void flitwise_rank_receive(flitwise_rank *rank, uint32_t from);
 /* For all the rank's transfers. */
-void flitwise_wait(flitwise_rank *rank);
-void flitwise_compute(flitwise_rank *rank, double seconds);
+void flitwise_rank_wait(flitwise_rank *rank);
+void flitwise_rank_compute(flitwise_rank *rank, double seconds);
 /* Of all ranks, with rank 0 as any root. `operation` and `bytes` are as in the workload
  * `collective`. */
-void flitwise_collective(flitwise_rank *rank, const char *operation, uint64_t bytes);
+void flitwise_rank_collective(flitwise_rank *rank, const char *operation, uint64_t bytes);
 
 #ifdef __cplusplus
 }

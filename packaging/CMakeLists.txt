@@ -11,6 +11,14 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/include TYPE DOC
   REGEX "examples/CMakeLists.txt$" EXCLUDE)
 
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copyright "${licence}
+flitwise and libflitwise link the GNU Scientific Library, and so are conveyed
+under the GNU General Public License, version 3 or later. On Debian its text
+is in /usr/share/common-licenses/GPL-3.
+")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright TYPE DOC)
+
 add_custom_command(OUTPUT flitwise.schema.json DEPENDS flitwise
   COMMAND flitwise list schema > flitwise.schema.json)
 add_custom_target(flitwise-schema ALL DEPENDS flitwise.schema.json)
@@ -34,6 +42,8 @@ install_script(mpi/flitwise-mpicc main)
 install(TARGETS flitwise-mpi DESTINATION ${private}/mpi)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/mpi/include DESTINATION ${private}/mpi)
 if(TARGET flitwise-record AND NOT FLITWISE_SANITIZE AND NOT FLITWISE_FUZZ)
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright
+    DESTINATION ${CMAKE_INSTALL_DOCDIR}-recorder COMPONENT recorder)
   install_script(recorder/flitwise-record recorder)
   install(TARGETS flitwise-record DESTINATION ${private} COMPONENT recorder)
 endif()
@@ -42,7 +52,7 @@ set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Flitwise)
 install(TARGETS flitwise-library EXPORT Flitwise)
 install(FILES ${PROJECT_SOURCE_DIR}/include/flitwise.h TYPE INCLUDE)
 install(EXPORT Flitwise NAMESPACE Flitwise:: FILE FlitwiseConfig.cmake DESTINATION ${cmake_folder})
-write_basic_package_version_file(FlitwiseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(FlitwiseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/FlitwiseConfigVersion.cmake DESTINATION ${cmake_folder})
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(flitwise.pc.in flitwise.pc @ONLY)
@@ -61,6 +71,6 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME flitwise)
 set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
 set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev")
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The program, flitwise-mpicc and the library. They link GSL, and so are\nconveyed under the GNU GPL, version 3 or later. The source is under the MIT licence.")
-set(CPACK_DEBIAN_RECORDER_PACKAGE_DEPENDS "flitwise, openmpi-bin")
+set(CPACK_DEBIAN_RECORDER_PACKAGE_DEPENDS "flitwise (= ${PROJECT_VERSION}), openmpi-bin")
 set(CPACK_DEBIAN_RECORDER_DESCRIPTION "flitwise-record, which makes a trace of a program under Open MPI.")
 include(CPack)

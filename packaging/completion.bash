@@ -33,7 +33,8 @@ _flitwise_words() {
         case $command in
         import) ;;
         plan) _flitwise_list plan keys ;;
-        *) for topic in keys topologies workloads; do _flitwise_list $topic keys; done ;;
+        *) for topic in keys topologies workloads; do _flitwise_list $topic keys; done
+            echo machine.topology.kind workload.kind ;;
         esac
         ;;
     -o | --output | -j | --jobs | --shard | --tasks | =) ;;

@@ -58,6 +58,33 @@ static void clear_host(draft *d) {
     change(d, "the log has messages over the base's message_limit, which is lifted");
 }
 
+/* Cables that stayed faster than the hosts' would make any taper look free. */
+static void slow_cables(draft *d, double raw_MBps) {
+    fw_arena *arena = &d->context->arena;
+    const fw_machine_settings *base = &d->base->settings.machine;
+    const struct {
+        const char *key;
+        double has;
+    } cables[] = {{"link.bandwidth", base->link.bandwidth},
+                  {"links.local.bandwidth", base->links.local.bandwidth},
+                  {"links.global.bandwidth", base->links.global.bandwidth}};
+    double host =
+        base->links.host.bandwidth == FW_AUTO ? base->link.bandwidth : base->links.host.bandwidth;
+    for (size_t i = 0; raw_MBps < 0.8 * host / 1e6 && i < FW_COUNT_OF(cables); i++) {
+        const char *key = fw_format(arena, "machine.%s", cables[i].key);
+        if (cables[i].has != host ||
+            fw_tree_follow(arena, d->base->resolved, key, NULL)->origin->kind == FW_FROM_OPTION)
+            continue;
+        set(d, cables[i].key, rate_text(d, raw_MBps),
+            "assumed: like the hosts' links, as in the base");
+        change(d,
+               fw_format(arena,
+                         "the log is slower than the base's links, so %s is lowered to the hosts' "
+                         "%s; if your switches' cables are faster, give their rate with --set %s",
+                         cables[i].key, fw_rate_text(arena, 1e6 * raw_MBps), key));
+    }
+}
+
 /* `MBps` is of the data alone. */
 static void set_rates(draft *d, double MBps) {
     fw_arena *arena = &d->context->arena;
@@ -94,6 +121,7 @@ static void set_rates(draft *d, double MBps) {
                             isinf(rates[i].needs) ? "unlimited"
                                                   : fw_rate_text(arena, 1e6 * rates[i].needs)));
     }
+    slow_cables(d, raw);
     set(d, "links.host.bandwidth", rate_text(d, raw),
         d->path->stream.peak_MBps > d->path->ping_pong.model.r_inf_MBps
             ? "fitted to the rate of long messages in a stream"

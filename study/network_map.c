@@ -170,11 +170,7 @@ static void place_clusters(fw_arena *arena, const fw_machine *machine, layout *l
 
 static layout lay_out(fw_arena *arena, const fw_machine *machine) {
     const fw_net *net = &machine->net;
-    const fw_topology *kind = machine->topology;
-    const fw_grid *grid = kind->build == fw_mesh.build || kind->build == fw_torus.build ||
-                                  kind->build == fw_hypercube.build
-                              ? net->layout
-                              : NULL;
+    const fw_grid *grid = machine->parts ? NULL : fw_grid_of(machine->topology, net);
     layout l = {net, NULL, FW_NEW(arena, spot, net->routers), FW_NEW(arena, spot, net->nodes),
                 net->nodes <= MOST_NODES_SHOWN || net->routers == 1};
     if (machine->parts) {

@@ -206,3 +206,7 @@ const fw_topology fw_torus = {{"torus",
                               fw_grid_ring,
                               small_grid,
                               mean_hops};
+
+const fw_grid *fw_grid_of(const fw_topology *topology, const fw_net *net) {
+    return topology->ring == fw_grid_ring ? net->layout : NULL;
+}

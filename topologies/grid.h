@@ -28,6 +28,9 @@ static inline uint32_t fw_coordinate(const fw_axis *axis, uint64_t position) {
 
 extern const fw_routing fw_dimension_order, fw_grid_valiant, fw_negative_first, fw_grid_adaptive;
 
+/* The layout of a network of this topology, or NULL if that is no grid. */
+const fw_grid *fw_grid_of(const fw_topology *topology, const fw_net *net);
+
 bool fw_grid_ring(fw_arena *arena, const fw_net *net, uint32_t count, uint32_t *nodes);
 
 #endif

@@ -30,7 +30,8 @@ static size_t route_clockwise(const flitwise_position *at, flitwise_hop *hops) {
     uint32_t chord = (uint32_t)at->values[CHORD];
     uint32_t left = (at->target + at->routers - at->router) % at->routers;
     uint32_t next = (at->router + (left >= chord ? chord : 1)) % at->routers;
-    hops[0] = (flitwise_hop){next, .channel_class = at->router > at->target};
+    hops[0].next = next;
+    hops[0].channel_class = at->router > at->target;
     return 1;
 }
 
@@ -41,13 +42,14 @@ static void send_to_each(flitwise_rank *rank) {
     uint32_t distance = (uint32_t)rank->step + 1;
     if (distance == rank->ranks)
         return;
-    flitwise_receive(rank, (rank->rank + rank->ranks - distance) % rank->ranks);
-    flitwise_send(rank, (rank->rank + distance) % rank->ranks, (uint64_t)rank->values[0]);
-    flitwise_wait(rank);
+    flitwise_rank_receive(rank, (rank->rank + rank->ranks - distance) % rank->ranks);
+    flitwise_rank_send(rank, (rank->rank + distance) % rank->ranks, (uint64_t)rank->values[0]);
+    flitwise_rank_wait(rank);
 }
 
 static const flitwise_topology ring = {"chordal-ring", ring_keys, build_ring};
-static const flitwise_routing clockwise = {"clockwise", route_clockwise, .channel_classes = 2};
+static const flitwise_routing clockwise = {
+    .name = "clockwise", .route = route_clockwise, .channel_classes = 2};
 static const flitwise_workload round_robin = {"round-robin", round_keys, send_to_each};
 
 static const char yaml[] = "machine:\n"

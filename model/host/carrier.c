@@ -3,6 +3,8 @@
 
 #include "model/host/prices.h"
 
+#include <assert.h>
+
 #define JOURNEYS_TOKEN (UINT64_C(1) << 58)
 
 void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
@@ -58,6 +60,7 @@ static bool start_leg(fw_carrier *c, const fw_consignment *whole, uint32_t from,
     if (from == to && fw_memory_of(machine, from)) {
         copy(c, from, whole->rank, whole->bytes, token);
     } else if (high >= machine->nodes) {
+        assert(machine->io);
         const fw_io_node *io = &machine->io[high - machine->nodes];
         uint32_t channel = io->first_channel + channel_to(machine, io, FW_MIN(from, to));
         copy(c, high, c->ranks + 2 * channel + (from > to), whole->bytes, token);

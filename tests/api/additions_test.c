@@ -31,17 +31,45 @@ enum { PEER, SIZE, PAUSE };
 
 static void relay(flitwise_rank *rank) {
     if (rank->step == 0 && rank->rank == 0) {
-        flitwise_compute(rank, rank->values[PAUSE]);
-        flitwise_send(rank, (uint32_t)rank->values[PEER], (uint64_t)rank->values[SIZE]);
+        flitwise_rank_compute(rank, rank->values[PAUSE]);
+        flitwise_rank_send(rank, (uint32_t)rank->values[PEER], (uint64_t)rank->values[SIZE]);
     } else if (rank->step == 0 && rank->rank == 4) {
-        flitwise_receive(rank, 0);
-        flitwise_wait(rank);
+        flitwise_rank_receive(rank, 0);
+        flitwise_rank_wait(rank);
     }
 }
 
 static void call_collective(flitwise_rank *rank) {
     if (rank->step == 0)
-        flitwise_collective(rank, *(const char **)rank->data, 1024);
+        flitwise_rank_collective(rank, *(const char **)rank->data, 1024);
+}
+
+/* On a mesh: any shorter way if it is free, and else dimension order. */
+static size_t adapt(const flitwise_position *at, flitwise_hop *hops) {
+    size_t count = 1;
+    for (uint32_t i = 0, stride = 1; i < at->dimensions; stride *= at->shape[i++]) {
+        uint32_t here = at->router / stride % at->shape[i];
+        uint32_t there = at->target / stride % at->shape[i];
+        if (here != there)
+            hops[count++] = (flitwise_hop){here < there ? at->router + stride : at->router - stride,
+                                           .channel_class = 1, .optional = 1};
+    }
+    hops[0].next = hops[1].next;
+    return count;
+}
+
+/* Up if there is a link, and else down all the way. */
+static size_t turn_back(const flitwise_position *at, flitwise_hop *hops) {
+    bool is_open = false;
+    for (uint32_t i = 0; i < at->neighbour_count; i++)
+        is_open |= !at->state && at->neighbours[i] == (at->router + 1) % at->routers;
+    uint32_t next = (at->router + (is_open ? 1 : at->routers - 1)) % at->routers;
+    hops[0] = (flitwise_hop){next, .state = !is_open};
+    return 1;
+}
+
+static void wait_for_ever(flitwise_rank *rank) {
+    flitwise_rank_wait(rank);
 }
 
 static flaw given;
@@ -121,6 +149,34 @@ TEST(an_added_routing_is_proved_and_carries_traffic) {
     assert_fails(study, FLITWISE_BAD_INPUT, "can deadlock; use at least 2");
 }
 
+TEST(optional_hops_adapt_on_the_grid_of_routers) {
+    static const flitwise_routing duato = {"duato", adapt, 2, .adaptive = 1, .has_optional = 1};
+    flitwise_study *study = study_with(SOUND);
+    flitwise_add_routing(study, "mesh", &duato);
+    flitwise_set(study, "machine.routing", "duato");
+    flitwise_set(study, "machine.topology", "{kind: mesh, shape: [4, 1, 2]}");
+    flitwise_set(study, "workload", "{kind: traffic, load: 0.2}");
+    flitwise_set(study, "sweep.fidelity", "[flit, flow]");
+    flitwise_run(study, NULL, 2);
+    assert_string_equal(flitwise_message(study), "");
+    /* (k - 1/k) / 3 for each side k. */
+    for (size_t row = 0; row < 2; row++)
+        assert_near(flitwise_number(study, row, "mean_hops"), 1.25 + 0.5, 0.02);
+    flitwise_set(study, "machine.router.virtual_channels", "1");
+    assert_fails(study, FLITWISE_BAD_INPUT, "can deadlock; use at least 2");
+}
+
+TEST(a_routing_sees_which_links_have_failed) {
+    static const flitwise_routing turning = {"turning", turn_back};
+    flitwise_study *study = study_with(SOUND);
+    flitwise_add_routing(study, "loop", &turning);
+    flitwise_set(study, "machine.routing", "turning");
+    flitwise_set(study, "machine.faults.links", "[[1, 2]]");
+    flitwise_set(study, "sweep.workload.size", "[64 B]");
+    assert_exactly(time_ns(study), lone_packet_ns(6));
+    assert_exactly(flitwise_number(study, 0, "workload.size"), 64);
+}
+
 TEST(added_collectives_take_as_long_as_the_built_in_benchmark) {
     const char *const names[] = {"barrier", "broadcast", "allreduce",
                                  "gather",  "alltoallv", "scan"};
@@ -178,11 +234,16 @@ TEST(flaws_in_a_workload_fail_its_point) {
     flitwise_set(study, "workload", "call");
     operation = "alreduce";
     assert_fails(study, FLITWISE_FAILED, "did you mean 'allreduce'");
+    static const flitwise_workload endless = {"endless", NULL, wait_for_ever};
+    flitwise_add_workload(study, &endless);
+    flitwise_set(study, "workload", "endless");
+    assert_fails(study, FLITWISE_FAILED, "while no time passed");
 }
 
 TEST(names_that_clash_or_cannot_be_written_are_refused) {
     flitwise_study *study = study_with(SOUND);
     const flitwise_key ranks[] = {{"ranks"}, {0}};
+    const flitwise_key bare[] = {{"pause", FLITWISE_TIME, "5"}, {0}};
     const flitwise_status statuses[] = {
         flitwise_add_topology(study, &ring),
         flitwise_add_topology(study, &(flitwise_topology){"torus", NULL, build_ring}),
@@ -191,6 +252,8 @@ TEST(names_that_clash_or_cannot_be_written_are_refused) {
         flitwise_add_routing(study, "loop", &upward),
         flitwise_add_routing(study, "lop", &upward),
         flitwise_add_workload(study, &(flitwise_workload){"other", ranks, relay}),
+        flitwise_add_workload(study, &(flitwise_workload){"other", bare, relay}),
+        flitwise_add_routing(study, "loop", &(flitwise_routing){"auto", go_up}),
         flitwise_add_workload(study, NULL)};
     for (size_t i = 0; i < FW_COUNT_OF(statuses); i++)
         assert_int_equal(statuses[i], FLITWISE_BAD_INPUT);
@@ -199,6 +262,8 @@ TEST(names_that_clash_or_cannot_be_written_are_refused) {
 
 RUN_TESTS(cmocka_unit_test(a_packet_takes_the_way_that_the_routing_gives),
           cmocka_unit_test(an_added_routing_is_proved_and_carries_traffic),
+          cmocka_unit_test(optional_hops_adapt_on_the_grid_of_routers),
+          cmocka_unit_test(a_routing_sees_which_links_have_failed),
           cmocka_unit_test(added_collectives_take_as_long_as_the_built_in_benchmark),
           cmocka_unit_test(an_added_workload_can_be_one_of_several_jobs),
           cmocka_unit_test(flaws_in_a_topology_or_routing_are_refused_by_name),

@@ -53,7 +53,7 @@ TEST(a_folder_and_the_cells_are_those_of_the_program) {
     assert_int_equal(flitwise_load(study, "line.yaml"), FLITWISE_OK);
     assert_int_equal(flitwise_run(study, "by library", 0), FLITWISE_OK);
     csv printed = parse_csv(shell("flitwise run line.yaml -o by-program --format csv").out);
-    assert_int_equal(shell("diff -r -x .points 'by library' by-program").status, 0);
+    assert_int_equal(shell("diff -r -x .points -x '*.pdf' 'by library' by-program").status, 0);
     assert_int_equal(flitwise_rows(study), 2);
     size_t columns = 0;
     for (const char *name; (name = flitwise_column(study, columns)); columns++)

@@ -219,7 +219,22 @@ TEST(real_logs_are_reproduced) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last),
+TEST(cables_between_switches_follow_a_slower_log_unless_they_are_set) {
+    save_log("slow.out", one_regime, 1 << 22, 0, 1);
+    outcome run = shell("flitwise calibrate slow.out --machine infiniband-hdr");
+    assert_contains(run.err, "link.bandwidth is lowered");
+    const char *cables = strstr(run.out, "\nlink:\n  bandwidth:");
+    assert_non_null(cables);
+    /* Headers add a little to the log's 100 MB/s. */
+    assert_near(strtod(strstr(cables, "bandwidth:") + strlen("bandwidth:"), NULL), 100, 0.05);
+    run = shell(
+        "flitwise calibrate slow.out --machine infiniband-hdr --set machine.link.bandwidth=25GB/s");
+    assert_lacks(run.err, "is lowered");
+    assert_contains(run.out, "25GB/s");
+}
+
+RUN_TESTS(cmocka_unit_test(cables_between_switches_follow_a_slower_log_unless_they_are_set),
+          cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last),
           cmocka_unit_test(noise_earns_no_regime),
           cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing),
           cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf),
