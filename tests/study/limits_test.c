@@ -3,8 +3,10 @@
 
 #ifdef FW_SANITIZED
 #define CAPS "ulimit -t 300; ulimit -n 256"
+enum { MANY = 5000 };
 #else
 #define CAPS "ulimit -t 30; ulimit -n 256; ulimit -v 1000000"
+enum { MANY = 100000 };
 #endif
 
 #define MACHINE "machine: {topology: {kind: torus, shape: [4, 4]}, link: {bandwidth: 1 GB/s}}\n"
@@ -87,7 +89,7 @@ TEST(aliases_count_as_what_they_stand_for) {
     assert_refused(around(text, 10000, "*t, ", "]}\n"), "64 MiB of text");
     assert_refused(around(UNUSED " a: [", 1001, "&a@ 1, ", "]\n"), "at most 1000 anchors");
     text = around(UNUSED " a: [", 1000, "&a@ 1, ", "");
-    assert_rows(around(text, 1000000, "*a0, ", "]\n"), 1);
+    assert_rows(around(text, 10 * MANY, "*a0, ", "]\n"), 1);
 }
 
 TEST(a_map_has_a_thousand_keys) {
@@ -171,15 +173,15 @@ TEST(graphs_and_traces_are_counted_before_they_are_written_out) {
 TEST(long_lists_cost_in_proportion) {
     assert_rows(around(PING "fidelity: flow\nmachine:\n  topology: {kind: mesh, shape: [50001]}\n"
                             "  link: {bandwidth: 1 GB/s}\n  cables:\n",
-                       50000, "  - {between: [@, ^], latency: ^ ns}\n", ""),
+                       MANY / 2, "  - {between: [@, ^], latency: ^ ns}\n", ""),
                 1);
-    assert_rows(around(MACHINE "workload:\n  kind: messages\n  send:\n", 100000,
+    assert_rows(around(MACHINE "workload:\n  kind: messages\n  send:\n", MANY,
                        "  - {from: 0, to: 1, size: 8}\n", ""),
                 1);
     assert_rows(
-        around(MACHINE PING "sweep:\n  variants:\n", 10000, "  - {name: v@, seed: @}\n", ""),
-        10000);
-    save("data", around("ranks 2\n", 100000, "isend +1 8 request=a@\nirecv -1 request=b@\n", ""));
+        around(MACHINE PING "sweep:\n  variants:\n", MANY / 10, "  - {name: v@, seed: @}\n", ""),
+        MANY / 10);
+    save("data", around("ranks 2\n", MANY, "isend +1 8 request=a@\nirecv -1 request=b@\n", ""));
     assert_rows(TRACE, 1);
 }
 
