@@ -79,10 +79,12 @@ static uint32_t add_links(const fw_net *net, fw_position at, flitwise_hop hop, f
     uint32_t ports = net->first_port[at.router + 1] - net->first_port[at.router];
     uint32_t channels =
         fw_channel_class(at.virtual_channels, net->channel_classes, hop.channel_class);
+    /* Classes that share a virtual channel leave no escape. */
+    bool is_optional = hop.optional && at.virtual_channels >= net->channel_classes;
     uint32_t count = 0;
     for (uint32_t port = 0; port < ports && count < room; port++)
         if (links[port].wire != FW_NONE && links[port].to == hop.next)
-            hops[count++] = (fw_hop){port, channels, hop.state, hop.optional != 0};
+            hops[count++] = (fw_hop){port, channels, hop.state, is_optional};
     return count;
 }
 
@@ -138,8 +140,9 @@ static bool refuse_walk(fw_context *context, const fw_walk *walk, uint32_t targe
                      "on the way to router %u, %s routing can go round in a circle", target, name);
 }
 
-/* Adds the last walk to the network's diameter and to the key of its routes. */
-static void measure(const fw_walk *walk, fw_net *net) {
+/* Adds the last walk to the network's diameter, to the key of its routes, and to the classes of the
+ * hops that are not optional and of those that are. */
+static void measure(const fw_walk *walk, fw_net *net, uint32_t classes[2]) {
     uint32_t *links_to = FW_NEW(walk->arena, uint32_t, walk->stops.count);
     for (size_t i = 0; i < walk->order.count; i++) {
         uint32_t here = walk->order.items[i];
@@ -147,6 +150,7 @@ static void measure(const fw_walk *walk, fw_net *net) {
         net->diameter = FW_MAX(net->diameter, links_to[here]);
         for (uint32_t k = stop->first_step; k < stop->end_step; k++) {
             const fw_step *step = &walk->steps.items[k];
+            classes[step->optional] |= step->virtual_channels;
             links_to[step->next] = FW_MAX(links_to[step->next], links_to[here] + 1);
             net->routes_key = fw_hash(fw_hash(net->routes_key, step->next),
                                       (uint64_t)step->link << 32 | step->virtual_channels);
@@ -166,13 +170,17 @@ static bool prepare(fw_context *context, const fw_routing *routing, fw_net *net)
     net->diameter = 0;
     fw_walk walk =
         fw_walk_create(&context->arena, (fw_routed_net){net, routing, net->channel_classes});
+    uint32_t classes[2] = {0};
     for (size_t i = 0; i < walk.destinations.count; i++) {
         uint32_t node = walk.destinations.items[i];
         if (!fw_walk_to(&walk, node, false))
             return refuse_walk(context, &walk, fw_net_router_of(net, node));
-        measure(&walk, net);
+        measure(&walk, net, classes);
     }
-    return true;
+    return !(classes[0] & classes[1]) || fw_refuse(context, "machine.routing",
+                                                   "%s routing has a channel class in optional "
+                                                   "hops and in others; give each kind its own",
+                                                   routing->about.name);
 }
 
 typedef struct {

@@ -126,8 +126,8 @@ typedef struct {
     size_t (*route)(const flitwise_position *at, flitwise_hop *hops);
     uint32_t channel_classes; /* zero is one */
     int adaptive;             /* the least loaded candidate is taken, and not a random one */
-    /* Some hops are optional, as in Duato's method. At each router at least one is not, and there
-     * is no state. */
+    /* Some hops are optional, as in Duato's method, and have classes of their own. At each router
+     * at least one is not, and there is no state. */
     int has_optional;
     void *data;
 } flitwise_routing;

@@ -52,7 +52,8 @@ static size_t adapt(const flitwise_position *at, flitwise_hop *hops) {
         uint32_t there = at->target / stride % at->shape[i];
         if (here != there)
             hops[count++] = (flitwise_hop){here < there ? at->router + stride : at->router - stride,
-                                           .channel_class = 1, .optional = 1};
+                                           .channel_class = *(const flaw *)at->data != BAD_CLASS,
+                                           .optional = 1};
     }
     hops[0].next = hops[1].next;
     return count;
@@ -150,7 +151,8 @@ TEST(an_added_routing_is_proved_and_carries_traffic) {
 }
 
 TEST(optional_hops_adapt_on_the_grid_of_routers) {
-    static const flitwise_routing duato = {"duato", adapt, 2, .adaptive = 1, .has_optional = 1};
+    static const flitwise_routing duato = {"duato",           adapt, 2, .adaptive = 1,
+                                           .has_optional = 1, &given};
     flitwise_study *study = study_with(SOUND);
     flitwise_add_routing(study, "mesh", &duato);
     flitwise_set(study, "machine.routing", "duato");
@@ -164,6 +166,8 @@ TEST(optional_hops_adapt_on_the_grid_of_routers) {
         assert_near(flitwise_number(study, row, "mean_hops"), 1.25 + 0.5, 0.02);
     flitwise_set(study, "machine.router.virtual_channels", "1");
     assert_fails(study, FLITWISE_BAD_INPUT, "can deadlock; use at least 2");
+    given = BAD_CLASS;
+    assert_fails(study, FLITWISE_BAD_INPUT, "give each kind its own");
 }
 
 TEST(a_routing_sees_which_links_have_failed) {
