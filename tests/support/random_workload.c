@@ -1,0 +1,76 @@
+/* The rules for small workloads. Those that depend on the machine are made in random_study.c. */
+#include "tests/support/random_study.h"
+
+const grammar_rule workload_rules[] = {
+    {"placement", "<40%placement: <packed|round-robin|random|random|gray-code|sub-torus|subcube>, >"
+                  "<15%ranks_per_node: 1, >"},
+    {"placed_alone", "<60%ranks: $all_ranks, >$placement"},
+    {"placed_beside_others", "ranks: <1|2|2|4>, $placement"},
+    {"repeats", "<30%repeats: <2..3>, >"},
+    {"transfer", "transfer: <send|send|put|get>, "},
+    {"pair", "between: $two_nodes, $repeats"},
+    {"sizes", "sizes: [<0..8> B, <9..300> B, <301..4000> B], "},
+    {"partners", "<random-permutation|bit-complement|tornado|neighbor|shift|shift, offset: <1..5>|"
+                 "<transpose|bit-reverse|shuffle>>"},
+
+    {"messages", "send: [$message<80%$message><60%$message$message$message>]"},
+    {"message", "{from: $endpoint, to: $endpoint, size: $size, <50%at: $long_time>}, "},
+    {"traffic", "pattern: <uniform|uniform|hotspot, hotspots: [$node]|$partners|$partners>, "
+                "load: <0.0<1..9>|0.<1..9>|0.<1..3>|1>, <20%burst_length: <2..4>, >"
+                "measure: <1..20> us, <70%warmup: $long_time>"},
+    {"ping_pong", "size: $size, $pair"},
+    {"comms1", "$sizes $pair <30%fit: ordinary, >"},
+    {"comms2", "$comms1 <30%counting: genesis>"},
+    {"comms3", "$sizes $placed $repeats"},
+    {"stream", "size: $size, window: <1..20>, $transfer $pair"},
+    {"ring", "size: $size, $placed $repeats"},
+    {"shift", "size: $size, distance: <1..5>, $transfer $placed $repeats"},
+    {"permutation", "pattern: $partners, size: $size, $repeats"},
+    {"halo", "<size: $size, <50%dimensions: <1..4>, >|lattice: [12, 24], site_size: <1..99> B, "
+             "site_flops: <0..99>, >compute: $long_time, overlap: $flag, periodic: $flag, "
+             "$transfer $placed $repeats"},
+    {"collective", "operation: <$operation|$forced|$forced>, size: $size, <30%root: 1, >"
+                   "$placed $repeats"},
+    {"synch1", "<60%algorithm: $barrier_by, >$placed $repeats"},
+    {"atomics", "operation: <fetch-and-increment|swap>, iterations: <1..40>, work: $time, "
+                "<30%words: 2, ><70%pause: <50..900> ns, >$placed"},
+    {"io", "<from: disk|to: disk|from: host, to: disk|from: disk, to: ranks>, size: $size, "
+           "window: <1..6>, $placed $repeats"},
+    {"nas", "kernel: <ep|<mg|cg|ft|is|lu|sp|bt>, iterations: 1|<mg|cg|lu|sp|bt>, iterations: 1>, "
+            "<20%compute: false, ><70%ranks: <1|4|4>, >$placement"},
+    {"trace", "file: $trace_file, <20%compute: false, >$placement"},
+    {"program", "file: <sum|shift|jacobi, args: [120, 1]>, $placed"},
+    {"jobs", "jobs: [$job, $job<20%, $job>]"},
+
+    {"forced",
+     "<barrier, algorithm: $barrier_by|broadcast, algorithm: $broadcast_by|"
+     "reduce, algorithm: $reduce_by|allreduce, algorithm: $allreduce_by|"
+     "<gather|scatter>, algorithm: <linear|binomial-tree>|"
+     "allgather, algorithm: $allgather_by|alltoall, algorithm: $alltoall_by|"
+     "reduce-scatter, algorithm: <recursive-halving|ring|pairwise|dimension-by-dimension>>"},
+    {"any_by", "<binomial-tree|linear|dimension-by-dimension|node-aware|chain>"},
+    {"barrier_by", "<$any_by|$any_by|dissemination|recursive-doubling>"},
+    {"broadcast_by", "<$any_by|$any_by|recursive-doubling|ring|multicast>"},
+    {"reduce_by", "<$any_by|$any_by|rabenseifner|ring>"},
+    {"allreduce_by", "<$reduce_by|$reduce_by|recursive-doubling>"},
+    {"allgather_by", "<recursive-doubling|bruck|ring|pairwise|dimension-by-dimension>"},
+    {"alltoall_by", "<bruck|pairwise|linear|dimension-by-dimension>"},
+
+    /* No step relies on buffering, so none can leave the ranks waiting. */
+    {"trace_text", "<$own_trace|$own_trace|$own_trace|$simgrid_trace|$goal_trace>"},
+    {"own_trace", "ranks $trace_ranks\nrepeat <1..2>\n$step$step$step\nend\n$step"},
+    {"step", "<irecv <-1|any> tag=1\n<isend|issend|send|ssend|bsend> +1 $size tag=1\nwait|"
+             "isend -1 $size request=a\nisend -1 $size\ntest a\nrecv +1\nrecv +1\nwait|"
+             "<put|get|iput|iget> +1 $size|compute <<1..999> ns|<1..9999> flop>|sleep <1..999> ns|"
+             "rank 0\ncompute <1..9> us\nrank all|<barrier|eureka>|"
+             "broadcast $size algorithm=$broadcast_by|"
+             "<reduce|allreduce|scan|exscan|gather|scatter|allgather|reduce-scatter> $size|"
+             "<alltoall|gatherv|scatterv|allgatherv|alltoallv> <0..300>>\n"},
+    {"simgrid_trace", "0 init\n1 init\n0 compute <1..9999>\n0 send 1 0 <0..999>\n1 recv 0 0 999\n"
+                      "0 barrier\n1 barrier\n0 finalize\n1 finalize\n"},
+    {"goal_trace", "num_ranks 2\nrank 0 {\na: send <1..999>b to 1 tag 0\nb: calc <1..999>\n"
+                   "c: recv 999b from 1 tag 0\n<50%a requires b\n>}\n"
+                   "rank 1 {\na: recv 999b from 0 tag 0\nb: send <1..999>b to 0 tag 0\n"
+                   "<50%b <requires|irequires> a\n>}\n"},
+    {0},
+};
