@@ -18,8 +18,9 @@ typedef struct {
 } fw_pool_state;
 
 /* The index of a record whose contents are undefined. */
-#define FW_TAKE(arena, pool)                                                                   \
-    ((pool).items = fw_pool_reserve(arena, (pool).items, &(pool).state, sizeof *(pool).items), \
+#define FW_TAKE(arena, pool)                                                                     \
+    ((pool).items =                                                                              \
+         fw_pool_reserve(arena, (pool).items, &(pool).state, sizeof(__typeof__(*(pool).items))), \
      fw_pool_take(&(pool).state))
 #define FW_GIVE_BACK(arena, pool, index) FW_PUSH(arena, (pool).state.spare, index)
 #define FW_IN_USE(pool) ((pool).state.count - (pool).state.spare.count)

@@ -84,7 +84,7 @@ static void define_parts(grammar *g, const fw_machine *machine) {
     }
     define_choices(g, "node", nodes);
     define_choices(g, "home", homes);
-    uint32_t count = machine->platform.working_count;
+    uint32_t count = FW_MAX(machine->platform.working_count, 1);
     uint32_t first = draw_below(g, count);
     uint32_t second = (first + 1 + draw_below(g, FW_MAX(count - 1, 1))) % count;
     define_rule(g, "two_nodes",
