@@ -67,12 +67,14 @@ fw_process *fw_process_start(fw_arena *arena, char *const *arguments, fw_time pa
     setsockopt(p->socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(p->output), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(p->output), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], FW_WIRE_SOCKET);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    bool arranged =
+        posix_spawn_file_actions_adddup2(&actions, fileno(p->output), STDOUT_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&actions, fileno(p->output), STDERR_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&actions, ends[1], FW_WIRE_SOCKET) == 0 &&
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0;
     pid_t id = 0;
-    int error = posix_spawn(&id, arguments[0], &actions, NULL, arguments, variables);
+    int error =
+        arranged ? posix_spawn(&id, arguments[0], &actions, NULL, arguments, variables) : ENOMEM;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     p->id = error ? 0 : id;
