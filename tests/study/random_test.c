@@ -15,10 +15,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Fewer may miss a rare routing. */
+enum { COVERING_STUDIES = 3000 };
 #ifdef FW_SANITIZED
 enum { USUAL_STUDIES = 600 };
 #else
-enum { USUAL_STUDIES = 3000 };
+enum { USUAL_STUDIES = COVERING_STUDIES };
 #endif
 enum { MOST_FLITS = 300000, MOST_MESSAGES = 30000, HUNG_SECONDS = 60 };
 
@@ -151,7 +153,7 @@ static const char *const *choices_of(const fw_params *params, const char *key) {
 }
 
 TEST(those_studies_covered_everything_that_can_be_chosen) {
-    if (study_count() < USUAL_STUDIES)
+    if (study_count() < COVERING_STUDIES)
         skip();
     uint64_t least = study_count() / 400;
     assert_finished("studies", "accepted", study_count() * 2 / 3);
