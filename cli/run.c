@@ -61,7 +61,9 @@ static void print_results(fw_context *context, const fw_invocation *call, const 
 }
 
 static void print_output(fw_context *context, const fw_invocation *call) {
-    FILE *file = fopen(fw_format(&context->arena, "%s/" FW_OUTPUT_FILE, call->folder.path), "rb");
+    FILE *file = fw_unless_out_of_memory(
+        &context->arena,
+        fopen(fw_format(&context->arena, "%s/" FW_OUTPUT_FILE, call->folder.path), "rb"));
     char block[BUFSIZ];
     for (size_t size; file && (size = fread(block, 1, sizeof block, file));)
         fwrite(block, 1, size, stdout);

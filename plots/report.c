@@ -108,7 +108,8 @@ void fw_report_figures(fw_page *report, const char *heading, const char *const *
 /* Empty if it cannot be read. A NUL follows it. */
 static fw_text read_file(fw_arena *arena, const char *folder, const char *name,
                          const char *ending) {
-    FILE *file = fopen(fw_format(arena, "%s/%s.%s", folder, name, ending), "rb");
+    FILE *file = fw_unless_out_of_memory(
+        arena, fopen(fw_format(arena, "%s/%s.%s", folder, name, ending), "rb"));
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
     fw_text text = {FW_NEW(arena, char, (size_t)FW_MAX(size, 0) + 1)};
     if (size > 0 && fseek(file, 0, SEEK_SET) == 0)
@@ -121,7 +122,7 @@ static fw_text read_file(fw_arena *arena, const char *folder, const char *name,
 /* The temporary name is of the kind that a results folder clears away. */
 static bool save(fw_arena *arena, const char *folder, const char *html) {
     const char *temporary = fw_format(arena, "%s/.flitwise.%ld.report", folder, (long)getpid());
-    FILE *file = fopen(temporary, "w");
+    FILE *file = fw_unless_out_of_memory(arena, fopen(temporary, "w"));
     if (!file)
         return false;
     bool written = fputs(html, file) >= 0;

@@ -100,7 +100,8 @@ static const char *find_network_file(const fw_booksim *source) {
         return NULL;
     const char *beside =
         fw_format(arena, "%s%s", *given->text == '/' ? "" : given->origin->folder, given->text);
-    char *found = realpath(access(beside, F_OK) == 0 ? beside : given->text, NULL);
+    char *found = fw_unless_out_of_memory(
+        arena, realpath(access(beside, F_OK) == 0 ? beside : given->text, NULL));
     const char *path = found ? fw_format(arena, "%s", found) : NULL;
     free(found);
     return path;

@@ -38,22 +38,22 @@ static bool cannot_write(fw_context *context, const fw_folder *folder, const cha
 }
 
 /* The manifest, read past its first line, or NULL. */
-static FILE *open_manifest(const fw_folder *folder) {
+static FILE *open_manifest(fw_arena *arena, const fw_folder *folder) {
     char line[sizeof FIRST_LINE];
-    FILE *file = fopen(path_of(folder, MANIFEST, false).text, "r");
+    FILE *file = fw_unless_out_of_memory(arena, fopen(path_of(folder, MANIFEST, false).text, "r"));
     if (!file || (fgets(line, sizeof line, file) && strcmp(line, FIRST_LINE) == 0))
         return file;
     fclose(file);
     return NULL;
 }
 
-bool fw_is_results_folder(const char *path) {
-    FILE *file = open_manifest(&(fw_folder){path});
+bool fw_is_results_folder(fw_arena *arena, const char *path) {
+    FILE *file = open_manifest(arena, &(fw_folder){path});
     return file && fclose(file) == 0;
 }
 
 static bool read_manifest(fw_arena *arena, fw_folder *folder) {
-    FILE *file = open_manifest(folder);
+    FILE *file = open_manifest(arena, folder);
     if (!file)
         return false;
     for (char line[LONGEST_NAME]; fgets(line, sizeof line, file);) {
@@ -69,8 +69,8 @@ static bool read_manifest(fw_arena *arena, fw_folder *folder) {
 }
 
 /* Zero if the file cannot be read. */
-static uint64_t checksum_of(const char *path) {
-    FILE *file = fopen(path, "rb");
+static uint64_t checksum_of(fw_arena *arena, const char *path) {
+    FILE *file = fw_unless_out_of_memory(arena, fopen(path, "rb"));
     if (!file)
         return 0;
     uint64_t sum = 0;
@@ -108,8 +108,8 @@ static bool make_folders(fw_arena *arena, const char *path) {
 
 /* Removes the temporary files of runs that were killed. Returns how many other entries there are,
  * or -1. */
-static long tidy(const fw_folder *folder) {
-    DIR *listing = opendir(folder->path);
+static long tidy(fw_arena *arena, const fw_folder *folder) {
+    DIR *listing = fw_unless_out_of_memory(arena, opendir(folder->path));
     if (!listing)
         return -1;
     long entries = 0;
@@ -131,13 +131,13 @@ bool fw_folder_open(fw_context *context, const char *path, bool create, fw_folde
         return fw_refuse(context, NULL, "a folder's path must have from 1 to %d characters",
                          LONGEST_FOLDER);
     if (read_manifest(&context->arena, folder))
-        return !create || (access(path, W_OK) == 0 && tidy(folder) >= 0) ||
+        return !create || (access(path, W_OK) == 0 && tidy(&context->arena, folder) >= 0) ||
                fw_refuse(context, NULL, "cannot write in %s: %s; name another folder with -o", path,
                          strerror(errno));
     if (!create)
         return fw_refuse(context, NULL,
                          "%s is not a results folder; name one that 'flitwise run' wrote", path);
-    long entries = make_folders(&context->arena, path) ? tidy(folder) : -1;
+    long entries = make_folders(&context->arena, path) ? tidy(&context->arena, folder) : -1;
     if (entries < 0)
         return fw_refuse(context, NULL,
                          "cannot make the results folder %s: %s; name another with -o", path,
@@ -205,7 +205,7 @@ static bool clear_the_way(fw_context *context, const fw_folder *folder) {
     for (size_t i = 0; i < folder->earlier.count; i++) {
         const fw_folder_file *old = &folder->earlier.items[i];
         file_path path = path_of(folder, old->name, false);
-        if (!old->checksum || old->checksum == checksum_of(path.text))
+        if (!old->checksum || old->checksum == checksum_of(&context->arena, path.text))
             unlink(path.text);
     }
     for (size_t i = 0; i < folder->files.count; i++)
@@ -219,7 +219,7 @@ bool fw_folder_commit(fw_context *context, fw_folder *folder) {
     for (size_t i = 0; i < folder->files.count; i++) {
         if (!put_down(context, folder, &files[i]))
             return false;
-        files[i].checksum = checksum_of(path_of(folder, files[i].name, true).text);
+        files[i].checksum = checksum_of(&context->arena, path_of(folder, files[i].name, true).text);
     }
     if (!clear_the_way(context, folder) || !write_manifest(context, folder))
         return false;

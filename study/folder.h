@@ -22,7 +22,7 @@ typedef struct {
     FW_VECTOR(fw_folder_file) files;
 } fw_folder;
 
-bool fw_is_results_folder(const char *path);
+bool fw_is_results_folder(fw_arena *arena, const char *path);
 
 /* Reads the manifest. Refuses a folder that is not ours, unless `create` is set and it is empty or
  * does not exist. */

@@ -15,7 +15,7 @@ enum { MOST_INPUTS = 10000 };
 /* Returns NULL, or why the file cannot be read. */
 static const char *read_all(fw_arena *arena, const char *path, fw_text *text) {
     bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "rb");
+    FILE *file = piped ? stdin : fw_unless_out_of_memory(arena, fopen(path, "rb"));
     if (!file)
         return strerror(errno);
     while (text->count == text->capacity && text->count <= FW_MOST_FILE_BYTES) {

@@ -187,7 +187,7 @@ bool fw_redraw(fw_context *context, const char *path, fw_gallery *gallery) {
     for (const char *const *name = fw_built_in_names(arena, "papers"); *name; name++) {
         const char *inner = fw_format(arena, "%s/%s", path, *name);
         fw_gallery more = {0};
-        if (fw_is_results_folder(inner) && !redraw_folder(context, inner, &more))
+        if (fw_is_results_folder(arena, inner) && !redraw_folder(context, inner, &more))
             return false;
         fw_gallery_add(arena, gallery, *name, &more);
     }

@@ -86,7 +86,7 @@ static void close_file(void *file) {
 }
 
 static void scan_journal(fw_store *store, fw_arena *scratch, const char *path) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = fw_unless_out_of_memory(scratch, fopen(path, "rb"));
     struct stat about;
     if (file)
         fw_close_with(scratch, close_file, file);
@@ -133,7 +133,8 @@ fw_presence fw_store_has(const fw_store *store, uint64_t key) {
 
 bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_record *record) {
     const entry *e = entry_of(store, key);
-    FILE *file = e->journal ? fopen(e->journal, "rb") : NULL;
+    FILE *file =
+        e->journal ? fw_unless_out_of_memory(&context->arena, fopen(e->journal, "rb")) : NULL;
     const char *bytes = file && fseeko(file, e->offset, SEEK_SET) == 0
                             ? read_record(&context->arena, file, &e->head)
                             : NULL;

@@ -48,7 +48,7 @@ static bool take_section(fw_context *context, fw_study *study, const char *name,
 static const char *name_from_path(fw_arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     const char *folder = slash ? fw_format(arena, "%.*s", (int)(slash - path), path) : ".";
-    if (strcmp(fw_stem(arena, path), "study") == 0 && fw_is_results_folder(folder))
+    if (strcmp(fw_stem(arena, path), "study") == 0 && fw_is_results_folder(arena, folder))
         return fw_format(arena, "%s-again", fw_stem(arena, folder));
     return fw_stem(arena, path);
 }

@@ -279,6 +279,9 @@ const fw_tree *fw_yaml_parse(fw_context *context, const fw_origin *origin, const
     bool read = fw_protect(context, read_stream, &r);
     yaml_event_delete(&r.event);
     yaml_parser_delete(&r.parser);
+    /* Those who parse the program's own text expect no failure. */
+    if (!read && context->status == FW_ERROR)
+        fw_out_of_memory(&context->arena);
     return read ? r.root : NULL;
 }
 

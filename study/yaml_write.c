@@ -66,7 +66,8 @@ const char *fw_yaml_text(fw_arena *arena, const fw_tree *tree, bool one_line) {
     bool done = file && emit_stream(file, tree, one_line);
     if (file && fclose(file) != 0)
         done = false;
-    const char *text = done ? fw_format(arena, "%.*s", (int)size - one_line, buffer) : NULL;
+    const char *text =
+        done && buffer ? fw_format(arena, "%.*s", (int)size - one_line, buffer) : NULL;
     free(buffer);
     if (!text)
         fw_out_of_memory(arena);

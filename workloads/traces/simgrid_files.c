@@ -161,7 +161,7 @@ static FILE *open_entry(fw_trace_reader *reader, const char *index, entry e, boo
     FILE *file = reader->open(path);
     if (!file && errno == ENOENT)
         file = reader->open(path = e.name);
-    if (file) {
+    if (fw_unless_out_of_memory(&lines->context->arena, file)) {
         fw_lines_start(lines, file, path);
         return file;
     }

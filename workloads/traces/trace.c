@@ -33,7 +33,7 @@ static const fw_trace *read_once(fw_context *context, const fw_platform *platfor
                                  const fw_file *file) {
     if (*file->digest)
         return *file->digest;
-    FILE *stream = open_file(file->path);
+    FILE *stream = fw_unless_out_of_memory(&context->arena, open_file(file->path));
     if (!stream) {
         fw_set_failure(context, FW_BAD_INPUT, "workload.file", "cannot read %s: %s", file->path,
                        strerror(errno));
