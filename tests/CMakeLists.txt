@@ -21,6 +21,14 @@ if(TARGET flitwise-record AND NOT FLITWISE_SANITIZE AND NOT FLITWISE_FUZZ)
   add_dependencies(workloads.program_answers flitwise-record)
 endif()
 
+add_library(failing_allocator MODULE preload/failing_allocator.c)
+target_link_libraries(failing_allocator PRIVATE fw_options)
+add_executable(library_user api/user.c)
+target_link_libraries(library_user PRIVATE fw_options Flitwise::flitwise)
+add_dependencies(cli.out_of_memory failing_allocator library_user)
+target_compile_definitions(cli.out_of_memory PRIVATE
+  FAILING_ALLOCATOR="$<TARGET_FILE:failing_allocator>" LIBRARY_USER="$<TARGET_FILE:library_user>")
+
 # The tests build these with flitwise-mpicc. Here they are only held to the warnings.
 file(GLOB mpi_programs CONFIGURE_DEPENDS programs/*.c)
 add_library(test_programs OBJECT ${mpi_programs})
