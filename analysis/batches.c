@@ -86,3 +86,8 @@ double fw_half_width(const fw_estimate *estimate, double centre) {
         return NAN;
     return fmax(margin(estimate, 0.975), fabs(centre - estimate->mean) + margin(estimate, 0.95));
 }
+
+double fw_mean_half_width(const double *values, size_t count) {
+    return gsl_cdf_tdist_Pinv(0.975, (double)count - 1) * gsl_stats_sd(values, 1, count) /
+           sqrt((double)count);
+}

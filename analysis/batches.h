@@ -51,4 +51,7 @@ fw_estimate fw_batches_estimate(const fw_batches *batches);
 /* Of the 95% confidence interval about `centre`, which may be the mean of only a part. */
 double fw_half_width(const fw_estimate *estimate, double centre);
 
+/* Of the 95% interval of the mean of independent values, by Student's t. */
+double fw_mean_half_width(const double *values, size_t count);
+
 #endif

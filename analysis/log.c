@@ -65,7 +65,7 @@ static void find_series(fw_log_reader *reader) {
     if (*index == FW_NONE) {
         *index = (uint32_t)reader->series.count;
         FW_PUSH(arena, reader->series, (fw_log_series){*table});
-        reader->series.items[*index].measured.name = fw_format(arena, "%s", table->name);
+        reader->series.items[*index].measured.name = fw_copy_text(arena, table->name);
     }
     reader->current = *index;
     reader->series.items[*index].measured.tables++;
@@ -85,7 +85,7 @@ bool fw_log_row(fw_log_reader *reader, double bytes, double time_us) {
     return true;
 }
 
-static int by_size_and_time(const void *a, const void *b) {
+int fw_compare_log_points(const void *a, const void *b) {
     const fw_log_point *p = a;
     const fw_log_point *q = b;
     if (p->bytes != q->bytes)
@@ -102,7 +102,7 @@ static int by_line(const void *a, const void *b) {
 static void merge_repeats(fw_arena *arena, fw_log_series *series) {
     fw_log_point *rows = series->measured.points = series->rows.items;
     size_t count = series->rows.count;
-    qsort(rows, count, sizeof *rows, by_size_and_time);
+    qsort(rows, count, sizeof *rows, fw_compare_log_points);
     double *times = FW_NEW(arena, double, count);
     for (size_t first = 0, n = 0; first < count; first += n) {
         fw_log_point point = rows[first];

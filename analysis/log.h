@@ -43,4 +43,7 @@ typedef FW_VECTOR(fw_measured) fw_log;
  * leaves out that might matter is a notice. Failures and notices have their places. */
 bool fw_read_log(fw_context *context, const fw_file *file, fw_log *log);
 
+/* For qsort: by size, and then by time. */
+int fw_compare_log_points(const void *a, const void *b);
+
 #endif

@@ -24,8 +24,6 @@ typedef struct {
     bool optional;
 } fw_step;
 
-typedef FW_VECTOR(uint32_t) fw_indices;
-
 typedef struct {
     fw_arena *arena;
     fw_routed_net routed;

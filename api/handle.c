@@ -65,7 +65,7 @@ static bool load(fw_context *context, void *argument) {
     const loading *l = argument;
     if (!l->path && !l->yaml)
         return fw_refuse(context, NULL, "there is nothing to load: the argument is NULL");
-    const char *path = l->path ? fw_format(&context->arena, "%s", l->path) : NULL;
+    const char *path = fw_copy_text(&context->arena, l->path);
     const fw_tree *root = path ? fw_yaml_load(context, path, NULL)
                                : fw_yaml_parse(context, &in_memory, l->yaml, strlen(l->yaml));
     if (!root)

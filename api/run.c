@@ -95,7 +95,7 @@ static void keep_results(flitwise_study *study, const fw_table *results) {
             const char *text =
                 fw_cell_print(fw_table_get(&kept, row, column), FW_EXACT_DIGITS, buffer);
             fw_table_set(arena, &texts, kept.columns.items[column],
-                         fw_cell_text(fw_format(arena, "%s", text)));
+                         fw_cell_text(fw_copy_text(arena, text)));
         }
     }
     study->results = kept;

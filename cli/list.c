@@ -65,7 +65,8 @@ static void print_markdown(const fw_table *table, bool has_keys) {
             continue;
         }
         if (!in_table)
-            puts(is_key ? "\n| Key | Default | Meaning |\n|---|---|---|" : "\n| Name | What it is |\n|---|---|");
+            puts(is_key ? "\n| Key | Default | Meaning |\n|---|---|---|"
+                        : "\n| Name | What it is |\n|---|---|");
         in_table = true;
         if (is_key)
             printf("| `%s` | %s | %s |\n", name, fallback.text, help);
@@ -78,11 +79,16 @@ static bool print_reference(fw_context *context) {
     static const struct {
         const char *topic, *heading;
         bool has_keys;
-    } sections[] = {{"keys", "The keys of a study", true}, {"topologies", "Topologies", true},
-                    {"routings", "Routings"},              {"workloads", "Workloads", true},
-                    {"plan", "The keys of a plan", true},  {"machines", "Built-in machines"},
-                    {"examples", "Examples"},              {"papers", "The papers' studies"}};
-    puts("# Reference\n\n`flitwise list reference` prints this page. In a key, `N` stands for an item of a list.");
+    } sections[] = {{"keys", "The keys of a study", true},
+                    {"topologies", "Topologies", true},
+                    {"routings", "Routings"},
+                    {"workloads", "Workloads", true},
+                    {"plan", "The keys of a plan", true},
+                    {"machines", "Built-in machines"},
+                    {"examples", "Examples"},
+                    {"papers", "The papers' studies"}};
+    puts("# Reference\n\n`flitwise list reference` prints this page. In a key, `N` stands for an "
+         "item of a list.");
     for (size_t i = 0; i < FW_COUNT_OF(sections); i++) {
         fw_table table = {0};
         if (!fw_catalogue(context, sections[i].topic, &table))

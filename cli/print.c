@@ -60,3 +60,9 @@ void fw_print_progress(const fw_progress_report *progress) {
                                        : progress->seconds);
     fputs(progress->share > 0 ? " left" : " so far", stderr);
 }
+
+void fw_name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
+    for (size_t i = 0; !call->quiet && i < gallery->drawings.count; i++)
+        if (gallery->drawings.items[i] == FW_DRAWN)
+            fprintf(stderr, "Figure: %s/%s.png\n", path, gallery->names.items[i]);
+}

@@ -8,18 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-void fw_name_figures(const fw_invocation *call, const char *path, const fw_gallery *gallery) {
-    for (size_t i = 0; !call->quiet && i < gallery->drawings.count; i++)
-        if (gallery->drawings.items[i] == FW_DRAWN)
-            fprintf(stderr, "Figure: %s/%s.png\n", path, gallery->names.items[i]);
-}
-
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names;
-}
-
 /* Without traffic's finer statistics, and without where the time went. */
 static fw_table for_reading(fw_arena *arena, const fw_table *results) {
     static const char *const finer[] = {"latency_p50_ns",
@@ -36,7 +24,7 @@ static fw_table for_reading(fw_arena *arena, const fw_table *results) {
     fw_names kept = {0};
     for (size_t i = 0; i < results->columns.count; i++) {
         const char *name = results->columns.items[i];
-        if (!is_among(name, finer) && !is_among(name, fw_closing_columns + 1))
+        if (!fw_is_among(name, finer) && !fw_is_among(name, fw_closing_columns + 1))
             FW_PUSH(arena, kept, name);
     }
     FW_PUSH(arena, kept, NULL);

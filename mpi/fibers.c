@@ -158,9 +158,10 @@ static void report_crash(int number, siginfo_t *info, void *context) {
                 : *fw_self.call   ? "in its own code, after "
                                   : "in its own code",
                 fw_self.call, strsignal(number),
-                number != SIGSEGV        ? ""
-                : offset < shared->guard ? "; its stack has overflowed, so raise workload.stack"
-                                         : "; if it has large local arrays, raise workload.stack");
+                number != SIGSEGV ? ""
+                : offset < shared->guard
+                    ? "; its stack has overflowed, so raise workload.stack_size"
+                    : "; if it has large local arrays, raise workload.stack_size");
 }
 
 static void catch_crashes(void) {
@@ -190,7 +191,8 @@ static void make_fibers(uint32_t ranks, size_t stack_bytes) {
     shared->stacks = mmap(NULL, ranks * shared->each, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (shared->stacks == MAP_FAILED)
-        fw_mpi_stop("cannot start: there is no room for the ranks' stacks; lower workload.stack");
+        fw_mpi_stop(
+            "cannot start: there is no room for the ranks' stacks; lower workload.stack_size");
     madvise(shared->stacks, ranks * shared->each, MADV_NOHUGEPAGE);
     for (uint32_t rank = 0; rank < ranks; rank++)
         make_fiber(rank);

@@ -52,5 +52,5 @@ const char *fw_draw_bars(fw_arena *arena, const fw_figure *figure, const fw_tabl
     for (size_t line = 0; line < chart.series.lines.count; line++)
         mark_fates(&chart, line);
     fw_chart_expected(&chart, offset_of);
-    return fw_script(arena, figure->name, chart.settings.items, chart.plot.items);
+    return fw_gnuplot_script(arena, figure->name, chart.settings.items, chart.plot.items);
 }

@@ -55,6 +55,6 @@ const char *fw_draw_curves(fw_arena *arena, const fw_figure *figure, const fw_ta
     for (size_t line = 0; line < chart.series.lines.count; line++)
         mark_gaps(&chart, line);
     fw_chart_expected(&chart, NULL);
-    return fw_script(arena, figure->name, chart.settings.items,
-                     fw_format(arena, "%s%s", chart.plot.items, guides));
+    return fw_gnuplot_script(arena, figure->name, chart.settings.items,
+                             fw_format(arena, "%s%s", chart.plot.items, guides));
 }

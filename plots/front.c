@@ -11,20 +11,20 @@
 static size_t style_of(const fw_table *designs, size_t row) {
     size_t style = 0;
     for (size_t i = 0; i < designs->rows.count; i++) {
-        const char *family = fw_text_at(designs, i, "topology");
+        const char *family = fw_table_text(designs, i, "topology");
         size_t first = 0;
-        while (strcmp(fw_text_at(designs, first, "topology"), family) != 0)
+        while (strcmp(fw_table_text(designs, first, "topology"), family) != 0)
             first++;
-        style += first == i && strcmp(family, fw_text_at(designs, row, "topology")) < 0;
+        style += first == i && strcmp(family, fw_table_text(designs, row, "topology")) < 0;
     }
     return style;
 }
 
 static void plot_design(fw_chart *chart, size_t row) {
     size_t style = style_of(chart->table, row);
-    bool is_allowed = strcmp(fw_text_at(chart->table, row, "status"), "ok") == 0;
+    bool is_allowed = strcmp(fw_table_text(chart->table, row, "status"), "ok") == 0;
     const char *title =
-        fw_format(chart->arena, "%2zu %s", row + 1, fw_text_at(chart->table, row, "design"));
+        fw_format(chart->arena, "%2zu %s", row + 1, fw_table_text(chart->table, row, "design"));
     /* The mark before a filled one is its outline. */
     fw_chart_plot(chart,
                   "$designs every ::%zu::%zu using 1:2:3 with yerrorbars pointtype %d linecolor "
@@ -34,7 +34,7 @@ static void plot_design(fw_chart *chart, size_t row) {
 }
 
 const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_table *designs) {
-    double budget = fw_number_at(designs, designs->rows.count - 1, "budget");
+    double budget = fw_table_number(designs, designs->rows.count - 1, "budget");
     fw_chart chart = {arena, figure, designs};
     fw_chart_plot(&chart, "$front using 1:2 smooth unique with lines linewidth 2 linecolor "
                           "'#999999' title 'the front'");
@@ -43,18 +43,19 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
     double least = INFINITY;
     double most = 0;
     bool is_level = true;
-    for (size_t row = 0; row < designs->rows.count && !isnan(fw_number_at(designs, row, "rank"));
+    for (size_t row = 0; row < designs->rows.count && !isnan(fw_table_number(designs, row, "rank"));
          row++) {
-        double cost = fw_number_at(designs, row, "cost");
-        double performance = fw_number_at(designs, row, "performance_percent");
+        double cost = fw_table_number(designs, row, "cost");
+        double performance = fw_table_number(designs, row, "performance_percent");
         fw_chart_set(&chart, "%.12g %g %g %zu", cost, performance,
-                     fw_number_at(designs, row, "performance_ci_percent"), row + 1);
-        if (strcmp(fw_text_at(designs, row, "front"), "yes") == 0)
+                     fw_table_number(designs, row, "performance_ci_percent"), row + 1);
+        if (strcmp(fw_table_text(designs, row, "front"), "yes") == 0)
             fw_append(arena, &front, "%.12g %g\n", cost, performance);
         plot_design(&chart, row);
         least = fmin(least, cost);
         most = fmax(most, cost);
-        is_level &= performance == 100 && fw_number_at(designs, row, "performance_ci_percent") == 0;
+        is_level &=
+            performance == 100 && fw_table_number(designs, row, "performance_ci_percent") == 0;
     }
     if (!front.count)
         return NULL;
@@ -79,5 +80,5 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
                      budget, budget, budget);
     fw_chart_plot(&chart,
                   "$designs using 1:2:4 with labels left offset 0.6, -0.3 font ',11' notitle");
-    return fw_script(arena, figure->name, chart.settings.items, chart.plot.items);
+    return fw_gnuplot_script(arena, figure->name, chart.settings.items, chart.plot.items);
 }

@@ -15,7 +15,7 @@ fw_gantt fw_gantt_of_ranks(fw_arena *arena, const fw_figure *figure, const fw_ta
     fw_gantt chart = {fw_split_panels(arena, table, figure->series.items, figure->series.count),
                       "time", "rank", .styles = styles, .style_count = FW_COUNT_OF(styles)};
     for (size_t row = 0; row < table->rows.count; row++)
-        chart.tracks = FW_MAX(chart.tracks, (size_t)fw_number_at(table, row, "rank") + 1);
+        chart.tracks = FW_MAX(chart.tracks, (size_t)fw_table_number(table, row, "rank") + 1);
     return chart;
 }
 
@@ -126,5 +126,5 @@ const char *fw_gantt_script(fw_arena *arena, const fw_figure *figure, const fw_g
         first / unit, (last + (last - first) / 100) / unit,
         chart->outlined ? "border linecolor 'white'" : "noborder");
     write_tracks(arena, &script, chart);
-    return fw_script(arena, figure->name, script.items, plot.items);
+    return fw_gnuplot_script(arena, figure->name, script.items, plot.items);
 }

@@ -33,8 +33,9 @@ static double bound_of(const fw_chart *chart, size_t index, bool of_latency) {
     const fw_line *line = &chart->series.lines.items[index];
     double bound = NAN;
     for (const fw_datum *d = line->data.items; d < line->data.items + line->data.count; d++)
-        bound = of_latency ? fmin(bound, fw_number_at(chart->table, d->row, "zero_load_latency_ns"))
-                           : fmax(bound, fw_number_at(chart->table, d->row, "throughput_bound"));
+        bound = of_latency
+                    ? fmin(bound, fw_table_number(chart->table, d->row, "zero_load_latency_ns"))
+                    : fmax(bound, fw_table_number(chart->table, d->row, "throughput_bound"));
     return bound;
 }
 
@@ -121,10 +122,10 @@ static double draw_hockney(fw_chart *chart, size_t index) {
     fw_series *s = &chart->series;
     fw_line *line = &s->lines.items[index];
     const fw_datum *last = &line->data.items[line->data.count - 1];
-    double bytes = fw_number_at(chart->table, last->row, "counted_bytes");
-    double time = fw_number_at(chart->table, last->row, "fit_time_us");
-    double r_inf = (bytes - fw_number_at(chart->table, line->data.items->row, "counted_bytes")) /
-                   (time - fw_number_at(chart->table, line->data.items->row, "fit_time_us"));
+    double bytes = fw_table_number(chart->table, last->row, "counted_bytes");
+    double time = fw_table_number(chart->table, last->row, "fit_time_us");
+    double r_inf = (bytes - fw_table_number(chart->table, line->data.items->row, "counted_bytes")) /
+                   (time - fw_table_number(chart->table, line->data.items->row, "fit_time_us"));
     double n_half = time * r_inf - bytes;
     if (!(r_inf > 0 && r_inf < 100 * s->most_y))
         return NAN;

@@ -23,7 +23,7 @@ static void survey_values(heat_map *map) {
     const fw_chart *chart = &map->chart;
     size_t longest = 0;
     for (size_t row = 0; row < chart->table->rows.count; row++) {
-        double value = fw_number_at(chart->table, row, chart->figure->value);
+        double value = fw_table_number(chart->table, row, chart->figure->value);
         map->least = fmin(map->least, value);
         map->most = fmax(map->most, value);
         map->unsound += fw_fate_of(chart->table, row) != FW_SOUND_POINT;
@@ -45,7 +45,7 @@ static const char *ink_on(const heat_map *map, double value) {
 
 static void annotate(heat_map *map, size_t row) {
     fw_chart *chart = &map->chart;
-    double value = fw_number_at(chart->table, row, chart->figure->value);
+    double value = fw_table_number(chart->table, row, chart->figure->value);
     uint32_t x = map->x.places[row];
     uint32_t y = map->y.places[row];
     bool written = map->with_values && !isnan(value);
@@ -70,7 +70,7 @@ const char *fw_draw_heat_map(fw_arena *arena, const fw_figure *figure, const fw_
         return NULL;
     fw_chart_set(chart, "$cells << END");
     for (size_t row = 0; row < table->rows.count; row++) {
-        double value = fw_number_at(table, row, figure->value);
+        double value = fw_table_number(table, row, figure->value);
         if (!isnan(value))
             fw_chart_set(chart, "%u %u %.9g", map.x.places[row], map.y.places[row], value);
     }
@@ -92,5 +92,5 @@ const char *fw_draw_heat_map(fw_arena *arena, const fw_figure *figure, const fw_
     if (map.unsound > MOST_MARKS)
         fw_chart_plot(
             chart, "keyentry with boxes fill empty linecolor 'black' title 'saturated or failed'");
-    return fw_script(arena, figure->name, chart->settings.items, chart->plot.items);
+    return fw_gnuplot_script(arena, figure->name, chart->settings.items, chart->plot.items);
 }

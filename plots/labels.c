@@ -56,7 +56,7 @@ const char *fw_axis_label(fw_arena *arena, const char *column) {
 
 const char *fw_interval_column(fw_arena *arena, const char *column) {
     const char *unit = strrchr(column, '_');
-    unit = unit && strcmp(unit, "_load") != 0 ? unit : strchr(column, '\0');
+    unit = unit && *fw_column_unit(arena, column) ? unit : strchr(column, '\0');
     return fw_format(arena, "%.*s_ci%s", (int)(unit - column), column, unit);
 }
 
@@ -89,7 +89,7 @@ static const char *cell_label(fw_arena *arena, fw_cell cell, const char *column,
     if (cell.kind != FW_CELL_NUMBER) {
         bool vague = *unit || ambiguous || strcmp(text, "true") == 0 ||
                      strcmp(text, "false") == 0 || strcmp(text, "auto") == 0;
-        return vague ? fw_format(arena, "%s = %s", name, text) : fw_format(arena, "%s", text);
+        return vague ? fw_format(arena, "%s = %s", name, text) : fw_copy_text(arena, text);
     }
     if (strcmp(unit, "B") == 0)
         return fw_format(arena, "%s = %s", name, fw_size_label(arena, cell.number));

@@ -24,7 +24,7 @@ typedef struct {
 } page;
 
 static double number(const page *p, size_t row, const char *column) {
-    return fw_number_at(p->table, row, column);
+    return fw_table_number(p->table, row, column);
 }
 
 static double shift_x(const page *p, size_t panel) {
@@ -99,7 +99,7 @@ static size_t write_ends(page *p, const char *noun) {
     size_t count = 0;
     for (size_t i = 0; i < p->panels.count; i++) {
         for (size_t row = p->panels.items[i].first; row < p->panels.items[i].end; row++) {
-            const char *end = fw_text_at(p->table, row, "from");
+            const char *end = fw_table_text(p->table, row, "from");
             uint32_t *place = fw_map_entry(p->arena, &seen, fw_text_key(end) + i);
             if (strncmp(end, noun, strlen(noun)) != 0 || *place != FW_NONE)
                 continue;
@@ -178,5 +178,5 @@ const char *fw_draw_network(fw_arena *arena, const fw_figure *figure, const fw_t
     if (numbered)
         fw_append(arena, &plot, ", \\\n     $routers using 1:2:3 with labels font ',9' notitle");
     write_frame(&p, figure);
-    return fw_script(arena, figure->name, p.script.items, plot.items);
+    return fw_gnuplot_script(arena, figure->name, p.script.items, plot.items);
 }

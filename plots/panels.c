@@ -6,16 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-const char *fw_text_at(const fw_table *table, size_t row, const char *column) {
-    fw_cell cell = fw_table_get(table, row, fw_table_find(table, column));
-    return cell.kind == FW_CELL_TEXT ? cell.text : "";
-}
-
 static bool has_same_keys(const fw_table *table, size_t a, size_t b, const char *const *keys,
                           size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (islessgreater(fw_number_at(table, a, keys[i]), fw_number_at(table, b, keys[i])) ||
-            strcmp(fw_text_at(table, a, keys[i]), fw_text_at(table, b, keys[i])) != 0)
+        if (islessgreater(fw_table_number(table, a, keys[i]), fw_table_number(table, b, keys[i])) ||
+            strcmp(fw_table_text(table, a, keys[i]), fw_table_text(table, b, keys[i])) != 0)
             return false;
     return true;
 }

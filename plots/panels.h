@@ -20,7 +20,4 @@ fw_panels fw_split_panels(fw_arena *arena, const fw_table *table, const char *co
 /* The number of columns in which so many tiles of an aspect come out largest. */
 uint32_t fw_best_columns(uint32_t tiles, double aspect);
 
-/* "" if the cell holds no text. */
-const char *fw_text_at(const fw_table *table, size_t row, const char *column);
-
 #endif

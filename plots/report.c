@@ -90,10 +90,10 @@ void fw_report_scorecard(fw_page *report, const char *heading, const fw_table *s
     fw_report_table(report, heading, &shown);
     FW_VECTOR(const char *) notes = {0};
     for (size_t row = 0; row < scorecard->rows.count; row++)
-        if (*fw_text_at(scorecard, row, "note"))
+        if (*fw_table_text(scorecard, row, "note"))
             FW_PUSH(report->arena, notes,
-                    fw_format(report->arena, "%s: %s", fw_text_at(scorecard, row, "quantity"),
-                              fw_text_at(scorecard, row, "note")));
+                    fw_format(report->arena, "%s: %s", fw_table_text(scorecard, row, "quantity"),
+                              fw_table_text(scorecard, row, "note")));
     fw_report_list(report, NULL, notes.items, notes.count);
 }
 

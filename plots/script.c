@@ -37,7 +37,8 @@ int fw_mark(size_t index) {
     return marks[index % FW_COUNT_OF(marks)];
 }
 
-const char *fw_script(fw_arena *arena, const char *name, const char *settings, const char *plot) {
+const char *fw_gnuplot_script(fw_arena *arena, const char *name, const char *settings,
+                              const char *plot) {
     fw_text script = {0};
     fw_append(arena, &script,
               "# Edit this, then run 'flitwise plot' on its folder, or gnuplot in it.\n%s",

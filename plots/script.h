@@ -6,7 +6,8 @@
 #include "plots/labels.h"
 
 /* `settings` holds the data too. `plot` is one command. */
-const char *fw_script(fw_arena *arena, const char *name, const char *settings, const char *plot);
+const char *fw_gnuplot_script(fw_arena *arena, const char *name, const char *settings,
+                              const char *plot);
 
 const char *fw_quoted(fw_arena *arena, const char *text, bool is_format);
 /* Of the line with this index. */

@@ -9,11 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-double fw_number_at(const fw_table *table, size_t row, const char *column) {
-    fw_cell cell = fw_table_get(table, row, fw_table_find(table, column));
-    return cell.kind == FW_CELL_NUMBER ? cell.number : NAN;
-}
-
 fw_fate fw_fate_of(const fw_table *table, size_t row) {
     fw_cell status = fw_table_get(table, row, fw_table_find(table, "status"));
     if (status.kind != FW_CELL_TEXT || strcmp(status.text, fw_status_name(FW_OK)) == 0)
@@ -42,7 +37,7 @@ fw_categories fw_categories_of(fw_arena *arena, const fw_table *table, const cha
     fw_datum *order = FW_NEW(arena, fw_datum, rows);
     for (size_t row = 0; row < rows; row++)
         order[row] =
-            (fw_datum){named ? 0 : fmin(fw_number_at(table, row, column), INFINITY), .row = row};
+            (fw_datum){named ? 0 : fmin(fw_table_number(table, row, column), INFINITY), .row = row};
     qsort(order, rows, sizeof *order, by_x);
     fw_categories categories = {.places = FW_NEW(arena, uint32_t, rows)};
     fw_map seen = {0};
@@ -109,10 +104,10 @@ fw_series fw_series_gather(fw_arena *arena, const fw_figure *figure, const fw_ta
     fw_map lines = {0};
     for (size_t row = 0; row < table->rows.count; row++) {
         fw_datum datum = {by_category ? series.categories.places[row]
-                                      : fw_number_at(table, row, figure->x),
-                          fw_number_at(table, row, y),
-                          fw_number_at(table, row, error),
-                          fw_number_at(table, row, fit),
+                                      : fw_table_number(table, row, figure->x),
+                          fw_table_number(table, row, y),
+                          fw_table_number(table, row, error),
+                          fw_table_number(table, row, fit),
                           fw_fate_of(table, row),
                           row};
         if (figure->y_scale == FW_LOGARITHMIC && datum.y <= 0) {

@@ -34,8 +34,6 @@ typedef struct {
     double least_x, most_x, least_y, most_y; /* the least x on a logarithmic axis is above 0 */
 } fw_series;
 
-/* NAN if the cell or the column holds no number. */
-double fw_number_at(const fw_table *table, size_t row, const char *column);
 fw_fate fw_fate_of(const fw_table *table, size_t row);
 bool fw_has_names(const fw_table *table, const char *column);
 fw_categories fw_categories_of(fw_arena *arena, const fw_table *table, const char *column);

@@ -33,15 +33,15 @@ static size_t sort_flits(const fw_table *table, flit *flits, bool *shows_phits) 
     double last = 0;
     double phit = INFINITY;
     for (size_t row = 0; row < table->rows.count; row++) {
-        double start = fw_number_at(table, row, "start_ns");
-        double end = fw_number_at(table, row, "end_ns");
+        double start = fw_table_number(table, row, "start_ns");
+        double end = fw_table_number(table, row, "end_ns");
         if (end <= start)
             continue;
         first = fmin(first, start);
         last = fmax(last, end);
-        phit = fmin(phit, (end - start) / fw_number_at(table, row, "phits"));
-        flits[count++] = (flit){(uint64_t)fw_number_at(table, row, "source") << 32 |
-                                    (uint64_t)fw_number_at(table, row, "message"),
+        phit = fmin(phit, (end - start) / fw_table_number(table, row, "phits"));
+        flits[count++] = (flit){(uint64_t)fw_table_number(table, row, "source") << 32 |
+                                    (uint64_t)fw_table_number(table, row, "message"),
                                 row};
     }
     qsort(flits, count, sizeof(flit), by_message);
@@ -51,15 +51,15 @@ static size_t sort_flits(const fw_table *table, flit *flits, bool *shows_phits) 
 
 static void add_flit(fw_arena *arena, fw_gantt *chart, const fw_table *table, size_t row,
                      fw_box box) {
-    size_t pieces = chart->outlined ? (size_t)fw_number_at(table, row, "phits") : 1;
-    double start = fw_number_at(table, row, "start_ns");
-    double each = (fw_number_at(table, row, "end_ns") - start) / (double)pieces;
+    size_t pieces = chart->outlined ? (size_t)fw_table_number(table, row, "phits") : 1;
+    double start = fw_table_number(table, row, "start_ns");
+    double each = (fw_table_number(table, row, "end_ns") - start) / (double)pieces;
     while (row >= chart->panels.items[box.panel].end)
         box.panel++;
     for (size_t i = 0; i < pieces; i++) {
         box.start_ns = start + (double)i * each;
         box.end_ns = box.start_ns + each;
-        box.marked = chart->outlined && i == 0 && fw_number_at(table, row, "flit") == 0;
+        box.marked = chart->outlined && i == 0 && fw_table_number(table, row, "flit") == 0;
         FW_PUSH(arena, chart->boxes, box);
     }
 }
@@ -80,19 +80,21 @@ const char *fw_draw_space_time(fw_arena *arena, const fw_figure *figure, const f
     uint32_t messages = 0;
     for (size_t i = 0; i < count; i++) {
         size_t row = flits[i].row;
-        const char *name = fw_format(arena, "node %.0f to %.0f", fw_number_at(table, row, "source"),
-                                     fw_number_at(table, row, "destination"));
-        if (fw_number_at(table, row, "message") > 0)
-            name = fw_format(arena, "%s, message %.0f", name, fw_number_at(table, row, "message"));
+        const char *name =
+            fw_format(arena, "node %.0f to %.0f", fw_table_number(table, row, "source"),
+                      fw_table_number(table, row, "destination"));
+        if (fw_table_number(table, row, "message") > 0)
+            name =
+                fw_format(arena, "%s, message %.0f", name, fw_table_number(table, row, "message"));
         uint32_t *message = fw_map_entry(arena, &seen, fw_text_key(name));
         *message = *message == FW_NONE ? messages++ : *message;
         size_t style = *message % FW_COUNT_OF(colours);
         styles[style] = (fw_box_style){name, colours[style]};
         /* Link numbers differ between networks, and parallel links have one name. */
-        const char *label = fw_format(arena, "%s \u2192 %s", fw_text_at(table, row, "from"),
-                                      fw_text_at(table, row, "to"));
+        const char *label = fw_format(arena, "%s \u2192 %s", fw_table_text(table, row, "from"),
+                                      fw_table_text(table, row, "to"));
         uint32_t *track = fw_map_entry(
-            arena, &tracks, fw_text_key(label) + (uint64_t)fw_number_at(table, row, "link"));
+            arena, &tracks, fw_text_key(label) + (uint64_t)fw_table_number(table, row, "link"));
         if (*track == FW_NONE) {
             *track = (uint32_t)chart.tracks;
             labels[chart.tracks++] = label;

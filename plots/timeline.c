@@ -11,12 +11,12 @@ const char *fw_draw_timeline(fw_arena *arena, const fw_figure *figure, const fw_
              row++) {
             size_t style = 0;
             while (style + 1 < chart.style_count &&
-                   strcmp(chart.styles[style].title, fw_text_at(table, row, "activity")) != 0)
+                   strcmp(chart.styles[style].title, fw_table_text(table, row, "activity")) != 0)
                 style++;
             FW_PUSH(arena, chart.boxes,
-                    (fw_box){panel, (size_t)fw_number_at(table, row, "rank"), style,
-                             1e3 * fw_number_at(table, row, "start_us"),
-                             1e3 * fw_number_at(table, row, "end_us")});
+                    (fw_box){panel, (size_t)fw_table_number(table, row, "rank"), style,
+                             1e3 * fw_table_number(table, row, "start_us"),
+                             1e3 * fw_table_number(table, row, "end_us")});
         }
     }
     return fw_gantt_script(arena, figure, &chart);

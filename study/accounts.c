@@ -89,8 +89,8 @@ fw_time fw_report_ranks(fw_arena *keep, const fw_driver *driver, const fw_rank_a
         fw_table_add_row(keep, &table);
         fw_table_set(keep, &table, "rank", fw_cell_exact(rank));
         fw_table_set(keep, &table, "node", fw_cell_exact(driver->nodes[rank]));
-        fw_table_set(keep, &table, "messages_sent", fw_cell_exact((double)account->messages));
-        fw_table_set(keep, &table, "bytes_sent", fw_cell_exact((double)account->bytes));
+        fw_table_set(keep, &table, "sent_messages", fw_cell_exact((double)account->messages));
+        fw_table_set(keep, &table, "sent_bytes", fw_cell_exact((double)account->bytes));
         fw_table_set(keep, &table, "computing_us", fw_cell_us(account->computing));
         fw_table_set(keep, &table, "overhead_us", fw_cell_us(account->overhead));
         fw_table_set(keep, &table, "waiting_us", fw_cell_us(waiting));

@@ -85,7 +85,7 @@ static const fw_tree *find_base(fw_context *context, fw_bases *bases, const fw_t
         context->failure = owner->failure;
         return NULL;
     }
-    const char *text = fw_format(&owner->arena, "%s", name->text);
+    const char *text = fw_copy_text(&owner->arena, name->text);
     FW_PUSH(&owner->arena, bases->read,
             (fw_base){fw_scalar_at(&owner->arena, name, text), machine});
     return machine;

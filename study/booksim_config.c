@@ -149,18 +149,14 @@ const fw_tree *fw_booksim_load(fw_context *context, const char *path) {
     fw_file file;
     if (!fw_read_file(context, arena, path, NULL, &file))
         return NULL;
-    const char *slash = strrchr(path, '/');
-    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_FILE, file.path,
-                          fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
+    const fw_origin *origin = fw_file_origin(arena, file.path, path);
     return fw_booksim_parse(context, origin, file.text, file.size);
 }
 
 /* The value is all that follows the sign, so that it can be any path. */
 const fw_tree *fw_booksim_override(fw_context *context, const fw_tree *config, const char *set) {
     fw_arena *arena = &context->arena;
-    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_OPTION, fw_format(arena, "--set %s", set), ""};
+    const fw_origin *origin = fw_set_origin(arena, set);
     reader r = {set, set + strlen(set), {.origin = origin}};
     const char *key = read_key(arena, &r);
     skip_blanks(&r);

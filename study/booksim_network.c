@@ -102,7 +102,7 @@ static const char *find_network_file(const fw_booksim *source) {
         fw_format(arena, "%s%s", *given->text == '/' ? "" : given->origin->folder, given->text);
     char *found = fw_unless_out_of_memory(
         arena, realpath(access(beside, F_OK) == 0 ? beside : given->text, NULL));
-    const char *path = found ? fw_format(arena, "%s", found) : NULL;
+    const char *path = fw_copy_text(arena, found);
     free(found);
     return path;
 }

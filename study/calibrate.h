@@ -2,8 +2,7 @@
 #ifndef FW_STUDY_CALIBRATE_H
 #define FW_STUDY_CALIBRATE_H
 
-#include "study/measured.h"
-#include "study/suggest.h"
+#include "study/log_fit.h"
 
 /* `sets` choose the base and change it, as for a study. Returns the text of the machine file, or
  * NULL if refused. What was changed in the base, and how near the result comes, are notices. */

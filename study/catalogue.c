@@ -11,10 +11,22 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MACHINES, TOPOLOGIES, ROUTINGS, WORKLOADS, EXAMPLES, PAPERS, KEYS, PLAN, SCHEMA, REFERENCE, TOPICS };
-const char *const fw_topics[TOPICS + 1] = {"machines",  "topologies", "routings",
-                                           "workloads", "examples",   "papers",
-                                           "keys",      "plan", "schema", "reference"};
+enum {
+    MACHINES,
+    TOPOLOGIES,
+    ROUTINGS,
+    WORKLOADS,
+    EXAMPLES,
+    PAPERS,
+    KEYS,
+    PLAN,
+    SCHEMA,
+    REFERENCE,
+    TOPICS
+};
+const char *const fw_topics[TOPICS + 1] = {"machines", "topologies", "routings", "workloads",
+                                           "examples", "papers",     "keys",     "plan",
+                                           "schema",   "reference"};
 
 static void add(fw_arena *arena, fw_table *table, const char *name, const char *fallback,
                 const char *help) {

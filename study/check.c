@@ -48,10 +48,7 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
     double memory = machine->parts ? 0 : fw_fabric_memory(&machine->fabric);
     for (size_t i = 0; machine->parts && i < machine->part_count; i++)
         memory += fw_fabric_memory(&machine->parts[i].fabric);
-    const struct {
-        const char *column;
-        fw_cell cell;
-    } cells[] = {
+    const fw_named_cell cells[] = {
         {"nodes", fw_cell_exact(machine->platform.working_count)},
         {"routers", fw_cell_exact(net->routers - fw_net_failed_routers(net))},
         {"links", fw_cell_exact(links)},
@@ -60,15 +57,15 @@ static void add_row(fw_arena *arena, fw_table *table, const fw_point *point, con
         {"bisection_GBps", fw_cell_estimate(m->bisection / 1e9)},
         {"zero_load_latency_ns", fw_cell_estimate(m->routes.latency / FW_NS)},
         {"throughput_bound", fw_cell_estimate(m->routes.bound > 1 ? 1 : m->routes.bound)},
-        {"routing", fw_cell_text(fw_format(arena, "%s", machine->fabric.routing->about.name))},
+        {"routing", fw_cell_text(fw_copy_text(arena, machine->fabric.routing->about.name))},
         {"virtual_channels", fw_cell_exact(machine->fabric.virtual_channels)},
         {"deadlock_free", fw_cell_text(verdicts[machine->proof.verdict])},
         {"estimated_flit_hops", fw_cell_rough(flows ? NAN : flits * hops)},
         {"estimated_time_s", fw_cell_rough(fw_point_seconds(point, flits, hops))},
         {"estimated_memory_MB", fw_cell_rough(memory / 1e6)},
+        {0},
     };
-    for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
-        fw_table_set(arena, table, cells[i].column, cells[i].cell);
+    fw_table_set_all(arena, table, cells);
 }
 
 static void add_findings(inspection *in, const fw_machine *machine, fw_arena *scratch) {

@@ -19,7 +19,7 @@ typedef struct {
 } trace;
 
 static double number(const trace *t, const char *column) {
-    return fw_number_at(t->table, t->row, column);
+    return fw_table_number(t->table, t->row, column);
 }
 
 static json_int_t whole(const trace *t, const char *column) {
@@ -46,8 +46,8 @@ static uint32_t thread_of(trace *t, const char *column, bool is_link) {
         return *thread;
     *thread = FW_MOST_TRACED_POINTS + ++t->thread_count;
     emit_name(t, "thread_name", *thread,
-              is_link ? fw_format(t->arena, "%s to %s", fw_text_at(t->table, t->row, "from"),
-                                  fw_text_at(t->table, t->row, "to"))
+              is_link ? fw_format(t->arena, "%s to %s", fw_table_text(t->table, t->row, "from"),
+                                  fw_table_text(t->table, t->row, "to"))
                       : fw_format(t->arena, "rank %u", index));
     return *thread;
 }
@@ -69,7 +69,7 @@ static void emit_with(trace *t, json_t *event, json_t *more) {
 }
 
 static void write_activity(trace *t) {
-    emit(t, slice(t, thread_of(t, "rank", false), fw_text_at(t->table, t->row, "activity"),
+    emit(t, slice(t, thread_of(t, "rank", false), fw_table_text(t->table, t->row, "activity"),
                   1e3 * number(t, "start_us"), 1e3 * number(t, "end_us")));
 }
 
@@ -83,7 +83,7 @@ static void write_transfer(trace *t) {
         emit_with(t, slice(t, thread, ends[i][0], time_ns, time_ns),
                   json_pack("{so sb s{sI sI sI}}", "bind_id", json_sprintf("0x%zx", t->row + 1),
                             ends[i][3], true, "args", "from", whole(t, "from_rank"), "to",
-                            whole(t, "to_rank"), "bytes", whole(t, "bytes")));
+                            whole(t, "to_rank"), "bytes", whole(t, "size_bytes")));
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include "model/base/random.h"
 #include "plots/labels.h"
-#include "plots/series.h"
 #include "study/selection.h"
 
 #include <math.h>
@@ -35,8 +34,8 @@ void fw_find_size_rows(fw_arena *arena, fw_survey *survey, const fw_table *sizes
     const uint32_t *points = fw_points_of(arena, &survey->labels, sizes);
     fw_map rows = {0};
     for (uint32_t row = 0; row < sizes->rows.count; row++)
-        *fw_map_entry(arena, &rows, key_of(points[row], fw_number_at(sizes, row, "size_bytes"))) =
-            row;
+        *fw_map_entry(arena, &rows,
+                      key_of(points[row], fw_table_number(sizes, row, "size_bytes"))) = row;
     for (size_t i = 0; i < survey->expectations.all.count; i++) {
         const fw_targets *targets = &survey->expectations.all.items[i].targets;
         for (size_t k = 0; k < targets->count; k++) {
@@ -58,10 +57,7 @@ void fw_add_comparison(fw_arena *arena, const fw_survey *survey, const fw_expect
         if (key != size_key)
             fw_table_set(arena, table, survey->labels.columns.items[key],
                          fw_table_get(&survey->labels, t->point, key));
-    const struct {
-        const char *column;
-        fw_cell cell;
-    } cells[] = {
+    const fw_named_cell cells[] = {
         {"size_bytes", fw_cell_exact(m->bytes)},
         {"measured", fw_cell_estimate(t->value)},
         {"simulated", fw_cell_estimate(simulated)},
@@ -70,12 +66,12 @@ void fw_add_comparison(fw_arena *arena, const fw_survey *survey, const fw_expect
         {"repeats", fw_cell_exact(m->repeats)},
         {"lower_quartile", fw_cell_estimate(of_rate ? m->bytes / m->most_us : m->least_us)},
         {"upper_quartile", fw_cell_estimate(of_rate ? m->bytes / m->least_us : m->most_us)},
+        {0},
     };
-    for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
-        fw_table_set(arena, table, cells[i].column, cells[i].cell);
+    fw_table_set_all(arena, table, cells);
 }
 
-void fw_plan_comparison(fw_arena *arena, fw_survey *survey) {
+void fw_choose_comparison(fw_arena *arena, fw_survey *survey) {
     const fw_study *study = survey->study;
     uint32_t size_key = fw_swept_key(study, "workload.size");
     fw_figure figure = {"log_error",     survey->title,  "comparison",   "size_bytes",

@@ -39,7 +39,7 @@ static const char *point(const account *a, size_t row) {
 static const char *amount(const account *a, size_t row, const char *column) {
     const char *unit = fw_column_unit(a->arena, column);
     return fw_format(a->arena, "%s%s%s",
-                     fw_short_number(a->arena, fw_number_at(a->results, row, column)),
+                     fw_short_number(a->arena, fw_table_number(a->results, row, column)),
                      *unit ? " " : "", unit);
 }
 
@@ -70,7 +70,7 @@ static void say_extremes(account *a, const char *column, bool higher_is_better) 
     size_t worst = 0;
     size_t count = 0;
     for (size_t row = 0; row < a->results->rows.count; row++) {
-        double cost = sign * fw_number_at(a->results, row, column);
+        double cost = sign * fw_table_number(a->results, row, column);
         best = cost < least ? row : best;
         worst = cost > most ? row : worst;
         least = fmin(least, cost);
@@ -108,7 +108,7 @@ static void say_knee(account *a, const fw_line *line) {
         carried =
             i < first && isnan(failed) && data[i].fate == FW_SOUND_POINT ? data[i].x : carried;
         accepted = fmax(accepted, data[i].y);
-        bound = fmax(bound, fw_number_at(a->results, data[i].row, "throughput_bound"));
+        bound = fmax(bound, fw_table_number(a->results, data[i].row, "throughput_bound"));
     }
     if (isnan(accepted))
         return;
@@ -145,7 +145,7 @@ static void say_knees(account *a) {
 
 static void say_fits(account *a) {
     for (size_t row = 0; row < FW_MIN(a->results->rows.count, MOST_SENTENCES); row++)
-        if (!isnan(fw_number_at(a->results, row, "n_half_bytes")))
+        if (!isnan(fw_table_number(a->results, row, "n_half_bytes")))
             SAY(a,
                 "Hockney's model%s has " FW_R_INF " = %s, " FW_N_HALF
                 " = %s and a start-up time of %s.",

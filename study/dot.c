@@ -25,10 +25,6 @@ static void add_vertex(fw_arena *arena, fw_text *text, const fw_net *net, bool i
     fw_append(arena, text, "%s];\n", works ? "" : ", style=dashed");
 }
 
-static uint64_t pair_key(uint32_t from, uint32_t to) {
-    return (uint64_t)from << 32 | to;
-}
-
 const char *fw_network_dot(fw_arena *arena, const fw_net *net) {
     fw_text text = {0};
     fw_append(arena, &text, "graph network {\n  overlap=false;\n");
@@ -44,11 +40,11 @@ const char *fw_network_dot(fw_arena *arena, const fw_net *net) {
     }
     fw_map links = {0}; /* how many from one router to another, less one */
     for (const fw_link *link = net->links; link < net->links + net->first_injection; link++)
-        ++*fw_map_entry(arena, &links, pair_key(link->from, link->to));
+        ++*fw_map_entry(arena, &links, fw_pair_key(link->from, link->to));
     for (const fw_link *link = net->links; link < net->links + net->first_injection; link++) {
         if (link->wire == FW_NONE)
             continue;
-        uint32_t *back = fw_map_entry(arena, &links, pair_key(link->to, link->from));
+        uint32_t *back = fw_map_entry(arena, &links, fw_pair_key(link->to, link->from));
         bool two_way = *back != FW_NONE;
         if (two_way && link->from > link->to)
             continue;

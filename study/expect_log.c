@@ -2,7 +2,7 @@
 #include "study/expect_reading.h"
 
 #include "study/selection.h"
-#include "workloads/workloads.h"
+#include "workloads/stopwatch.h"
 
 #include <math.h>
 #include <stdlib.h>

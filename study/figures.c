@@ -10,15 +10,8 @@
 /* Past these many lines a figure is left out if it is a usual one, or else refused. */
 enum { USUAL_MOST_LINES = 16, MOST_LINES = 200 };
 
-static bool has_name(const char *const *names, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
-
 static bool has_measure(const fw_survey *survey, const char *name) {
-    return has_name(survey->measures.items, survey->measures.count, name);
+    return fw_has_name(survey->measures.items, survey->measures.count, name);
 }
 
 /* The index of the swept key that a key or its heading names, or FW_NONE. */
@@ -224,7 +217,7 @@ static bool name_figure(const request *r, const char *wanted, fw_figure *figure)
                             "a figure needs a name of its own, of up to 100 letters, digits, '_' "
                             "and '-'");
     figure->name = taken ? fw_format(&r->context->arena, "%s.%zu", stem, survey->figures.count + 1)
-                         : fw_format(&r->context->arena, "%s", stem);
+                         : fw_copy_text(&r->context->arena, stem);
     return true;
 }
 
@@ -265,13 +258,13 @@ static bool plan_heat_map(const request *r, const fw_figure_settings *settings) 
         return fw_refuse_at(r->context, r->node,
                             "a heat map has one point in each cell; give x and y two different "
                             "keys, and sweep no other");
-    fw_figure figure = {
-        .title = fw_format(arena, "%s", settings->title ? settings->title : survey->title),
-        .table = "results",
-        .x = labels->columns.items[x],
-        .y = labels->columns.items[y],
-        .draw = fw_draw_heat_map,
-        .value = find_column(r, "value", false)};
+    fw_figure figure = {.title =
+                            fw_copy_text(arena, settings->title ? settings->title : survey->title),
+                        .table = "results",
+                        .x = labels->columns.items[x],
+                        .y = labels->columns.items[y],
+                        .draw = fw_draw_heat_map,
+                        .value = find_column(r, "value", false)};
     if (!figure.value || !name_figure(r, settings->name, &figure))
         return false;
     FW_PUSH(arena, survey->figures, figure);
@@ -282,8 +275,8 @@ static bool plan_lines(const request *r, const fw_figure_settings *settings) {
     fw_arena *arena = &r->context->arena;
     fw_survey *survey = r->survey;
     bool of_sizes = names_a_size_column(survey, settings->y);
-    fw_figure figure = {.title = settings->title ? fw_format(arena, "%s", settings->title)
-                                                 : survey->title,
+    fw_figure figure = {.title =
+                            settings->title ? fw_copy_text(arena, settings->title) : survey->title,
                         .table = of_sizes ? "sizes" : "results",
                         .x_scale = settings->log_x ? FW_LOGARITHMIC : FW_LINEAR_AXIS,
                         .y_scale = settings->log_y ? FW_LOGARITHMIC : FW_LINEAR_AXIS};
@@ -314,7 +307,7 @@ static bool plan_lines(const request *r, const fw_figure_settings *settings) {
 
 static bool plan_view(const request *r, const fw_figure_settings *settings) {
     fw_figure figure;
-    if (!fw_plan_view(r->context, r->survey, r->node, settings, &figure) ||
+    if (!fw_choose_view(r->context, r->survey, r->node, settings, &figure) ||
         !name_figure(r, settings->name, &figure))
         return false;
     FW_PUSH(&r->context->arena, r->survey->figures, figure);
@@ -339,7 +332,7 @@ bool fw_survey_figures(fw_context *context, fw_survey *survey, const fw_point *f
     const fw_tree *list = fw_tree_get(first->resolved, "figures");
     if (list->kind != FW_LIST)
         plan_usual(context, survey, first->workload);
-    fw_plan_usual_views(&context->arena, survey, first);
+    fw_choose_usual_views(&context->arena, survey, first);
     for (size_t i = 0; i < list->members.count; i++) {
         request r = {context, survey, list->members.items[i].value};
         const fw_figure_settings *settings =

@@ -5,15 +5,9 @@
 
 #include <math.h>
 
-typedef struct {
-    const char *column;
-    fw_cell cell;
-} entry;
-
-static void add_row(fw_arena *arena, fw_table *table, const entry *entries) {
+static void add_row(fw_arena *arena, fw_table *table, const fw_named_cell *cells) {
     fw_table_add_row(arena, table);
-    for (; entries->column; entries++)
-        fw_table_set(arena, table, entries->column, entries->cell);
+    fw_table_set_all(arena, table, cells);
 }
 
 /* Measurements have few digits, and what is fitted to them has no more. */
@@ -33,18 +27,19 @@ static void add_details(fw_arena *arena, const fw_path_fit *fit, fw_fit_tables *
         const fw_line_fit *line = &fit->regimes.lines[k];
         double rate = line->us_per_byte_ci > line->us_per_byte ? NAN : 1 / line->us_per_byte;
         add_row(arena, &tables->regimes,
-                (const entry[]){{"benchmark", fw_cell_text(fit->name)},
-                                {"from_bytes", fw_cell_exact(s.bytes[line->first])},
-                                {"to_bytes", fw_cell_exact(s.bytes[line->end - 1])},
-                                {"t0_us", measured(line->t0_us)},
-                                {"t0_ci_us", fw_cell_rough(line->t0_ci_us)},
-                                {"rate_MBps", measured(rate)},
-                                {"rate_ci_MBps", fw_cell_rough(line->us_per_byte_ci * rate * rate)},
-                                {0}});
+                (const fw_named_cell[]){
+                    {"benchmark", fw_cell_text(fit->name)},
+                    {"from_bytes", fw_cell_exact(s.bytes[line->first])},
+                    {"to_bytes", fw_cell_exact(s.bytes[line->end - 1])},
+                    {"t0_us", measured(line->t0_us)},
+                    {"t0_ci_us", fw_cell_rough(line->t0_ci_us)},
+                    {"rate_MBps", measured(rate)},
+                    {"rate_ci_MBps", fw_cell_rough(line->us_per_byte_ci * rate * rate)},
+                    {0}});
         for (size_t i = line->first; i < line->end; i++) {
             double fitted = fit->regimes.fitted_us[i];
             add_row(arena, &tables->sizes,
-                    (const entry[]){
+                    (const fw_named_cell[]){
                         {"benchmark", fw_cell_text(fit->name)},
                         {"size_bytes", fw_cell_exact(s.bytes[i])},
                         {"regime", fw_cell_exact((double)k + 1)},
@@ -64,7 +59,7 @@ fw_fit_tables fw_tabulate_fit(fw_arena *arena, const fw_measured_path *path) {
     const fw_path_fit *fit = path->ping_pong.place ? &path->ping_pong : &path->stream;
     const char *outliers = fw_outlier_sizes(arena, fit->samples, fit->regimes.is_outlier);
     add_row(arena, &tables.results,
-            (const entry[]){
+            (const fw_named_cell[]){
                 {"benchmark", fw_cell_text(fit->name)},
                 {"t0_us", measured(fit->model.t0_us)},
                 {"r_inf_MBps", measured(fit->model.r_inf_MBps)},

@@ -2,7 +2,7 @@
 #ifndef FW_STUDY_FIT_REPORT_H
 #define FW_STUDY_FIT_REPORT_H
 
-#include "study/measured.h"
+#include "study/log_fit.h"
 #include "study/publish.h"
 
 typedef struct {

@@ -1,11 +1,11 @@
 /* Points are taken in order, and one run at a time is in memory. */
 #include "study/gather.h"
 
+#include "analysis/batches.h"
 #include "plots/labels.h"
 #include "study/chrome_trace.h"
 #include "study/formats.h"
 
-#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <string.h>
@@ -86,13 +86,13 @@ static bool take_run(fw_context *own, void *argument) {
     fw_survey *survey = g->survey;
     const fw_run *run = &survey->runs.items[g->point * survey->replications + g->replication];
     bool several = survey->replications > 1;
-    fw_record record;
+    fw_stored_run record;
     if (!fw_store_get(own, g->store, run->key, &record))
         return false;
     fw_survey_pass_on(g->context, survey, record.notices.items, record.notices.count);
     if (record.status > g->status) {
         g->status = record.status;
-        g->failure = record.failure ? fw_format(arena, "%s", record.failure) : NULL;
+        g->failure = fw_copy_text(arena, record.failure);
     }
     fw_table_add_row(arena, &g->runs);
     if (several)
@@ -130,9 +130,7 @@ static fw_cell mean_of(fw_arena *arena, const fw_table *runs, const char *name,
         same &= values[row] == values[0];
     }
     if (first.kind == FW_CELL_NUMBER && count > 1)
-        *half_width = same ? 0
-                           : gsl_cdf_tdist_Pinv(0.975, (double)count - 1) *
-                                 gsl_stats_sd(values, 1, count) / sqrt((double)count);
+        *half_width = same ? 0 : fw_mean_half_width(values, count);
     return same ? first : fw_cell_estimate(gsl_stats_mean(values, 1, count));
 }
 

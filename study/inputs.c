@@ -2,6 +2,7 @@
 #include "study/inputs.h"
 
 #include "model/base/map.h"
+#include "study/json.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -35,7 +36,7 @@ bool fw_read_file(fw_context *context, fw_arena *arena, const char *path, const 
                   fw_file *file) {
     fw_text text = {0};
     const char *problem = read_all(arena, path, &text);
-    *file = (fw_file){strcmp(path, "-") == 0 ? "<stdin>" : fw_format(arena, "%s", path), text.items,
+    *file = (fw_file){strcmp(path, "-") == 0 ? "<stdin>" : fw_copy_text(arena, path), text.items,
                       text.count};
     if (!problem)
         return true;
@@ -91,12 +92,12 @@ bool fw_inputs_read(fw_context *context, fw_inputs *inputs, const fw_tree *name,
         if (problem)
             return fw_refuse_at(context, name, "cannot read %s: %s", path, problem);
         *file = (fw_file){path, .digest = FW_NEW(arena, void *, 1), arena};
-        copy = fw_format(arena, "%s", full);
+        copy = fw_utf8_text(arena, full);
     } else if (!fw_read_file(context, arena, path, name, file)) {
         return false;
     }
     file->key = fw_bytes_key(0, file->text, file->size);
-    fw_input input = {name->origin, fw_format(arena, "%s", name->text), .copy = copy, *file};
+    fw_input input = {name->origin, fw_copy_text(arena, name->text), .copy = copy, *file};
     FW_PUSH(arena, inputs->read, input);
     return true;
 }

@@ -5,16 +5,23 @@
 
 #include <errno.h>
 
-json_t *fw_json_text(fw_arena *arena, const char *text) {
+const char *fw_utf8_text(fw_arena *arena, const char *text) {
     errno = 0;
     json_t *value = json_string(text);
-    if (value || errno == ENOMEM)
-        return value;
-    char *copy = fw_format(arena, "%s", text);
-    for (char *c = copy; *c; c++)
+    if (!value && errno == ENOMEM)
+        fw_out_of_memory(arena);
+    bool is_valid = value;
+    json_decref(value);
+    char *copy = fw_copy_text(arena, text);
+    for (char *c = copy; !is_valid && *c; c++)
         if ((unsigned char)*c > 127)
             *c = '?';
-    return json_string(copy);
+    return copy;
+}
+
+json_t *fw_json_text(fw_arena *arena, const char *text) {
+    json_t *value = json_string(text);
+    return value ? value : json_string(fw_utf8_text(arena, text));
 }
 
 void fw_json_write(fw_arena *arena, FILE *stream, json_t *value, size_t flags) {

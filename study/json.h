@@ -6,7 +6,9 @@
 
 #include <jansson.h>
 
-/* A name from a file need not be UTF-8, which JSON must be. Then all but ASCII becomes '?'. */
+/* A name from a file need not be UTF-8, which JSON and YAML must be. Then all but ASCII becomes
+ * '?'. */
+const char *fw_utf8_text(fw_arena *arena, const char *text);
 json_t *fw_json_text(fw_arena *arena, const char *text);
 
 /* Takes the value over; NULL is one that memory did not suffice for. A failure to write stays in

@@ -1,7 +1,6 @@
 /* The scorecard. An expectation's row shows the worst of its points. */
 #include "study/judge.h"
 
-#include "plots/panels.h"
 #include "plots/series.h"
 #include "study/check.h"
 #include "study/comparison.h"
@@ -57,8 +56,9 @@ static const char *lack_at(court *c, size_t point, bool of_sizes) {
 static double measure(court *c, const fw_target *target) {
     const fw_expectation *e = c->e;
     if (target->of_sizes)
-        return target->row == FW_NONE ? NAN
-                                      : e->scale * fw_number_at(c->sizes, target->row, e->column);
+        return target->row == FW_NONE
+                   ? NAN
+                   : e->scale * fw_table_number(c->sizes, target->row, e->column);
     double value = e->scale * cell_of(c, target->point, e->column, e->of_check).number;
     return target->reference == FW_NONE
                ? value
@@ -175,10 +175,7 @@ static void record(const court *c, verdict v, fw_outcome *outcome) {
     const char *found =
         *point ? fw_format(arena, "%s %.*s", v.found, (int)strlen(point) - 2, point) : v.found;
     bool only_scored = !v.missed && isnan(e->tolerance) && !isnan(e->targets.items->value);
-    const struct {
-        const char *column;
-        fw_cell cell;
-    } cells[] = {
+    const fw_named_cell cells[] = {
         {"paper", fw_cell_text(c->survey->expectations.paper)},
         {"quantity", fw_cell_text(e->quantity)},
         {"published", fw_cell_exact(v.published)},
@@ -192,10 +189,10 @@ static void record(const court *c, verdict v, fw_outcome *outcome) {
         {"found", fw_cell_text(found)},
         {"source", fw_cell_text(e->source)},
         {"note", text_or_gap(e->note)},
+        {0},
     };
     fw_table_add_row(arena, &outcome->scorecard);
-    for (size_t i = 0; i < FW_COUNT_OF(cells); i++)
-        fw_table_set(arena, &outcome->scorecard, cells[i].column, cells[i].cell);
+    fw_table_set_all(arena, &outcome->scorecard, cells);
     if (v.missed)
         FW_PUSH(arena, outcome->misses,
                 fw_format(arena, "%s: missed: %s: expected %s (%s), and found %s%s", e->place,
@@ -245,8 +242,8 @@ const char *fw_scorecard_tally(fw_arena *arena, const fw_table *scorecard) {
     size_t met = 0;
     size_t missed = 0;
     for (size_t row = 0; row < scorecard->rows.count; row++) {
-        met += strcmp(fw_text_at(scorecard, row, "verdict"), "met") == 0;
-        missed += strcmp(fw_text_at(scorecard, row, "verdict"), "missed") == 0;
+        met += strcmp(fw_table_text(scorecard, row, "verdict"), "met") == 0;
+        missed += strcmp(fw_table_text(scorecard, row, "verdict"), "missed") == 0;
     }
     return fw_format(arena, "%zu met, %zu missed and %zu only scored", met, missed,
                      scorecard->rows.count - met - missed);

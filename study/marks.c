@@ -17,7 +17,7 @@ static fw_expected marks_of(fw_arena *arena, const fw_survey *survey, const fw_t
         for (size_t k = 0; is_drawn && k < e->targets.count; k++) {
             const fw_target *t = &e->targets.items[k];
             double unit =
-                (t->reference == FW_NONE ? 1 : fw_number_at(results, t->reference, column)) /
+                (t->reference == FW_NONE ? 1 : fw_table_number(results, t->reference, column)) /
                 e->scale;
             bool is_range = !isnan(t->value) && !isnan(e->tolerance);
             double low = is_range ? t->value : t->low;
@@ -53,7 +53,7 @@ static const double *hockney_curve(fw_arena *arena, const fw_survey *survey,
     double *curve = FW_NEW(arena, double, sizes->rows.count);
     for (size_t row = 0; row < sizes->rows.count; row++) {
         uint32_t p = points[row];
-        double bytes = fw_number_at(sizes, row, "counted_bytes");
+        double bytes = fw_table_number(sizes, row, "counted_bytes");
         double time = (isnan(t0[p]) ? n_half[p] / r_inf[p] : t0[p]) +
                       bytes / (isnan(r_inf[p]) ? n_half[p] / t0[p] : r_inf[p]);
         curve[row] = of_rate ? bytes / time : time;
@@ -74,7 +74,7 @@ static fw_expected against_size(fw_arena *arena, const fw_survey *survey, const 
         double furthest = -INFINITY;
         mark.beyond = of_rate ? 1 : -1;
         for (size_t row = 0; row < sizes->rows.count; row++) {
-            double out = mark.beyond * fw_number_at(sizes, row, "size_bytes");
+            double out = mark.beyond * fw_table_number(sizes, row, "size_bytes");
             if (points[row] == point && out > furthest) {
                 furthest = out;
                 mark.row = row;

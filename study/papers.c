@@ -22,14 +22,14 @@ bool fw_choose_papers(fw_context *context, const char *name, fw_paper_studies *s
 
 void fw_keep_paper(fw_arena *arena, fw_paper_study *study, const fw_survey *survey,
                    const fw_outcome *outcome, const fw_gallery *gallery) {
-    study->paper = fw_format(arena, "%s", survey->expectations.paper);
-    study->title = fw_format(arena, "%s", survey->title);
+    study->paper = fw_copy_text(arena, survey->expectations.paper);
+    study->title = fw_copy_text(arena, survey->title);
     for (size_t row = 0; row < outcome->scorecard.rows.count; row++) {
         fw_table_add_row(arena, &study->scorecard);
         fw_table_keep(arena, &study->scorecard, &outcome->scorecard, row);
     }
     for (size_t i = 0; i < outcome->failures.count; i++)
-        FW_PUSH(arena, study->failures, fw_format(arena, "%s", outcome->failures.items[i]));
+        FW_PUSH(arena, study->failures, fw_copy_text(arena, outcome->failures.items[i]));
     fw_gallery_add(arena, &study->gallery, study->file->name, gallery);
 }
 

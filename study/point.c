@@ -161,7 +161,7 @@ static bool check_cost(fw_context *context, const fw_point *point) {
 
 /* The nearest thing to the key that is written somewhere, as a default is not. */
 static const char *place_of(fw_arena *arena, const fw_tree *resolved, const char *key) {
-    char *path = fw_format(arena, "%s", key);
+    char *path = fw_copy_text(arena, key);
     for (;;) {
         const fw_tree *node = NULL;
         fw_tree_follow(arena, resolved, path, &node);
@@ -172,25 +172,19 @@ static const char *place_of(fw_arena *arena, const fw_tree *resolved, const char
     }
 }
 
-static bool is_listed(fw_list texts, const char *text) {
-    for (size_t i = 0; i < texts.count; i++)
-        if (strcmp(((const char *const *)texts.items)[i], text) == 0)
-            return true;
-    return false;
-}
-
 /* A swept key counts as set even at the point where it has its default. A value that is neither
  * the user's nor the default is added to `inherited`. */
 static bool is_set(fw_arena *arena, const fw_point *point, const char *key, fw_names *inherited) {
     for (size_t i = 0; i < point->study->sweep.count; i++)
-        if (strncmp(point->study->sweep.items[i].key->text, key, strlen(key)) == 0)
+        if (fw_is_under(point->study->sweep.items[i].key->text, key))
             return true;
     const fw_tree *node = fw_tree_follow(arena, point->resolved, key, NULL);
     if (!node || !fw_was_set(arena, node, true))
         return false;
     const char *setting =
         fw_format(arena, "%s=%s", key, node->text ? node->text : fw_yaml_text(arena, node, true));
-    if (fw_was_set(arena, node, false) && !is_listed(point->settings.inherited, setting))
+    if (fw_was_set(arena, node, false) &&
+        !fw_has_name(point->settings.inherited.items, point->settings.inherited.count, setting))
         return true;
     FW_PUSH(arena, *inherited, setting);
     return false;
@@ -264,7 +258,7 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
             context, settings, &study->verdicts, &point->machine) ||
         !point->workload->prepare(context, settings->workload.params, &point->machine.platform,
                                   &point->job) ||
-        !check_cost(context, point) || !fw_plan_recording(context, point)) {
+        !check_cost(context, point) || !fw_choose_recording(context, point)) {
         if (!context->failure.place && context->failure.key)
             context->failure.place =
                 place_of(&context->arena, point->resolved, context->failure.key);

@@ -123,8 +123,7 @@ static void add_span(fw_recorder *r, uint32_t rank, fw_activity activity, fw_tim
         return;
     fw_table_add_row(r->keep, table);
     set_count(r, table, "rank", rank);
-    fw_table_set(r->keep, table, "activity",
-                 fw_cell_text(fw_format(r->keep, "%s", names[activity])));
+    fw_table_set(r->keep, table, "activity", fw_cell_text(fw_copy_text(r->keep, names[activity])));
     fw_table_set(r->keep, table, "start_us", fw_cell_us(start));
     fw_table_set(r->keep, table, "end_us", fw_cell_us(end));
 }
@@ -158,7 +157,7 @@ static void data_sent(void *state, uint32_t id, uint32_t from, uint32_t to, uint
     fw_table_add_row(r->keep, table);
     set_count(r, table, "from_rank", from);
     set_count(r, table, "to_rank", to);
-    set_count(r, table, "bytes", bytes);
+    set_count(r, table, "size_bytes", bytes);
     fw_table_set(r->keep, table, "sent_us", fw_cell_us(now));
     fw_table_set(r->keep, table, "arrived_us", (fw_cell){0});
 }
@@ -204,7 +203,7 @@ static void report_journal(fw_recorder *r, const journal *j, fw_findings *findin
     if (j->end < r->wanted.end)
         fw_notify(r->context, "record",
                   "%s.csv is cut short at %s, by the limit of %" PRId64
-                  " rows; choose a part with record.start and record.end, or raise record.rows",
+                  " rows; choose a part with record.start and record.end, or raise record.max_rows",
                   j->table.name, fw_time_text(&r->context->arena, j->end), r->wanted.rows);
     if (j->table.rows.count)
         FW_PUSH(r->keep, findings->details, j->table);

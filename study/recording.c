@@ -24,7 +24,7 @@ static const fw_param rows[] = {
      .help = "When the recording of flits and ranks starts."},
     {FW_KEY(fw_record_settings, end, TIME, "auto"), .max = FW_LONGEST,
      .help = "When it ends. Auto is the end of the run."},
-    {FW_KEY(fw_record_settings, rows, COUNT, "20000"), .min = 1, .max = 500000,
+    {FW_KEY(fw_record_settings, max_rows, COUNT, "20000"), .min = 1, .max = 500000,
      .help = "A recording ends early once a table has so many rows for the point."},
     {0},
 };

@@ -14,7 +14,7 @@ typedef struct {
     bool flits, ranks;
     fw_packet_choice packet;
     fw_time start, end;
-    int64_t rows;
+    int64_t max_rows;
 } fw_record_settings;
 
 /* All that the keys and the figures ask for. It has no pointers or padding, so it can be hashed. */

@@ -42,11 +42,11 @@ typedef struct {
 
 static fw_text encode(fw_context *context, fw_findings findings) {
     bool failed = context->status > FW_SATURATED;
-    fw_record record = {context->status, failed ? context->failure.text : NULL,
-                        .findings = findings};
+    fw_stored_run record = {context->status, failed ? context->failure.text : NULL,
+                            .findings = findings};
     for (size_t i = 0; !failed && i < context->notices.count; i++)
         FW_PUSH(&context->arena, record.notices, context->notices.items[i]);
-    return fw_record_encode(&context->arena, &record);
+    return fw_stored_run_encode(&context->arena, &record);
 }
 
 static void encode_without_map(fw_context *context, attempt *a, fw_point point,
@@ -228,7 +228,7 @@ static bool set_loads(fw_context *context, const fw_survey *searched, fw_store *
                       fw_survey *survey, bool *lacking) {
     for (size_t first = 0; first < searched->study->points; first += FW_AUTO_LOADS) {
         uint64_t key = key_of(searched, first * searched->replications, true);
-        fw_record record;
+        fw_stored_run record;
         if (fw_store_has(store, key) == FW_NOT_STORED) {
             *lacking = true;
             continue;

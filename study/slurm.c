@@ -67,13 +67,13 @@ static const char *call_sbatch(fw_context *context, const char *const *words) {
         if (digits && strchr(";\n", line[digits]))
             return fw_format(&context->arena, "%.*s", (int)digits, line);
     }
-    fputs(output, stderr);
     if (error)
         fw_set_failure(context, FW_ERROR, NULL,
                        "cannot run sbatch: %s; --slurm needs a machine that submits Slurm jobs",
                        strerror(error));
     else
-        fw_set_failure(context, FW_ERROR, NULL, "sbatch took no job; see its message above");
+        fw_set_failure(context, FW_ERROR, NULL, "sbatch took no job; see its message above%s%s",
+                       *output ? ". It printed: " : "", output);
     return NULL;
 }
 

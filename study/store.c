@@ -131,7 +131,7 @@ fw_presence fw_store_has(const fw_store *store, uint64_t key) {
     return (fw_presence)entry_of(store, key)->head.presence;
 }
 
-bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_record *record) {
+bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_stored_run *record) {
     const entry *e = entry_of(store, key);
     FILE *file =
         e->journal ? fw_unless_out_of_memory(&context->arena, fopen(e->journal, "rb")) : NULL;
@@ -141,7 +141,7 @@ bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_record 
     if (file)
         fclose(file);
     if (bytes)
-        *record = fw_record_decode(&context->arena, bytes);
+        *record = fw_stored_run_decode(&context->arena, bytes);
     return bytes || fw_fail(context, FW_ERROR, "a stored point has gone from %s; run this again",
                             store->path);
 }

@@ -5,7 +5,7 @@
 #define FW_STUDY_STORE_H
 
 #include "model/base/map.h"
-#include "study/record.h"
+#include "study/stored_run.h"
 
 typedef struct fw_store fw_store;
 
@@ -19,7 +19,7 @@ bool fw_store_scan(fw_context *context, fw_store *store);
 typedef enum { FW_NOT_STORED, FW_STORED_ERROR, FW_STORED } fw_presence;
 fw_presence fw_store_has(const fw_store *store, uint64_t key);
 /* The record, which must be there, lives in the context's arena. */
-bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_record *record);
+bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_stored_run *record);
 
 /* Returns zero or an errno. One thread at a time. */
 int fw_store_put(fw_store *store, uint64_t key, fw_status status, fw_text bytes);

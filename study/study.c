@@ -2,6 +2,7 @@
 #include "study/study.h"
 
 #include "study/folder.h"
+#include "study/json.h"
 #include "study/yaml_text.h"
 
 #include <ctype.h>
@@ -17,8 +18,7 @@ const char *fw_stem(fw_arena *arena, const char *path) {
 
 static bool parse_set(fw_context *context, const char *text, fw_override *set) {
     fw_arena *arena = &context->arena;
-    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_OPTION, fw_format(arena, "--set %s", text), ""};
+    const fw_origin *origin = fw_set_origin(arena, text);
     const fw_tree place = {.origin = origin};
     const char *equals = strchr(text, '=');
     size_t length = strcspn(text, "= ");
@@ -69,7 +69,7 @@ static bool check_root(fw_context *context, const fw_study *study) {
     return study->root &&
            (study->root->kind == FW_MAP ||
             fw_refuse_at(context, study->root,
-                         "this is no study, which is a map with the keys machine and workload; "
+                         "this is no study or plan, which is a map with keys such as machine; "
                          "'flitwise list examples' names some to start from"));
 }
 
@@ -207,7 +207,9 @@ const fw_tree *fw_study_stand_alone(fw_arena *arena, const fw_study *study, cons
     }
     const fw_tree *title = fw_tree_get(resolved, "title");
     root = fw_tree_with(arena, root, "title",
-                        title->number == FW_AUTO ? fw_scalar_at(arena, root, study->name) : title);
+                        title->number == FW_AUTO
+                            ? fw_scalar_at(arena, root, fw_utf8_text(arena, study->name))
+                            : title);
     root = fw_tree_with(arena, root, "version", fw_scalar_at(arena, root, FW_VERSION));
     root = fw_tree_with(arena, fw_tree_with(arena, root, "machines", machines), "set", sets);
     root = fw_tree_with(arena, root, "sweep", study->sweep.count ? study->written_sweep : NULL);

@@ -7,7 +7,6 @@
 #include "study/inputs.h"
 #include "study/machine.h"
 #include "study/merge.h"
-#include "study/suggest.h"
 
 enum { FW_MOST_POINTS = 1000000, FW_AUTO_LOADS = 10 };
 

@@ -53,3 +53,16 @@ const char *const *fw_plugin_names(fw_arena *arena, const fw_plugin *const *plug
     FW_PUSH(arena, names, NULL);
     return names.items;
 }
+
+bool fw_is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+bool fw_has_name(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}

@@ -18,10 +18,6 @@ typedef struct {
     fw_context scratch; /* of the point */
 } visit;
 
-static const char *copy(fw_arena *arena, const char *text) {
-    return text ? fw_format(arena, "%s", text) : NULL;
-}
-
 void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *notices,
                        size_t count) {
     fw_arena *arena = &context->arena;
@@ -29,8 +25,8 @@ void fw_survey_pass_on(fw_context *context, fw_survey *survey, const fw_remark *
         uint32_t *said = fw_map_entry(arena, &survey->said, fw_text_key(notices[i].text));
         if (*said == FW_NONE)
             FW_PUSH(arena, context->notices,
-                    (fw_remark){.text = copy(arena, notices[i].text),
-                                .place = copy(arena, notices[i].place),
+                    (fw_remark){.text = fw_copy_text(arena, notices[i].text),
+                                .place = fw_copy_text(arena, notices[i].place),
                                 .if_set = notices[i].if_set});
         *said = 1;
     }
@@ -81,10 +77,8 @@ static void label_key(fw_arena *arena, visit *v, size_t index) {
 }
 
 static void add_name(fw_arena *arena, fw_names *names, const char *name) {
-    for (size_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return;
-    FW_PUSH(arena, *names, copy(arena, name));
+    if (!fw_has_name(names->items, names->count, name))
+        FW_PUSH(arena, *names, fw_copy_text(arena, name));
 }
 
 static void add_measures(fw_arena *arena, fw_names *measures, const char *const *columns) {
@@ -112,7 +106,7 @@ static bool record_point(fw_context *context, void *argument) {
                        v->replication ? fw_format(arena, "in replication %zu: ", v->replication)
                                       : "",
                        failure->text);
-        context->failure.place = copy(arena, failure->place);
+        context->failure.place = fw_copy_text(arena, failure->place);
         return false;
     }
     const fw_point *point = v->point;
@@ -197,9 +191,10 @@ static bool visit_all(fw_context *context, void *argument) {
     const fw_point *first = p->first.point;
     add_measures(arena, &survey->measures, fw_closing_columns);
     survey->title =
-        copy(arena, first->settings.title ? first->settings.title : survey->study->name);
+        fw_copy_text(arena, first->settings.title ? first->settings.title : survey->study->name);
     fw_expectations *expected = &survey->expectations;
-    expected->paper = first->settings.paper ? copy(arena, first->settings.paper) : survey->title;
+    expected->paper =
+        first->settings.paper ? fw_copy_text(arena, first->settings.paper) : survey->title;
     if (!fw_read_expectations(context, first, &survey->measures, expected))
         return false;
     fw_survey_pass_on(context, survey, expected->notices.items, expected->notices.count);
@@ -209,7 +204,7 @@ static bool visit_all(fw_context *context, void *argument) {
     if (!fw_survey_figures(context, survey, first))
         return false;
     if (fw_tree_get(first->resolved, "figures")->kind != FW_LIST)
-        fw_plan_comparison(arena, survey);
+        fw_choose_comparison(arena, survey);
     return true;
 }
 

@@ -14,8 +14,8 @@ enum { MOST_SWEPT_KEYS = 100, MOST_SWEPT_VALUES = 4 * FW_MOST_POINTS };
 static const double load_shares[FW_AUTO_LOADS] = {0.05, 0.25, 0.45, 0.62, 0.75,
                                                   0.85, 0.92, 0.96, 1,    1.08};
 
-static bool is_under(const char *path, const char *top) {
-    return strncmp(path, top, strlen(top)) == 0 && (path[strlen(top)] == '.' || !path[strlen(top)]);
+static bool is_paired(const char *key) {
+    return strcmp(key, "paired") == 0 || strncmp(key, "paired_", strlen("paired_")) == 0;
 }
 
 static bool is_auto(const fw_tree *node) {
@@ -27,8 +27,8 @@ static const fw_tree *without(fw_arena *arena, const fw_tree *sweep, const char 
     sweep = fw_tree_with(arena, sweep, key, NULL);
     for (size_t i = 0; i < sweep->members.count; i++) {
         fw_member member = sweep->members.items[i];
-        if (strncmp(member.key->text, "paired", strlen("paired")) == 0 &&
-            member.value->kind == FW_MAP && fw_tree_get(member.value, key))
+        if (is_paired(member.key->text) && member.value->kind == FW_MAP &&
+            fw_tree_get(member.value, key))
             return fw_tree_with(arena, sweep, member.key->text,
                                 member.value->members.count > 1
                                     ? fw_tree_with(arena, member.value, key, NULL)
@@ -60,15 +60,16 @@ bool fw_study_add_set(fw_context *context, fw_study *study, fw_override set) {
     const fw_tree **sweep = &study->written_sweep;
     if (strcmp(key, "variant") == 0)
         return pick_variant(context, study, set.value);
-    if (is_under(key, "expect"))
+    if (fw_is_under(key, "expect"))
         return (study->root = fw_apply(context, study->root, set));
-    if (is_under(key, "sweep") && key[strlen("sweep")]) {
+    if (fw_is_under(key, "sweep") && key[strlen("sweep")]) {
         key += strlen("sweep.");
         *sweep = fw_tree_with(
             arena, fw_tree_get(*sweep, key) ? *sweep : without(arena, *sweep, key), key, set.value);
     } else if (strcmp(key, "sweep") == 0 && set.value->kind == FW_MAP) {
         *sweep = set.value;
-    } else if (is_under(key, "sweep") || is_under(key, "set") || is_under(key, "machines")) {
+    } else if (fw_is_under(key, "sweep") || fw_is_under(key, "set") ||
+               fw_is_under(key, "machines")) {
         return fw_refuse_at(context, set.key,
                             "%s cannot be set this way; to sweep a key, set sweep.KEY to a list",
                             key);
@@ -84,8 +85,8 @@ static bool check_key(fw_context *context, const fw_study *study, const fw_tree 
     for (size_t i = 0; i < study->sweep.count; i++)
         if (strcmp(study->sweep.items[i].key->text, key) == 0)
             return fw_refuse_at(context, name, "%s is swept twice; keep one of them", key);
-    return is_under(key, "machine") || is_under(key, "workload") || is_under(key, "seed") ||
-           is_under(key, "fidelity") ||
+    return fw_is_under(key, "machine") || fw_is_under(key, "workload") ||
+           fw_is_under(key, "seed") || fw_is_under(key, "fidelity") ||
            fw_refuse_at(context, name,
                         "'%s' cannot be swept; give a whole dotted key that starts with machine "
                         "or workload, such as workload.load; or seed, fidelity, paired or variants",
@@ -173,13 +174,13 @@ static bool add_variants(fw_context *context, fw_study *study, const fw_member *
 
 /* Whether the value that `outer` gives holds the key `inner`. */
 static bool gives_key(fw_arena *arena, const char *outer, const fw_tree *value, const char *inner) {
-    return is_under(inner, outer) && inner[strlen(outer)] &&
+    return fw_is_under(inner, outer) && inner[strlen(outer)] &&
            fw_tree_follow(arena, value, inner + strlen(outer), NULL);
 }
 
 static bool any_value_gives_key(fw_arena *arena, const fw_override *swept, const char *inner) {
     const char *key = swept->key->text;
-    for (size_t v = 0; is_under(inner, key) && v < swept->value->members.count; v++)
+    for (size_t v = 0; fw_is_under(inner, key) && v < swept->value->members.count; v++)
         if (gives_key(arena, key, swept->value->members.items[v].value, inner))
             return true;
     return false;
@@ -289,9 +290,8 @@ bool fw_study_read_sweep(fw_context *context, fw_study *study) {
         if (strcmp(key, LOAD) == 0 && member->value->text && is_auto(member->value))
             continue;
         if (!(strcmp(key, "variants") == 0 ? add_variants(context, study, member)
-              : strncmp(key, "paired", strlen("paired")) == 0
-                  ? add_paired(context, study, member->value)
-                  : add_key(context, study, member, false)))
+              : is_paired(key)             ? add_paired(context, study, member->value)
+                                           : add_key(context, study, member, false)))
             return false;
     }
     const fw_tree *load = auto_load(study);

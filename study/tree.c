@@ -5,6 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+const fw_origin *fw_file_origin(fw_arena *arena, const char *name, const char *path) {
+    const char *slash = strrchr(path, '/');
+    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
+    *origin = (fw_origin){FW_FROM_FILE, name,
+                          fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
+    return origin;
+}
+
+const fw_origin *fw_set_origin(fw_arena *arena, const char *set) {
+    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
+    *origin = (fw_origin){FW_FROM_OPTION, fw_format(arena, "--set %s", set), ""};
+    return origin;
+}
+
 fw_tree *fw_tree_at(fw_arena *arena, const fw_tree *place, fw_tree_kind kind) {
     fw_tree *node = FW_NEW(arena, fw_tree, 1);
     *node = (fw_tree){kind, place->line, place->column, place->origin};
@@ -46,13 +60,18 @@ const fw_tree *fw_tree_follow(fw_arena *arena, const fw_tree *root, const char *
     const fw_tree *node = root;
     if (nearest)
         *nearest = root;
-    for (char *key = strtok_r(fw_format(arena, "%s", dotted), ".", &rest); key && node;
+    for (char *key = strtok_r(fw_copy_text(arena, dotted), ".", &rest); key && node;
          key = strtok_r(NULL, ".", &rest)) {
         node = fw_tree_get(node, key);
         if (node && nearest)
             *nearest = node;
     }
     return node;
+}
+
+bool fw_is_under(const char *dotted, const char *top) {
+    size_t length = strlen(top);
+    return strncmp(dotted, top, length) == 0 && (dotted[length] == '.' || !dotted[length]);
 }
 
 const fw_tree *fw_tree_with(fw_arena *arena, const fw_tree *node, const char *key,
@@ -73,7 +92,7 @@ const fw_tree *fw_tree_with(fw_arena *arena, const fw_tree *node, const char *ke
 
 const char *fw_tree_place(fw_arena *arena, const fw_tree *node) {
     if (node->origin->kind == FW_FROM_OPTION)
-        return fw_format(arena, "%s", node->origin->name);
+        return fw_copy_text(arena, node->origin->name);
     return fw_format(arena, "%s:%u:%u", node->origin->name, node->line, node->column);
 }
 

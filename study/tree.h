@@ -13,6 +13,10 @@ typedef struct {
     const char *folder; /* of the paths that it names: empty, or ending with a slash */
 } fw_origin;
 
+const fw_origin *fw_file_origin(fw_arena *arena, const char *name, const char *path);
+/* Of --set KEY=VALUE. */
+const fw_origin *fw_set_origin(fw_arena *arena, const char *set);
+
 typedef struct fw_tree fw_tree;
 
 typedef struct {
@@ -48,6 +52,8 @@ const fw_tree *fw_tree_get(const fw_tree *node, const char *key);
 /* The node at a dotted key, or NULL. `*nearest`, if wanted, is the last node on the way. */
 const fw_tree *fw_tree_follow(fw_arena *arena, const fw_tree *root, const char *dotted,
                               const fw_tree **nearest);
+/* Whether a dotted key is `top`, or one within it. */
+bool fw_is_under(const char *dotted, const char *top);
 /* A copy in which `key` has the value, or is absent if that is NULL. */
 const fw_tree *fw_tree_with(fw_arena *arena, const fw_tree *node, const char *key,
                             const fw_tree *value);

@@ -52,10 +52,8 @@ static const char *obstacle(fw_arena *arena, const fw_point *point, view v) {
 
 /* A benchmark that fits a curve has figures of its own. */
 static bool is_usual(fw_arena *arena, const fw_point *point, view v) {
-    for (const char *const *column = point->workload->columns; *column; column++)
-        if (strcmp(*column, "r_inf_MBps") == 0)
-            return false;
-    return point->study->points == 1 && fw_tree_get(point->resolved, "figures")->kind != FW_LIST &&
+    return !fw_is_among("r_inf_MBps", point->workload->columns) && point->study->points == 1 &&
+           fw_tree_get(point->resolved, "figures")->kind != FW_LIST &&
            (v != NETWORK || point->machine.net.routers <= USUAL_ROUTERS) &&
            !obstacle(arena, point, v);
 }
@@ -85,7 +83,7 @@ static bool take_keys(fw_context *context, fw_point *point) {
     return true;
 }
 
-bool fw_plan_recording(fw_context *context, fw_point *point) {
+bool fw_choose_recording(fw_context *context, fw_point *point) {
     if (!take_keys(context, point))
         return false;
     fw_recording *recording = &point->recording;
@@ -106,7 +104,7 @@ bool fw_plan_recording(fw_context *context, fw_point *point) {
     const fw_record_settings *asked = &point->settings.record;
     recording->start = asked->start;
     recording->end = asked->end == FW_AUTO ? FW_NEVER : asked->end;
-    recording->rows = asked->rows;
+    recording->rows = asked->max_rows;
     if (point->study->points > FW_MOST_TRACED_POINTS)
         fw_notify(context, "record", "there is no trace.json for a sweep of more than %d points",
                   FW_MOST_TRACED_POINTS);
@@ -122,8 +120,8 @@ static fw_figure figure_of(fw_arena *arena, const fw_survey *survey, view v) {
     return figure;
 }
 
-bool fw_plan_view(fw_context *context, const fw_survey *survey, const fw_tree *node,
-                  const fw_figure_settings *settings, fw_figure *figure) {
+bool fw_choose_view(fw_context *context, const fw_survey *survey, const fw_tree *node,
+                    const fw_figure_settings *settings, fw_figure *figure) {
     *figure = figure_of(&context->arena, survey, view_of(node));
     if (settings->x || settings->y || settings->value || settings->series.count ||
         settings->log_x || settings->log_y)
@@ -136,11 +134,11 @@ bool fw_plan_view(fw_context *context, const fw_survey *survey, const fw_tree *n
                             "or pin keys with --set",
                             figure->name, MOST_PANELS);
     if (settings->title)
-        figure->title = fw_format(&context->arena, "%s", settings->title);
+        figure->title = fw_copy_text(&context->arena, settings->title);
     return true;
 }
 
-void fw_plan_usual_views(fw_arena *arena, fw_survey *survey, const fw_point *first) {
+void fw_choose_usual_views(fw_arena *arena, fw_survey *survey, const fw_point *first) {
     if (is_usual(arena, first, RANKS))
         FW_PUSH(arena, survey->figures, figure_of(arena, survey, RANKS));
     if (is_usual(arena, first, NETWORK))

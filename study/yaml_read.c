@@ -120,7 +120,7 @@ static bool read_scalar(fw_context *context, reader *r, fw_tree *node) {
         return fw_refuse_at(context, node,
                             "this starts or ends with a no-break space; type a plain one");
     if (!plain || (*text && strcmp(text, "~") != 0 && strcmp(text, "null") != 0))
-        node->text = fw_format(&context->arena, "%s", text);
+        node->text = fw_copy_text(&context->arena, text);
     r->so_far.bytes += length;
     return true;
 }
@@ -180,7 +180,7 @@ static bool check_key(fw_context *context, const fw_tree *map, const fw_tree **k
         return refuse_comma(context, last, *key);
     if (map->members.count == MOST_KEYS)
         return fw_refuse_at(context, *key, "a map may have at most %d keys", MOST_KEYS);
-    char *name = fw_format(&context->arena, "%s", (*key)->text);
+    char *name = fw_copy_text(&context->arena, (*key)->text);
     for (char *c = name; *c; c++)
         *c = (char)tolower((unsigned char)*c);
     *key = fw_scalar_at(&context->arena, *key, name);
@@ -232,7 +232,7 @@ static const fw_tree *read_node(fw_context *context, reader *r, int depth) {
         node->kind = FW_MAP;
         mark = r->event.data.mapping_start.anchor;
     }
-    const char *name = mark ? fw_format(&context->arena, "%s", (const char *)mark) : NULL;
+    const char *name = mark ? fw_copy_text(&context->arena, (const char *)mark) : NULL;
     extent before = r->so_far;
     r->so_far = (extent){before.nodes + 1, before.bytes, depth};
     bool read = r->event.type == YAML_ALIAS_EVENT ? read_alias(context, r, &result)
@@ -290,9 +290,6 @@ const fw_tree *fw_yaml_load(fw_context *context, const char *path, const fw_tree
     fw_file file;
     if (!fw_read_file(context, arena, path, blame, &file))
         return NULL;
-    const char *slash = strrchr(path, '/');
-    fw_origin *origin = FW_NEW(arena, fw_origin, 1);
-    *origin = (fw_origin){FW_FROM_FILE, file.path,
-                          fw_format(arena, "%.*s", slash ? (int)(slash + 1 - path) : 0, path)};
+    const fw_origin *origin = fw_file_origin(arena, file.path, path);
     return fw_yaml_parse(context, origin, file.text, file.size);
 }

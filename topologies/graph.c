@@ -16,7 +16,7 @@ static const fw_param rows[] = {
      .choices = (const char *const[]){"refuse", "join", "drop", NULL},
      .help = "For a network in several parts. Join hangs the orphans of a Slurm tree under its top "
              "switches, or adds a root. Drop keeps the part with the most nodes."},
-    {FW_KEY(fw_graph_params, cables_per_link, COUNT, "auto"), .min = 1,
+    {FW_KEY(fw_graph_params, parallel_links, COUNT, "auto"), .min = 1,
      .max = FW_MOST_PARALLEL_CABLES,
      .help = "Slurm: between a switch and each of its parents. Auto is one, with a notice."},
     {FW_KEY(fw_graph_params, multihomed, CHOICE, "auto"),
@@ -52,7 +52,7 @@ static const struct {
     const char *key;
     unsigned formats;
 } special_keys[] = {
-    {FW_GRAPH_KEY("cables_per_link"), 1U << FW_GRAPH_SLURM},
+    {FW_GRAPH_KEY("parallel_links"), 1U << FW_GRAPH_SLURM},
     {FW_GRAPH_KEY("multihomed"), 1U << FW_GRAPH_SLURM | 1U << FW_GRAPH_IBNETDISCOVER},
     {FW_GRAPH_KEY("rates"), 1U << FW_GRAPH_IBNETDISCOVER},
     {FW_GRAPH_KEY("nodes_per_router"), 1U << FW_GRAPH_EDGE_LIST},

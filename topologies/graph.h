@@ -15,7 +15,7 @@ enum { FW_WEIGHTS_REFUSE, FW_WEIGHTS_CABLES, FW_WEIGHTS_CYCLES, FW_WEIGHTS_IGNOR
 
 typedef struct {
     fw_file file;
-    int64_t format, disconnected, cables_per_link, multihomed, rates, nodes_per_router, weights;
+    int64_t format, disconnected, parallel_links, multihomed, rates, nodes_per_router, weights;
     bool one_way;
 } fw_graph_params;
 

@@ -48,11 +48,6 @@ bool fw_draft_hang(fw_draft *draft, const char *at, uint32_t parent, uint32_t ch
 /* The index of a wire like this one, for a node or a link. */
 uint32_t fw_draft_wire(fw_draft *draft, fw_wire wire);
 
-/* A key for a map. */
-static inline uint64_t fw_pair_key(uint32_t a, uint32_t b) {
-    return (uint64_t)a << 32 | b;
-}
-
 /* Router r's links are links[first[r]] up to links[first[r + 1]], in the order of the draft. */
 typedef struct {
     uint32_t *first;

@@ -84,7 +84,7 @@ bool fw_host_list_count(const fw_source *source, const char *list, double *count
 
 typedef struct {
     fw_arena *arena;
-    fw_host_names names;
+    fw_names names;
     char name[FW_LONGEST_HOST_NAME + 1];
 } expansion;
 
@@ -111,7 +111,7 @@ static const char *expand_item(expansion *e, const char *text, size_t length) {
     return end;
 }
 
-fw_host_names fw_host_list_expand(fw_arena *arena, const char *list) {
+fw_names fw_host_list_expand(fw_arena *arena, const char *list) {
     expansion e = {arena};
     while (*(list += strspn(list, SEPARATORS)))
         list = expand_item(&e, list, 0);

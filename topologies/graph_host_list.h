@@ -8,12 +8,10 @@
 /* Slurm's limit for a switch, and Linux's for a host. */
 enum { FW_LONGEST_HOST_NAME = 64 };
 
-typedef FW_VECTOR(const char *) fw_host_names;
-
 /* Checks a list, which lies in the source, and adds the number of its names to `*count` without
  * making them. */
 bool fw_host_list_count(const fw_source *source, const char *list, double *count);
 /* The list must have been checked. */
-fw_host_names fw_host_list_expand(fw_arena *arena, const char *list);
+fw_names fw_host_list_expand(fw_arena *arena, const char *list);
 
 #endif

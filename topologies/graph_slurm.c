@@ -158,7 +158,7 @@ static bool read_line(reader *r, char *line) {
 static bool hang_children(reader *r, uint32_t parent, fw_map *hung) {
     fw_arena *arena = r->source->arena;
     entry *e = &r->entries.items[parent];
-    fw_host_names names = fw_host_list_expand(arena, e->switches ? e->switches : "");
+    fw_names names = fw_host_list_expand(arena, e->switches ? e->switches : "");
     for (size_t i = 0; i < names.count; i++) {
         uint32_t child = *fw_map_entry(arena, &r->entry_of, fw_text_key(names.items[i]));
         if (child == FW_NONE)
@@ -265,7 +265,7 @@ static bool link_blocks(reader *r) {
 static bool list_nodes(reader *r) {
     for (uint32_t router = 0; router < r->entries.count; router++) {
         const char *list = r->entries.items[router].nodes;
-        fw_host_names names = fw_host_list_expand(r->source->arena, list ? list : "");
+        fw_names names = fw_host_list_expand(r->source->arena, list ? list : "");
         for (size_t i = 0; i < names.count; i++)
             if (!fw_draft_add_node(r->draft, list,
                                    (fw_draft_node){names.items[i], router, FW_LINK_HOST}))
@@ -318,17 +318,17 @@ static void report(const reader *r, const fw_graph_params *params) {
     fw_source_report(r->source, r->speeds, "LinkSpeed has no unit",
                      "it is not used, and links have machine.link.bandwidth");
     if (r->entries.count == 1)
-        fw_no_effect(r->source->context, FW_GRAPH_KEY("cables_per_link"), "there is one switch");
-    else if (params->cables_per_link == FW_AUTO)
+        fw_no_effect(r->source->context, FW_GRAPH_KEY("parallel_links"), "there is one switch");
+    else if (params->parallel_links == FW_AUTO)
         fw_source_notify(r->source, NULL,
                          "Slurm does not count cables, so one is assumed between a switch and each "
                          "of its parents; set %s to the real number",
-                         FW_GRAPH_KEY("cables_per_link"));
+                         FW_GRAPH_KEY("parallel_links"));
 }
 
 bool fw_read_slurm(fw_source *source, const fw_graph_params *params, fw_draft *draft) {
     reader r = {source, draft};
-    draft->tree_cables = params->cables_per_link == FW_AUTO ? 1 : (uint32_t)params->cables_per_link;
+    draft->tree_cables = params->parallel_links == FW_AUTO ? 1 : (uint32_t)params->parallel_links;
     for (char *line; (line = whole_line(source));)
         if (!read_line(&r, line))
             return false;

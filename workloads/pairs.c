@@ -146,7 +146,7 @@ static bool differ(fw_list sizes) {
 }
 
 static bool prepare_comms(fw_context *context, const pair_params *params,
-                          const fw_platform *platform, fw_step *step, fw_job *job) {
+                          const fw_platform *platform, fw_benchmark_step *step, fw_job *job) {
     fw_benchmark benchmark = {
         step,          .sizes = params->sizes, .repeats = params->repeats, .params = params,
         .messages = 1, .distance = 1};

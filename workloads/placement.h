@@ -20,7 +20,7 @@ extern const char *const fw_placement_names[];
     {FW_KEY(fw_placement, ranks, COUNT, "auto"), .min = 1, .max = FW_MOST_RANKS,                   \
      .help = "How many take part. Auto is " auto_ranks "."},                                       \
     {FW_KEY(fw_placement, ranks_per_node, COUNT, "auto"), .min = 1, .max = FW_MOST_RANKS,          \
-     .help = "At most. Auto is one on each processor."},                                           \
+     .help = "At most. Auto is one on each processor; in ring and io, one."},                      \
     {FW_KEY(fw_placement, placement, CHOICE, "auto"), .choices = fw_placement_names,               \
      .help = "Which nodes the ranks take. Auto is packed, unless one of the next keys is set."},   \
     {FW_KEY(fw_placement, partition, COUNT, "auto"), .min = 1, .max = UINT32_MAX, .fewest = 1,     \

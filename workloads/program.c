@@ -31,7 +31,7 @@ typedef struct {
     fw_placement placement;
     fw_file file;
     fw_list args;
-    int64_t compute, stack;
+    int64_t compute, stack_size;
     double compute_scale;
     fw_time timeout;
 } program_params;
@@ -47,7 +47,7 @@ static const fw_param rows[] = {
              "this computer, which is not reproducible."},
     {FW_KEY(program_params, compute_scale, NUMBER, "1"), .min = 1e-9, .max = 1e9,
      .help = "Measured times are multiplied by this."},
-    {FW_KEY(program_params, stack, SIZE, "auto"), .min = 32 << 10, .max = 0x1p36,
+    {FW_KEY(program_params, stack_size, SIZE, "auto"), .min = 32 << 10, .max = 0x1p36,
      .help = "Of each rank. Auto is a share of 1 GiB, from 128 KiB to 8 MiB."},
     {FW_KEY(program_params, timeout, TIME, "600 s"), .min = 1e9, .max = FW_LONGEST,
      .help = "The real time for which a rank may run without an MPI call."},
@@ -82,7 +82,7 @@ static char **arguments(fw_arena *arena, const program_params *params) {
         arena, all,
         fw_format(arena, "%s%s", strchr(params->file.path, '/') ? "" : "./", params->file.path));
     for (size_t i = 0; i < params->args.count; i++) {
-        char *text = fw_format(arena, "%s", ((const char *const *)params->args.items)[i]);
+        char *text = fw_copy_text(arena, ((const char *const *)params->args.items)[i]);
         char *rest = NULL;
         if (params->args.count > 1)
             FW_PUSH(arena, all, text);
@@ -109,9 +109,9 @@ static void launch(run *r, fw_arena *arena) {
         (fw_wire_start){r->count,
                         platform->mpi_lacks,
                         {1, 1, 1},
-                        params->stack == FW_AUTO
+                        params->stack_size == FW_AUTO
                             ? FW_MIN(FW_MAX(ALL_STACKS / r->count, SMALLEST_STACK), LARGEST_STACK)
-                            : (uint64_t)params->stack,
+                            : (uint64_t)params->stack_size,
                         (uint64_t)platform->message_limit,
                         params->compute == MEASURED ? params->compute_scale : 0};
     for (uint32_t d = 0; d < platform->dimensions; d++)

@@ -8,7 +8,7 @@ enum { WORD_BYTES = 4 };
 
 typedef struct {
     fw_placement placement;
-    int64_t size, repeats, distance, transfer;
+    int64_t size, repeats, offset, transfer;
 } shift_params;
 
 #define SIZE_KEY \
@@ -23,7 +23,7 @@ static const fw_param ring_rows[] = {
 
 static const fw_param shift_rows[] = {
     {SIZE_KEY},
-    {FW_KEY(shift_params, distance, COUNT, "1"), .max = UINT32_MAX, .help = "In ranks."},
+    {FW_KEY(shift_params, offset, COUNT, "1"), .max = UINT32_MAX, .help = "In ranks."},
     FW_PLACEMENT_KEYS("all that fit"),
     {FW_TRANSFER_KEY(shift_params)},
     {FW_REPEATS_KEY(shift_params)},
@@ -69,7 +69,7 @@ static bool prepare_shift(fw_context *context, const void *untyped, const fw_pla
     uint32_t ranks = fw_ranks_wanted(platform, &params->placement);
     const uint32_t *nodes = fw_place(context, platform, &params->placement, ranks);
     fw_benchmark benchmark = {fw_shift,        ranks,  nodes, {&params->size, 1},
-                              params->repeats, params, 1,     (uint32_t)params->distance,
+                              params->repeats, params, 1,     (uint32_t)params->offset,
                               params->transfer};
     return nodes && fw_stopwatch_prepare(context, platform, benchmark, "workload.size", job);
 }
@@ -94,7 +94,7 @@ const fw_workload fw_ring = {
 
 const fw_workload fw_sendrecv_shift = {
     {"shift",
-     "A sendrecv in which every rank sends to the one a given distance on.",
+     "A sendrecv in which every rank sends to the one a given offset further on.",
      {shift_rows, sizeof(shift_params)}},
     (const char *const[]){"time_us", "rate_MBps", NULL},
     (const char *const[]){"time_us", NULL},

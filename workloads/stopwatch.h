@@ -8,14 +8,14 @@
 typedef struct fw_benchmark fw_benchmark;
 
 /* Pushes what `rank` does in one step. */
-typedef void fw_step(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes, fw_arena *arena,
-                     fw_operations *out);
+typedef void fw_benchmark_step(const fw_benchmark *benchmark, uint32_t rank, uint64_t bytes,
+                               fw_arena *arena, fw_operations *out);
 
 /* Every rank sends to the one `distance` further on, and receives from the one as far back. */
-fw_step fw_shift;
+fw_benchmark_step fw_shift;
 
 struct fw_benchmark {
-    fw_step *step;
+    fw_benchmark_step *step;
     uint32_t ranks;
     const uint32_t *nodes;
     fw_list sizes; /* of int64_t */
@@ -57,5 +57,8 @@ double fw_stopwatch_step_us(const void *state, size_t size);
 
 /* A `report` of `time_us` for a step, and `rate_MBps` for a message in that time. */
 void fw_stopwatch_report_rate(fw_arena *arena, const void *state, fw_findings *findings);
+
+/* The powers of two from 8 B to 64 KiB, or to the machine's limit. */
+fw_list fw_default_sizes(fw_arena *arena, const fw_platform *platform);
 
 #endif

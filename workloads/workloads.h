@@ -12,7 +12,4 @@ extern const fw_workload fw_messages, fw_synthetic_traffic, fw_ping_pong, fw_com
 /* Each is the start of an fw_workload. The list ends with NULL. */
 extern const fw_plugin *const fw_workloads[];
 
-/* The powers of two from 8 B to 64 KiB, or to the machine's limit. */
-fw_list fw_default_sizes(fw_arena *arena, const fw_platform *platform);
-
 #endif

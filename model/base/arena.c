@@ -146,6 +146,10 @@ char *fw_format(fw_arena *arena, const char *format, ...) {
     return text;
 }
 
+char *fw_copy_text(fw_arena *arena, const char *text) {
+    return text ? fw_format(arena, "%s", text) : NULL;
+}
+
 void fw_append(fw_arena *arena, fw_text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

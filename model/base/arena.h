@@ -8,6 +8,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define FW_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define FW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -40,6 +41,8 @@ void *fw_unless_out_of_memory(fw_arena *arena, void *result);
 void fw_arena_free(fw_arena *arena);
 
 char *fw_format(fw_arena *arena, const char *format, ...) FW_PRINTF(2, 3);
+/* NULL stays NULL. */
+char *fw_copy_text(fw_arena *arena, const char *text);
 char *fw_vformat(fw_arena *arena, const char *format, va_list arguments) FW_PRINTF(2, 0);
 
 #define FW_NEW(arena, type, count) ((type *)fw_alloc(arena, count, sizeof(type)))
@@ -59,6 +62,9 @@ char *fw_vformat(fw_arena *arena, const char *format, va_list arguments) FW_PRIN
         (vector).items[(vector).count] = __VA_ARGS__;                           \
         (vector).count++;                                                       \
     } while (0)
+
+typedef FW_VECTOR(const char *) fw_names;
+typedef FW_VECTOR(uint32_t) fw_indices;
 
 /* A string that grows. `items` is NULL until the first append, and terminated after it. */
 typedef FW_VECTOR(char) fw_text;

@@ -28,4 +28,9 @@ uint64_t fw_bytes_key(uint64_t key, const void *bytes, size_t size);
 /* The key must be there. */
 void fw_map_remove(fw_map *map, uint64_t key);
 
+/* Of two numbers below 2^32. */
+static inline uint64_t fw_pair_key(uint64_t first, uint64_t second) {
+    return first << 32 | second;
+}
+
 #endif

@@ -70,6 +70,11 @@ fw_cell fw_table_get(const fw_table *table, size_t row, size_t column) {
     return column < cells->count ? cells->items[column] : (fw_cell){0};
 }
 
+void fw_table_set_all(fw_arena *arena, fw_table *table, const fw_named_cell *cells) {
+    for (; cells->column; cells++)
+        fw_table_set(arena, table, cells->column, cells->cell);
+}
+
 void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row) {
     for (size_t column = 0; column < from->columns.count; column++)
         fw_table_set(arena, table, from->columns.items[column], fw_table_get(from, row, column));
@@ -80,9 +85,9 @@ void fw_table_keep(fw_arena *arena, fw_table *table, const fw_table *from, size_
         const char *name = from->columns.items[column];
         fw_cell cell = fw_table_get(from, row, column);
         if (cell.kind == FW_CELL_TEXT)
-            cell.text = fw_format(arena, "%s", cell.text);
+            cell.text = fw_copy_text(arena, cell.text);
         fw_table_set(arena, table,
-                     fw_table_find(table, name) == FW_NONE ? fw_format(arena, "%s", name) : name,
+                     fw_table_find(table, name) == FW_NONE ? fw_copy_text(arena, name) : name,
                      cell);
     }
 }
@@ -98,4 +103,14 @@ fw_table fw_table_select(fw_arena *arena, const fw_table *table, const char *con
         }
     }
     return part;
+}
+
+double fw_table_number(const fw_table *table, size_t row, const char *column) {
+    fw_cell cell = fw_table_get(table, row, fw_table_find(table, column));
+    return cell.kind == FW_CELL_NUMBER ? cell.number : NAN;
+}
+
+const char *fw_table_text(const fw_table *table, size_t row, const char *column) {
+    fw_cell cell = fw_table_get(table, row, fw_table_find(table, column));
+    return cell.kind == FW_CELL_TEXT ? cell.text : "";
 }

@@ -44,6 +44,12 @@ const char *fw_cell_print(fw_cell cell, int digits, char buffer[FW_NUMBER_TEXT_S
 void fw_table_add_row(fw_arena *arena, fw_table *table);
 /* Sets a cell of the last row. A column that is new goes to the right, empty in earlier rows. */
 void fw_table_set(fw_arena *arena, fw_table *table, const char *column, fw_cell cell);
+typedef struct {
+    const char *column;
+    fw_cell cell;
+} fw_named_cell;
+/* Sets several. The list ends with {0}. */
+void fw_table_set_all(fw_arena *arena, fw_table *table, const fw_named_cell *cells);
 /* Sets cells of the last row from a row of another table. */
 void fw_table_copy(fw_arena *arena, fw_table *table, const fw_table *from, size_t row);
 /* The same, with copies of the strings. */
@@ -53,5 +59,9 @@ fw_table fw_table_select(fw_arena *arena, const fw_table *table, const char *con
 /* The column's index, or FW_NONE. */
 uint32_t fw_table_find(const fw_table *table, const char *column);
 fw_cell fw_table_get(const fw_table *table, size_t row, size_t column);
+
+/* NAN, and "", where there is none. */
+double fw_table_number(const fw_table *table, size_t row, const char *column);
+const char *fw_table_text(const fw_table *table, size_t row, const char *column);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-static bool extend(fw_run *run, fw_time time, uint32_t kind, uint64_t word) {
+static bool extend(fw_pipe_run *run, fw_time time, uint32_t kind, uint64_t word) {
     if (run->kind != kind || run->word != word || run->count == UINT32_MAX)
         return false;
     if (run->count == 1)
@@ -21,11 +21,11 @@ void fw_pipe_post(fw_pipe *pipe, fw_calendar *calendar, fw_time time, uint32_t k
         fw_calendar_post(calendar, time, pipe->alarm_kind, pipe->alarm_word);
     else if (extend(&pipe->runs.items[pipe->runs.count - 1], time, kind, word))
         return;
-    FW_PUSH(calendar->arena, pipe->runs, (fw_run){time, 0, word, kind, 1});
+    FW_PUSH(calendar->arena, pipe->runs, (fw_pipe_run){time, 0, word, kind, 1});
 }
 
 void fw_pipe_release(fw_pipe *pipe, fw_calendar *calendar) {
-    fw_run *run = &pipe->runs.items[pipe->front];
+    fw_pipe_run *run = &pipe->runs.items[pipe->front];
     fw_calendar_post(calendar, run->first, run->kind, run->word);
     run->first += run->period;
     if (--run->count == 0 && 2 * ++pipe->front >= pipe->runs.count) {

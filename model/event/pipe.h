@@ -9,11 +9,11 @@ typedef struct {
     fw_time first, period;
     uint64_t word;
     uint32_t kind, count;
-} fw_run;
+} fw_pipe_run;
 
 /* Zeroed but for its alarm, a pipe is empty. */
 typedef struct {
-    FW_VECTOR(fw_run) runs;
+    FW_VECTOR(fw_pipe_run) runs;
     size_t front;
     /* The event that tells the pipe's owner to call fw_pipe_release. */
     uint32_t alarm_kind;

@@ -243,11 +243,11 @@ static uint32_t flits_to_start(const fw_fabric *fabric, uint32_t link) {
     return table->flits - (uint32_t)started;
 }
 
-fw_progress fw_train_progress(const fw_fabric *fabric, uint32_t link) {
+fw_train_position fw_train_progress(const fw_fabric *fabric, uint32_t link) {
     uint32_t flits = flits_to_start(fabric, link);
     uint64_t phits =
         flits ? (flits - 1) * fabric->flit_phits + fabric->trains->runs[link].tail_phits : 0;
-    return (fw_progress){flits, phits, end_of_flit(fabric, link, flits)};
+    return (fw_train_position){flits, phits, end_of_flit(fabric, link, flits)};
 }
 
 void fw_start_trains(fw_fabric *fabric, uint32_t picks) {

@@ -37,9 +37,9 @@ void fw_start_trains(fw_fabric *fabric, uint32_t picks);
 typedef struct {
     uint64_t flits_to_start, phits_to_start;
     fw_time busy_until; /* with the flits that have started */
-} fw_progress;
+} fw_train_position;
 
-fw_progress fw_train_progress(const fw_fabric *fabric, uint32_t link);
+fw_train_position fw_train_progress(const fw_fabric *fabric, uint32_t link);
 
 /* Sends a lane `count` credits, a flit time of `rate` apart. The first is home at `first`. */
 void fw_return_credits(fw_fabric *fabric, uint32_t lane, fw_time first, uint32_t count,

@@ -18,7 +18,7 @@ typedef struct {
     fw_time send_overhead, receive_overhead; /* or FW_AUTO, for the regime's */
 } fw_shared_memory;
 
-typedef enum { FW_BY_ROUTER, FW_BY_PROCESSOR, FW_BY_CONTROL_PROCESSOR } fw_forwarder_kind;
+enum { FW_BY_ROUTER, FW_BY_PROCESSOR, FW_BY_CONTROL_PROCESSOR };
 
 typedef struct {
     int64_t by;
@@ -49,8 +49,8 @@ typedef struct {
     uint32_t first_channel; /* among those of all I/O nodes */
 } fw_io_node;
 
-typedef enum { FW_LITTLE_ENDIAN, FW_BIG_ENDIAN } fw_byte_order;
-typedef enum { FW_AT_SENDER, FW_AT_BOTH_ENDS } fw_conversion;
+enum { FW_LITTLE_ENDIAN, FW_BIG_ENDIAN };
+enum { FW_AT_SENDER, FW_AT_BOTH_ENDS };
 
 /* Consecutive nodes of a machine of several clusters, with the protocol of their own network. */
 typedef struct {

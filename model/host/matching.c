@@ -49,10 +49,6 @@ static place first_fit(const fw_matching *matching, fw_envelopes *list, const fw
     return found;
 }
 
-static uint64_t pair_key(uint32_t source, uint32_t destination) {
-    return (uint64_t)source << 32 | destination;
-}
-
 /* Its index, or FW_NONE. */
 static inline uint32_t find_pair(const fw_matching *matching, uint32_t source,
                                  uint32_t destination) {
@@ -60,7 +56,7 @@ static inline uint32_t find_pair(const fw_matching *matching, uint32_t source,
     for (uint32_t i = 0; i < mailbox->near_count; i++)
         if (mailbox->near[i].source == source)
             return mailbox->near[i].pair;
-    return mailbox->far_count ? fw_map_get(&matching->pair_of, pair_key(source, destination))
+    return mailbox->far_count ? fw_map_get(&matching->pair_of, fw_pair_key(source, destination))
                               : FW_NONE;
 }
 
@@ -74,7 +70,8 @@ static fw_pair *open_pair(fw_matching *matching, uint32_t source, uint32_t desti
         mailbox->near[mailbox->near_count].source = source;
         mailbox->near[mailbox->near_count++].pair = index;
     } else {
-        *fw_map_entry(matching->arena, &matching->pair_of, pair_key(source, destination)) = index;
+        *fw_map_entry(matching->arena, &matching->pair_of, fw_pair_key(source, destination)) =
+            index;
         mailbox->far_count++;
     }
     matching->pairs.items[index] = (fw_pair){FW_NO_ENVELOPES, FW_NO_ENVELOPES, FW_NO_ENVELOPES};
@@ -94,7 +91,7 @@ static void close_if_idle(fw_matching *matching, const fw_pair *pair, uint32_t s
             return;
         }
     }
-    fw_map_remove(&matching->pair_of, pair_key(source, destination));
+    fw_map_remove(&matching->pair_of, fw_pair_key(source, destination));
     mailbox->far_count--;
 }
 

@@ -58,8 +58,8 @@ const char *fw_broken_limit(const fw_plan *plan, const fw_design *design,
                             const fw_part_list *prices) {
     bool is_hot = exceeds(design->watts, plan->settings.power.limit);
     if (exceeds(fw_bill_total(&design->bill, prices), plan->settings.budget))
-        return is_hot ? "over budget and the power limit" : "over budget";
-    return is_hot ? "over the power limit" : NULL;
+        return is_hot ? "over-budget-and-power" : "over-budget";
+    return is_hot ? "over-power" : NULL;
 }
 
 const char *fw_money_text(fw_arena *arena, double amount) {

@@ -5,13 +5,6 @@
 
 enum { MOST_NEIGHBOURS = 255 };
 
-static bool gives_time(const fw_point *point) {
-    for (const char *const *column = point->workload->columns; *column; column++)
-        if (strcmp(*column, "time_us") == 0)
-            return true;
-    return false;
-}
-
 static uint32_t nodes_used(fw_arena *arena, const fw_point *point) {
     const fw_program *program = &point->job.program;
     bool *used = FW_NEW(arena, bool, point->machine.net.nodes);
@@ -38,7 +31,7 @@ static bool read_job(fw_context *context, fw_plan *plan, const fw_job_settings *
     if (!point)
         return fw_plan_pass_refusal(context, plan);
     const char *kind = point->workload->about.name;
-    if (!gives_time(point))
+    if (!fw_is_among("time_us", point->workload->columns))
         return fw_refuse_at(context, workload,
                             "%s gives no time_us to rank designs by; use a workload that does, "
                             "such as halo, collective, permutation, nas or trace",

@@ -32,8 +32,7 @@ const fw_point *fw_plan_probe(fw_context *context, fw_plan *plan, const fw_tree 
 bool fw_plan_pass_refusal(fw_context *context, const fw_plan *plan) {
     const fw_remark *failure = &plan->scratch.failure;
     fw_set_failure(context, plan->scratch.status, NULL, "%s", failure->text);
-    context->failure.place =
-        failure->place ? fw_format(&context->arena, "%s", failure->place) : NULL;
+    context->failure.place = fw_copy_text(&context->arena, failure->place);
     return false;
 }
 
@@ -113,8 +112,8 @@ static void note_idle_keys(fw_context *context, const fw_plan *plan) {
         note_stand_ins(context, plan, "power", &s->power);
     if (!s->finalists && !fw_is_default(fw_tree_get(plan->resolved, "spot_check_flits")))
         fw_notify(context, NULL, "spot_check_flits has no effect, as finalists is 0");
-    if (s->failed_links != FW_AUTO && s->conditions[FW_FAILURES] == 0)
-        fw_notify(context, NULL, "failed_links has no effect, as conditions.failures is 0");
+    if (s->failed_links != FW_AUTO && s->conditions[FW_FAULTS] == 0)
+        fw_notify(context, NULL, "failed_links has no effect, as conditions.faults is 0");
     bool tried[FW_FAMILIES] = {0};
     for (size_t i = 0; i < s->topologies.count; i++)
         tried[((const int64_t *)s->topologies.items)[i]] = true;

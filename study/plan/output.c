@@ -121,7 +121,7 @@ static fw_page make_report(fw_context *context, const fw_plan *plan, const fw_ta
                                       "short_cables", "long_cables", "cost", "power_kW", NULL});
     add_columns(&report, "The mix's time under each condition", designs,
                 (const char *const[]){"design", "packed_us", "random_us", "neighbours_us",
-                                      "failures_us", NULL});
+                                      "faults_us", NULL});
     fw_report_table(&report, "The finalists at flit fidelity", &plan->spot_checks);
     fw_report_list(&report, "Failures", plan->failures.items, plan->failures.count);
     fw_names notices = {0};

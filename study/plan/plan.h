@@ -21,7 +21,7 @@ typedef struct {
     /* With the first seed: */
     const char *busiest_class;
     double busiest_percent, waiting_percent;
-} fw_timing;
+} fw_job_timing;
 
 typedef struct {
     const char *name; /* safe in a path */
@@ -29,10 +29,10 @@ typedef struct {
     const fw_tree *machine;
     fw_bill bill;
     double cost, watts;
-    const char *flaw;                    /* why it has no performance; or NULL */
-    fw_timing (*timings)[FW_CONDITIONS]; /* by job */
-    double *log_times;                   /* of the whole mix, by seed */
-    double log_time;                     /* their mean */
+    const char *flaw;                        /* why it has no performance; or NULL */
+    fw_job_timing (*timings)[FW_CONDITIONS]; /* by job */
+    double *log_times;                       /* of the whole mix, by seed */
+    double log_time;                         /* their mean */
     bool is_checked;
     double log_gap; /* of its time at flit fidelity over that at flow fidelity */
 } fw_design;
@@ -92,7 +92,7 @@ void fw_plan_pass_notices(fw_context *context, fw_plan *plan);
 
 fw_bill fw_count_parts(fw_arena *arena, const fw_net *net, uint32_t nodes_per_rack);
 double fw_bill_total(const fw_bill *bill, const fw_part_list *list);
-/* "over budget", "over the power limit", both, or NULL; at these prices. */
+/* The `status` of a design that breaks a limit, or NULL; at these prices. */
 const char *fw_broken_limit(const fw_plan *plan, const fw_design *design,
                             const fw_part_list *prices);
 /* "1,250,000". */

@@ -46,7 +46,7 @@ const fw_param fw_condition_rows[] = {
     ITEM("packed", NUMBER, FW_PACKED, "1", "The job is alone, and placed as its workload says."),
     ITEM("random", NUMBER, FW_SCATTERED, "1", "It is alone, on nodes drawn at random."),
     ITEM("neighbours", NUMBER, FW_NEIGHBOURS, "1", "As random, and the mix fills the other nodes."),
-    ITEM("failures", NUMBER, FW_FAILURES, "1", "As random, and `failed_links` have failed."),
+    ITEM("faults", NUMBER, FW_FAULTS, "1", "As random, and `failed_links` have failed."),
     {0},
 };
 

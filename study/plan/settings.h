@@ -5,8 +5,15 @@
 #include "study/tree.h"
 
 typedef enum { FW_FAT_TREES, FW_DRAGONFLIES, FW_TORI, FW_FAMILIES } fw_family;
-typedef enum { FW_SWITCH, FW_ADAPTER, FW_SHORT_CABLE, FW_LONG_CABLE, FW_NODE, FW_PARTS } fw_part;
-typedef enum { FW_PACKED, FW_SCATTERED, FW_NEIGHBOURS, FW_FAILURES, FW_CONDITIONS } fw_condition;
+typedef enum {
+    FW_SWITCH,
+    FW_ADAPTER,
+    FW_SHORT_CABLE,
+    FW_LONG_CABLE,
+    FW_NODE,
+    FW_PARTS
+} fw_bill_part;
+typedef enum { FW_PACKED, FW_SCATTERED, FW_NEIGHBOURS, FW_FAULTS, FW_CONDITIONS } fw_condition;
 enum { FW_BEST_VALUE, FW_BEST_PERFORMANCE };
 
 typedef struct {

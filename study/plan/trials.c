@@ -1,6 +1,5 @@
 /* Running a plan's jobs on its designs, as the variants of two studies: one at flow fidelity, and
  * one that checks the finalists. */
-#include "plots/panels.h"
 #include "study/plan/plan.h"
 
 #include <math.h>
@@ -32,15 +31,15 @@ static void condense(fw_arena *arena, fw_findings *findings) {
         const fw_table *table = &findings->details.items[i];
         if (strcmp(table->name, "jobs") == 0)
             fw_table_set(arena, &findings->summary, "first_job_us",
-                         fw_cell_exact(fw_number_at(table, 0, "time_us")));
+                         fw_cell_exact(fw_table_number(table, 0, "time_us")));
         if (strcmp(table->name, "links") != 0 || table->rows.count == 0)
             continue;
         size_t busiest = 0;
         for (size_t row = 1; row < table->rows.count; row++)
-            if (fw_number_at(table, row, "busy_us") > fw_number_at(table, busiest, "busy_us"))
+            if (fw_table_number(table, row, "busy_us") > fw_table_number(table, busiest, "busy_us"))
                 busiest = row;
         fw_table_set(arena, &findings->summary, "busiest_link_class",
-                     fw_cell_text(fw_text_at(table, busiest, "class")));
+                     fw_cell_text(fw_table_text(table, busiest, "class")));
     }
     findings->details.count = 0;
 }
@@ -93,7 +92,7 @@ static bool run_batch(batch *b, int64_t replications) {
 static bool read_run(batch *b, size_t run, fw_table *summary, double *time_us) {
     fw_arena *arena = &b->context->arena;
     const trial *t = &b->trials.items[run / b->survey.replications];
-    fw_record record;
+    fw_stored_run record;
     if (!fw_store_get(b->context, b->store, b->survey.runs.items[run].key, &record))
         return false;
     *summary = record.findings.summary;
@@ -101,7 +100,7 @@ static bool read_run(batch *b, size_t run, fw_table *summary, double *time_us) {
         b->plan->jobs.items[t->job].can_share && fw_table_find(summary, "first_job_us") != FW_NONE;
     *time_us = record.failure
                    ? NAN
-                   : fw_number_at(summary, 0, has_neighbours ? "first_job_us" : "time_us");
+                   : fw_table_number(summary, 0, has_neighbours ? "first_job_us" : "time_us");
     if (*time_us > 0)
         return true;
     *time_us = NAN;
@@ -109,7 +108,7 @@ static bool read_run(batch *b, size_t run, fw_table *summary, double *time_us) {
         FW_PUSH(arena, b->plan->failures,
                 fw_format(arena, "%s: %s", trial_name(b, t),
                           record.failure ? record.failure : "the job takes no time"));
-    t->design->flaw = "a run failed";
+    t->design->flaw = "error";
     return true;
 }
 
@@ -141,11 +140,11 @@ static bool take_run(batch *b, size_t run) {
         return true;
     fw_table rest = fw_table_select(arena, &summary, kept);
     fw_table_copy(arena, &plan->runs, &rest, 0);
-    fw_timing *timing = &t->design->timings[t->job][t->condition];
+    fw_job_timing *timing = &t->design->timings[t->job][t->condition];
     if (run % seeds == 0)
-        *timing = (fw_timing){0, fw_text_at(&summary, 0, "busiest_link_class"),
-                              fw_number_at(&summary, 0, "busiest_link_percent"),
-                              fw_number_at(&summary, 0, "waiting_percent")};
+        *timing = (fw_job_timing){0, fw_table_text(&summary, 0, "busiest_link_class"),
+                                  fw_table_number(&summary, 0, "busiest_link_percent"),
+                                  fw_table_number(&summary, 0, "waiting_percent")};
     timing->log_time += log(time_us) / (double)seeds;
     double part =
         plan->jobs.items[t->job].share * plan->settings.conditions[t->condition] * log(time_us);
@@ -154,11 +153,11 @@ static bool take_run(batch *b, size_t run) {
     return true;
 }
 
-/* A design that the failures split, with any seed, gets a flaw. */
-static const fw_tree *with_failures(fw_context *context, fw_plan *plan, fw_design *design) {
+/* A design that the faults split, with any seed, gets a flaw. */
+static const fw_tree *with_faults(fw_context *context, fw_plan *plan, fw_design *design) {
     enum { CABLES_A_FAILURE = 100 };
     fw_arena *arena = &context->arena;
-    if (plan->settings.conditions[FW_FAILURES] == 0 || design->bill.cables == 0)
+    if (plan->settings.conditions[FW_FAULTS] == 0 || design->bill.cables == 0)
         return design->machine;
     long long count = plan->settings.failed_links == FW_AUTO
                           ? (design->bill.cables - 1) / CABLES_A_FAILURE + 1
@@ -169,7 +168,7 @@ static const fw_tree *with_failures(fw_context *context, fw_plan *plan, fw_desig
     for (int64_t i = 0; i < plan->settings.replications && !design->flaw; i++) {
         if (fw_plan_probe(context, plan, machine, NULL, (size_t)i))
             continue;
-        design->flaw = "does not survive the failures";
+        design->flaw = "split-by-faults";
         fw_notify(context, NULL, "%s is not ranked. With %lld of its links failed, %s",
                   design->name, count, plan->scratch.failure.text);
     }
@@ -180,14 +179,14 @@ static bool run_mix(batch b, size_t *reused) {
     fw_arena *arena = &b.context->arena;
     fw_plan *plan = b.plan;
     for (fw_design *d = plan->designs.items; d < plan->designs.items + plan->designs.count; d++) {
-        const fw_tree *damaged = with_failures(b.context, plan, d);
+        const fw_tree *damaged = with_faults(b.context, plan, d);
         d->timings = fw_alloc(arena, plan->jobs.count, sizeof *d->timings);
         d->log_times = FW_NEW(arena, double, (size_t)plan->settings.replications);
         for (size_t job = 0; !d->flaw && job < plan->jobs.count; job++)
             for (fw_condition c = 0; c < FW_CONDITIONS; c++)
                 if (plan->settings.conditions[c] > 0)
                     add_trial(&b, (trial){d, job, c, plan->jobs.items[job].ranks},
-                              c == FW_FAILURES ? damaged : d->machine,
+                              c == FW_FAULTS ? damaged : d->machine,
                               fw_job_workload(b.context, plan, job, c));
     }
     if (!run_batch(&b, plan->settings.replications))
@@ -212,7 +211,7 @@ static bool take_spot_check(batch *b, size_t run, double checked) {
     start_row(b, table, t);
     fw_table_set(arena, table, "flow_us", fw_cell_exact(flow_us));
     fw_table_set(arena, table, "flit_us", fw_cell_exact(flit_us));
-    fw_table_set(arena, table, "gap_percent", fw_cell_estimate(100 * (flit_us / flow_us - 1)));
+    fw_table_set(arena, table, "flit_gap_percent", fw_cell_estimate(100 * (flit_us / flow_us - 1)));
     t->design->is_checked = true;
     t->design->log_gap += b->plan->jobs.items[t->job].share / checked * log(flit_us / flow_us);
     return true;

@@ -1,7 +1,7 @@
 /* Ranking a plan's designs, and saying how firm the first place is. */
+#include "analysis/batches.h"
 #include "study/plan/plan.h"
 
-#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics.h>
 #include <math.h>
 #include <string.h>
@@ -48,8 +48,7 @@ double fw_seed_spread(fw_arena *arena, const fw_plan *plan, const fw_design *des
     double *values = FW_NEW(arena, double, count);
     for (size_t i = 0; i < count; i++)
         values[i] = design->log_times[i] - (other ? other->log_times[i] : 0);
-    return gsl_cdf_tdist_Pinv(0.975, (double)count - 1) * gsl_stats_sd(values, 1, count) /
-           sqrt((double)count);
+    return fw_mean_half_width(values, count);
 }
 
 static double percent(double log_ratio) {
@@ -62,7 +61,7 @@ static double percent(double log_ratio) {
 static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_design *design,
                             size_t job, size_t condition, double loss) {
     enum { MOSTLY = 50, LITTLE = 25, SLOWED = 5 };
-    const fw_timing *timing = &design->timings[job][condition];
+    const fw_job_timing *timing = &design->timings[job][condition];
     bool is_slowed =
         condition == FW_NEIGHBOURS && plan->settings.conditions[FW_SCATTERED] > 0 &&
         percent(timing->log_time - design->timings[job][FW_SCATTERED].log_time) > SLOWED;
@@ -109,7 +108,7 @@ const char *fw_bottleneck(fw_arena *arena, const fw_plan *plan, const fw_design 
 }
 
 /* NULL if none is within the limits. */
-static const fw_design *winner_at(const fw_plan *plan, fw_part part, double price) {
+static const fw_design *winner_at(const fw_plan *plan, fw_bill_part part, double price) {
     fw_part_list prices = plan->settings.prices;
     prices.each[part] = price;
     const fw_design *best = plan->designs.items;
@@ -120,7 +119,8 @@ static const fw_design *winner_at(const fw_plan *plan, fw_part part, double pric
 
 /* The nearest price, on the way to `end`, at which the first design loses its place; or NAN. Costs
  * are linear in it, so that is where one meets the budget or the value of the first. */
-static double flip_price(const fw_plan *plan, fw_part part, double end, const fw_design **winner) {
+static double flip_price(const fw_plan *plan, fw_bill_part part, double end,
+                         const fw_design **winner) {
     const fw_plan_settings *s = &plan->settings;
     const fw_design *first = plan->designs.items;
     double now = s->prices.each[part];
@@ -146,7 +146,7 @@ static double flip_price(const fw_plan *plan, fw_part part, double end, const fw
     return flip;
 }
 
-static const char *flip_sentence(fw_arena *arena, const fw_plan *plan, fw_part part) {
+static const char *flip_sentence(fw_arena *arena, const fw_plan *plan, fw_bill_part part) {
     const double *prices = plan->settings.prices.each;
     const char *what = part == FW_LONG_CABLE ? "long" : "short";
     const double ends[] = {0, DEAREST * fmax(gsl_stats_max(prices, 1, FW_NODE), 1)};

@@ -4,7 +4,8 @@
 #define SOURCE "'" FLITWISE_SOURCE "'"
 
 TEST(the_reference_page_is_what_the_program_prints) {
-    if (strcmp(shell("flitwise list reference").out, load(FLITWISE_SOURCE "/docs/reference.md")) != 0)
+    if (strcmp(shell("flitwise list reference").out, load(FLITWISE_SOURCE "/docs/reference.md")) !=
+        0)
         fail_msg("run: flitwise list reference > docs/reference.md");
 }
 
@@ -23,7 +24,8 @@ static const char *padded(const char *word) {
 
 TEST(each_command_is_in_the_man_page_and_completes_the_options_that_it_takes) {
     const char *page = shell("tr -d '\\\\' <" SOURCE "/packaging/flitwise.1").out;
-    csv commands = parse_csv(shell("flitwise --help | awk '/^  flitwise/ { print $2 }' | uniq").out);
+    csv commands =
+        parse_csv(shell("flitwise --help | awk '/^  flitwise/ { print $2 }' | uniq").out);
     csv options = parse_csv(shell("flitwise --help | grep -oE -- '--[a-z]+' | sort -u").out);
     assert_true(commands.count >= 10 && options.count >= 14);
     for (size_t i = 0; i < commands.count; i++) {
@@ -35,9 +37,13 @@ TEST(each_command_is_in_the_man_page_and_completes_the_options_that_it_takes) {
             const char *option = options.items[k].items[0];
             assert_contains(page, option);
             bool is_slurms = strcmp(option, "--tasks") == 0;
-            const char *value = strcmp(option, "--format") == 0 ? "csv" : strcmp(option, "--shard") == 0 ? "1/1" : "1";
-            outcome run = shell("flitwise %s %s %s %s absent", command, is_slurms ? "--slurm" : "", option, value);
-            assert_int_equal(!strstr(offered, padded(option)), strstr(run.err, "takes no --") != NULL);
+            const char *value = strcmp(option, "--format") == 0  ? "csv"
+                                : strcmp(option, "--shard") == 0 ? "1/1"
+                                                                 : "1";
+            outcome run = shell("flitwise %s %s %s %s absent", command, is_slurms ? "--slurm" : "",
+                                option, value);
+            assert_int_equal(!strstr(offered, padded(option)),
+                             strstr(run.err, "takes no --") != NULL);
         }
     }
 }
@@ -45,7 +51,8 @@ TEST(each_command_is_in_the_man_page_and_completes_the_options_that_it_takes) {
 TEST(names_and_keys_complete) {
     assert_string_equal(completions("run --machine cray-y"), " cray-y-mp-el ");
     assert_string_equal(completions("run --workload pin"), " ping-pong ");
-    assert_string_equal(completions("run --set machine.router.vi"), " machine.router.virtual_channels ");
+    assert_string_equal(completions("run --set machine.router.vi"),
+                        " machine.router.virtual_channels ");
     assert_string_equal(completions("plan --set prices.lo"), " prices.long_cable ");
     assert_string_equal(completions("example deadl"), " deadlock ");
 }

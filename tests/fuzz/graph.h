@@ -41,7 +41,7 @@ static inline void try_graph(fw_context *context, const fw_file *file, int64_t f
     params.multihomed = choose(&draw, 3) - 1;
     params.one_way = choose(&draw, 2);
     params.rates = params.one_way ? FW_RATES_LINK : FW_RATES_FILE;
-    params.cables_per_link = params.one_way ? 2 : FW_AUTO;
+    params.parallel_links = params.one_way ? 2 : FW_AUTO;
     params.nodes_per_router = 1 + choose(&draw, 2);
     fw_net net = {.channels = 1};
     if (fw_graph.build(context, &params, &net))

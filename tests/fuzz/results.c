@@ -14,7 +14,7 @@ static void try_manifest(fw_context *context, const char *path, const fw_file *f
     fw_folder folder;
     require(fw_folder_open(context, path, true, &folder) &&
             fw_folder_stream(context, &folder, "results.csv") &&
-            fw_folder_commit(context, &folder) && fw_is_results_folder(path));
+            fw_folder_commit(context, &folder) && fw_is_results_folder(&context->arena, path));
     fw_folder_close(&folder);
 }
 
@@ -23,8 +23,8 @@ static void try_journal(fw_context *context, const char *path, const fw_file *fi
     fw_store *store = fw_store_open(context, path);
     require(store);
     save(arena, path, (fw_file){".points/journal-input", file->text, file->size});
-    fw_record record = {FW_DEADLOCK, file->text};
-    require(fw_store_put(store, OWN_KEY, record.status, fw_record_encode(arena, &record)) == 0);
+    fw_stored_run record = {FW_DEADLOCK, file->text};
+    require(fw_store_put(store, OWN_KEY, record.status, fw_stored_run_encode(arena, &record)) == 0);
     fw_store_want(store, OWN_KEY);
     fw_store_want(store, OTHER_KEY);
     require(fw_store_scan(context, store) && fw_store_get(context, store, OWN_KEY, &record));

@@ -46,7 +46,7 @@ TEST(in_the_switching_example_only_wormhole_holds_the_links_behind_a_blocked_hea
 
 TEST(recording_changes_no_result_and_says_when_it_is_cut_short) {
     const char *plain = run_study(TRAFFIC "figures: []\n", "").out;
-    outcome run = run_study(TRAFFIC "figures: []\nrecord: {flits: true, start: 1 us, rows: 50, "
+    outcome run = run_study(TRAFFIC "figures: []\nrecord: {flits: true, start: 1 us, max_rows: 50, "
                                     "packet: {from: 2, message: 7}}\n",
                             "");
     assert_string_equal(run.out, plain);

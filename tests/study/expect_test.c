@@ -211,7 +211,17 @@ TEST(two_of_hockneys_parameters_make_a_curve) {
     assert_contains(load("out/rate.svg"), "from the expected parameters");
 }
 
+TEST(an_algorithm_can_be_expected_by_name) {
+    const char *study =
+        "machine: infiniband-hdr\nworkload: {kind: collective, ranks: 4, algorithm: ring}\n"
+        "figures: []\nexpect: {column: algorithm, value: ring, source: x, basis: input}\n";
+    assert_int_equal(run_study(study, "").status, 0);
+    assert_int_equal(run_study(study, "--set workload.algorithm=recursive-doubling").status, 1);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(an_algorithm_can_be_expected_by_name),
+
     cmocka_unit_test(a_failure_can_be_what_is_expected),
     cmocka_unit_test(each_listed_value_must_be_swept_unless_a_set_has_taken_it_away),
     cmocka_unit_test(a_trend_keeps_its_key_when_a_set_sweeps_another),

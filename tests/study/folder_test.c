@@ -70,7 +70,14 @@ TEST(an_edited_file_or_one_in_the_way_is_kept) {
     assert_contains(shell("flitwise run kept/study.yaml").err, "Results: results/kept-again");
 }
 
-RUN_TESTS(cmocka_unit_test(an_edited_file_or_one_in_the_way_is_kept),
+TEST(a_study_whose_name_is_not_utf_8_runs) {
+    save("z\xfc.yaml", "machine: cray-t3d\nworkload: ping-pong\nfigures: []\n");
+    assert_int_equal(shell("flitwise run z?.yaml -o latin").status, 0);
+    assert_contains(load("latin/study.yaml"), "title: z?");
+}
+
+RUN_TESTS(cmocka_unit_test(a_study_whose_name_is_not_utf_8_runs),
+          cmocka_unit_test(an_edited_file_or_one_in_the_way_is_kept),
           cmocka_unit_test(the_same_study_gives_the_same_bytes_with_any_number_of_workers),
           cmocka_unit_test(the_resolved_study_needs_no_other_file_and_gives_the_same_bytes),
           cmocka_unit_test(a_folder_that_is_not_ours_is_never_written_to),

@@ -7,7 +7,7 @@ static const char small[] =
     "prices: {switch: 1000, adapter: 100, short_cable: 10, long_cable: 50}\n"
     "power: {switch: 0.1 kW, adapter: 10 W, long_cable: 2}\n"
     "jobs:\n"
-    "  - {name: a, weight: 3, workload: {kind: shift, ranks: 14, distance: 7, size: 8 KiB}}\n"
+    "  - {name: a, weight: 3, workload: {kind: shift, ranks: 14, offset: 7, size: 8 KiB}}\n"
     "  - {name: b, workload: {kind: collective, ranks: 8}}\n";
 
 static outcome plan(const char *options) {
@@ -32,7 +32,7 @@ static size_t row_of(csv table, const char *design) {
 /* 64 ports make 42 down and 21 up, and 2,048 nodes need 49 such leaves. */
 TEST(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines) {
     csv t = designs_of("--set nodes=2048 --set radix=64 --set topologies=fat-tree --set tapers=2 "
-                       "--set 'conditions={neighbours: 0, failures: 0}' --set finalists=0");
+                       "--set 'conditions={neighbours: 0, faults: 0}' --set finalists=0");
     assert_exactly(number_in(t, 0, "leaves"), 49);
     assert_exactly(number_in(t, 0, "spines"), 21);
     assert_exactly(number_in(t, 0, "short_cables"), 2048);
@@ -63,11 +63,11 @@ TEST(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill) {
 
 TEST(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs) {
     csv t = designs_of("--set topologies=fat-tree --set 'conditions={random: 0, neighbours: 0, "
-                       "failures: 0}' --set routings.fat_tree=d-mod-k "
-                       "--set 'jobs.0.workload={ranks: 18, distance: 9}'");
+                       "faults: 0}' --set routings.fat_tree=d-mod-k "
+                       "--set 'jobs.0.workload={ranks: 18, offset: 9}'");
     const char *machine = "machine: out/fat-tree-3to1.yaml\nfidelity: flow\nfigures: []\n";
     double times[2];
-    const char *jobs[] = {"{kind: shift, ranks: 18, distance: 9, size: 8 KiB}",
+    const char *jobs[] = {"{kind: shift, ranks: 18, offset: 9, size: 8 KiB}",
                           "{kind: collective, ranks: 8}"};
     save("one.yaml", machine);
     for (size_t i = 0; i < 2; i++)
@@ -92,7 +92,7 @@ TEST(the_verdict_flips_at_the_price_that_it_names) {
     run = plan(fw_format(ARENA, "%s --set prices.long_cable=101", options));
     assert_contains(run.err, "Recommended: fat-tree-3to1");
     assert_contains(run.err, "Reused: 48 of 48");
-    assert_string_equal(text_in(parse_csv(run.out), 1, "status"), "over budget");
+    assert_string_equal(text_in(parse_csv(run.out), 1, "status"), "over-budget");
 }
 
 TEST(designs_that_run_a_job_alike_are_too_close_to_call) {
@@ -107,7 +107,7 @@ TEST(neighbours_and_failed_links_slow_a_tapered_tree) {
         "--set topologies=fat-tree --set tapers=3 --set failed_links=2 --set "
         "jobs.0.workload.ranks=12 --set 'jobs.1.workload={kind: shift, ranks: 18, size: 64 KiB}'");
     assert_true(number_in(t, 0, "neighbours_us") > number_in(t, 0, "random_us"));
-    assert_true(number_in(t, 0, "failures_us") > number_in(t, 0, "random_us"));
+    assert_true(number_in(t, 0, "faults_us") > number_in(t, 0, "random_us"));
     outcome run = plan("--set topologies=fat-tree --set failed_links=11");
     assert_contains(run.err, "fat-tree-3to1 is not ranked");
 }
@@ -115,7 +115,7 @@ TEST(neighbours_and_failed_links_slow_a_tapered_tree) {
 /* Across the spine, the same two hosts take longer than on neighbouring routers of a torus. */
 TEST(the_hosts_are_not_blamed_for_a_loss_to_another_design) {
     csv t = designs_of("--set machine.base=infiniband-ndr --set nodes=16 --set radix=8 "
-                       "--set 'conditions={packed: 0, neighbours: 0, failures: 0}' "
+                       "--set 'conditions={packed: 0, neighbours: 0, faults: 0}' "
                        "--set 'jobs=[{workload: {kind: collective, ranks: 2}}]'");
     size_t tree = row_of(t, "fat-tree-1to1");
     assert_true(number_in(t, tree, "performance_percent") < 95);
@@ -144,8 +144,7 @@ TEST(a_machine_that_is_checked_alone_has_no_idle_host_keys) {
 /* Each rank of the shift sends 32 flits of payload. */
 TEST(a_spot_check_with_fewer_ranks_says_so) {
     assert_contains(
-        plan(
-            "--set topologies=fat-tree --set jobs.0.workload.distance=1 --set spot_check_flits=400")
+        plan("--set topologies=fat-tree --set jobs.0.workload.offset=1 --set spot_check_flits=400")
             .err,
         "the job a is checked at flit fidelity with 7 of its 14 ranks");
 }

@@ -94,7 +94,26 @@ TEST(nothing_overrides_a_part_of_a_swept_map) {
                     "as that key is swept");
 }
 
-RUN_TESTS(cmocka_unit_test(nothing_overrides_a_part_of_a_swept_map),
+TEST(only_whole_keys_count_as_swept_or_paired) {
+    const char *study = "machine: pm2-multi-cluster\nworkload: ping-pong\nfigures: []\n";
+    outcome run = run_study(study, "--set 'sweep.pairedx={seed: [1, 2]}'");
+    assert_int_equal(run.status, 2);
+    run = run_study(
+        study, "--set machine=cray-t3d --set 'sweep.machine.host.conversion_bandwidth=[1 MB/s]'");
+    assert_contains(run.err, "conversion_bandwidth has no effect");
+    assert_lacks(run.err, "conversion has no effect");
+}
+
+TEST(an_interval_is_named_before_the_unit_or_else_last) {
+    csv t = results_of("machine: cray-t3d\nreplications: 2\n"
+                       "workload: {kind: jobs, jobs: [{kind: synch1, ranks: 2}]}\n",
+                       "-q");
+    assert_exactly(number_in(t, 0, "max_slowdown_ci"), 0);
+}
+
+RUN_TESTS(cmocka_unit_test(an_interval_is_named_before_the_unit_or_else_last),
+          cmocka_unit_test(only_whole_keys_count_as_swept_or_paired),
+          cmocka_unit_test(nothing_overrides_a_part_of_a_swept_map),
           cmocka_unit_test(keys_override_their_base_and_paths_are_relative_to_their_file),
           cmocka_unit_test(a_new_kind_replaces_its_map_unless_it_is_set_alone),
           cmocka_unit_test(the_last_key_varies_fastest_and_headings_carry_units),

@@ -205,8 +205,8 @@ bool fidelities_agree(fw_context *verdict, const trial *flit, const trial *flow)
     if (flit->context.status != FW_OK || flow->context.status != FW_OK ||
         flit->point->job.uses & FW_USES_ATOMICS)
         return true;
-    return columns_are_equal(verdict, flit, flow, "ranks", "messages_sent") &&
-           columns_are_equal(verdict, flit, flow, "ranks", "bytes_sent");
+    return columns_are_equal(verdict, flit, flow, "ranks", "sent_messages") &&
+           columns_are_equal(verdict, flit, flow, "ranks", "sent_bytes");
 }
 
 static bool tables_are_equal(fw_context *verdict, const trial *a, const trial *b,

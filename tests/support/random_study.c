@@ -51,7 +51,7 @@ static void define_names(grammar *g, const char *name, const char *const *names)
 
 /* Its keys are drawn by the rule of its name, with underscores for dashes. */
 static const char *plugin_pattern(grammar *g, const fw_plugin *plugin) {
-    char *rule = fw_format(g->arena, "%s", plugin->name);
+    char *rule = fw_copy_text(g->arena, plugin->name);
     for (char *at = rule; *at; at++)
         if (*at == '-')
             *at = '_';
@@ -139,7 +139,7 @@ static void define_graph(drawing *d) {
     define_file(d, "graph_file", text.items);
     define_rule(g, "graph_keys",
                 (const char *[]){"<30%nodes_per_router: <2..3>>", "",
-                                 "<50%cables_per_link: <1..3>>"}[format]);
+                                 "<50%parallel_links: <1..3>>"}[format]);
 }
 
 static void define_routings(grammar *g, const fw_topology *topology) {

@@ -24,7 +24,7 @@ const grammar_rule workload_rules[] = {
     {"comms3", "$sizes $placed $repeats"},
     {"stream", "size: $size, window: <1..20>, $transfer $pair"},
     {"ring", "size: $size, $placed $repeats"},
-    {"shift", "size: $size, distance: <1..5>, $transfer $placed $repeats"},
+    {"shift", "size: $size, offset: <1..5>, $transfer $placed $repeats"},
     {"permutation", "pattern: $partners, size: $size, $repeats"},
     {"halo", "<size: $size, <50%dimensions: <1..4>, >|lattice: [12, 24], site_size: <1..99> B, "
              "site_flops: <0..99>, >compute: $long_time, overlap: $flag, periodic: $flag, "

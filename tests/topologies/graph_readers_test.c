@@ -4,7 +4,7 @@
 #include "topologies/topologies.h"
 
 static const fw_graph_params defaults = {
-    .format = FW_AUTO, .cables_per_link = FW_AUTO, .multihomed = FW_AUTO, .nodes_per_router = 1};
+    .format = FW_AUTO, .parallel_links = FW_AUTO, .multihomed = FW_AUTO, .nodes_per_router = 1};
 
 /* The defaults with one key changed. */
 #define WITH(key, value) (changed = defaults, changed.key = (value), changed)
@@ -112,13 +112,13 @@ TEST(host_lists_expand_as_slurm_expands_them) {
                                        "x10-ib:1 x003-ib:1 z:2");
     assert_contains(notices(), "LinkSpeed has no unit");
     assert_contains(notices(), "net:5:9: a list repeats a name");
-    assert_contains(notices(), "cables_per_link");
+    assert_contains(notices(), "parallel_links");
 }
 
 #define LEAVES "SwitchName=a Nodes=n1\nSwitchName=b Nodes=n[2-3]\nSwitchName=c Nodes=n4\n"
 
 TEST(cables_per_link_makes_parallel_links) {
-    fw_net net = build(LEAVES "SwitchName=t Switches=a,b,c", WITH(cables_per_link, 2));
+    fw_net net = build(LEAVES "SwitchName=t Switches=a,b,c", WITH(parallel_links, 2));
     assert_string_equal(routers_of(net), "a(3 3) b(3 3) c(3 3) t(0 0 1 1 2 2)");
     assert_string_equal(notices(), "");
 }

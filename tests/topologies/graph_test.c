@@ -186,14 +186,14 @@ TEST(a_broken_tree_is_refused_with_the_key_that_settles_it) {
     assert_contains(refusal(rootless, ""), "set machine.topology.disconnected to join");
     assert_exactly(time_ns(rootless, JOIN), wormhole_ns(4));
     assert_contains(refusal(ORPHAN, ""), "set machine.topology.disconnected to join");
-    assert_contains(run_study(STUDY, JOIN).err, "set machine.topology.cables_per_link");
+    assert_contains(run_study(STUDY, JOIN).err, "set machine.topology.parallel_links");
 }
 
 TEST(check_counts_what_the_file_describes) {
     save("net", ORPHAN);
     save("study.yaml", STUDY);
     outcome run = shell("flitwise check study.yaml --format csv " JOIN
-                        "--set machine.topology.cables_per_link=2");
+                        "--set machine.topology.parallel_links=2");
     csv table = parse_csv(run.out);
     assert_exactly(number_in(table, 0, "nodes"), 5);
     assert_exactly(number_in(table, 0, "routers"), 4);

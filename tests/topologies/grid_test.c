@@ -133,7 +133,7 @@ TEST(parallel_links_share_what_the_nodes_of_a_router_send) {
         csv table =
             results_of("machine: {topology: {kind: torus, shape: [3], nodes_per_router: 4},\n"
                        "          link: {bandwidth: 1 GB/s}}\n"
-                       "workload: {kind: shift, distance: 4, size: 1 MB}\nfidelity: flow\n",
+                       "workload: {kind: shift, offset: 4, size: 1 MB}\nfidelity: flow\n",
                        "-q --set machine.topology.parallel_links=%d", links);
         assert_true(number_in(table, 0, "time_us") >= 0.99 * 4000 / links);
         assert_true(number_in(table, 0, "time_us") < 1.5 * 4000 / links);

@@ -19,7 +19,7 @@ TEST(a_shift_of_two_on_a_ring_shares_every_link) {
         results_of("machine: {topology: {kind: torus, shape: [8]}, link: {bandwidth: 1 GB/s}}\n"
                    "fidelity: flow\n"
                    "workload: {kind: shift, size: 1 MB}\n"
-                   "sweep: {workload.distance: [1, 2]}\n",
+                   "sweep: {workload.offset: [1, 2]}\n",
                    "-q");
     assert_near(number_in(table, 0, "rate_MBps"), 1000, 0.001);
     assert_in_range(number_in(table, 1, "rate_MBps"), 300, 500);

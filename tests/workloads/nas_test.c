@@ -138,7 +138,7 @@ TEST(every_row_of_the_census_is_reproduced) {
                          number_in(census, row, fw_format(ARENA, "%s_bytes", operations[i])));
         double exchanged = number_in(census, row, "alltoall_and_v_offrank_bytes");
         if (exchanged > 0)
-            assert_near(sum_of(detail("ranks"), "bytes_sent") - allreduce_wire_bytes(census, row),
+            assert_near(sum_of(detail("ranks"), "sent_bytes") - allreduce_wire_bytes(census, row),
                         exchanged, number_in(census, row, "alltoallv_calls") > 0 ? 0.01 : 1e-3);
     }
     assert_int_equal(sizes_seen, row_count(sizes));

@@ -68,7 +68,7 @@ TEST(jobs_in_subcubes_do_not_disturb_each_other_and_scattered_ones_do) {
         "  kind: jobs\n"
         "  jobs:\n"
         "    - {kind: collective, operation: alltoall, size: 4 KiB, ranks: 8, placement: subcube}\n"
-        "    - {kind: shift, size: 32 KiB, distance: 3, placement: subcube}\n"
+        "    - {kind: shift, size: 32 KiB, offset: 3, placement: subcube}\n"
         "sweep: {fidelity: [flit, flow]}\n";
     csv apart = results_of(study, "-q");
     csv mixed = results_of(

@@ -57,7 +57,7 @@ static bool has_more(parser *p) {
 
 static bool require(parser *p, const char *word) {
     if (!fw_take_if(p->lines, word))
-        fw_expected(p->lines, fw_format(p->scratch, "'%s'", word));
+        fw_lines_expected(p->lines, fw_format(p->scratch, "'%s'", word));
     return !p->lines->failed;
 }
 
@@ -69,7 +69,7 @@ static uint64_t take_size(fw_lines *lines) {
         size = 10 * size + (uint64_t)(word->text[i] - '0');
     bool has_unit = word->length == digits + 1 && fw_lower(word->text[digits]) == 'b';
     if (!digits || size > (uint64_t)FW_MOST_BYTES || (!has_unit && word->length != digits))
-        fw_expected(lines, "a size in bytes, such as 1024b, of at most 1 PiB");
+        fw_lines_expected(lines, "a size in bytes, such as 1024b, of at most 1 PiB");
     fw_take(lines);
     if (!has_unit)
         fw_take_if(lines, "b");
@@ -117,7 +117,7 @@ static void read_task(parser *p) {
         if (sends)
             fw_count_message(trace, task.amount);
     } else {
-        fw_expected(lines, "send, recv, calc, a dependency such as 'b requires a', or '}'");
+        fw_lines_expected(lines, "send, recv, calc, a dependency such as 'b requires a', or '}'");
     }
     take_options(p, &task);
     FW_PUSH(p->reader->lasting, p->schedule->tasks, task);
@@ -131,14 +131,14 @@ static void define_label(parser *p) {
                       "this rank already has a label '%.*s', in some letter case; rename one",
                       FW_SHOWN(label));
     if (!isalpha((unsigned char)*label->text))
-        fw_expected(p->lines, "a label that starts with a letter");
+        fw_lines_expected(p->lines, "a label that starts with a letter");
     *task = (uint32_t)p->schedule->tasks.count;
     p->lines->word += 2;
 }
 
 static uint32_t take_label(parser *p) {
     if (!p->lines->word->length)
-        fw_expected(p->lines, "a label");
+        fw_lines_expected(p->lines, "a label");
     const fw_word *label = fw_take(p->lines);
     uint32_t task = fw_map_get(&p->labels, fw_word_key(label));
     if (task == FW_NONE || task < p->first_task)
@@ -231,7 +231,8 @@ static bool read_block(parser *p, uint32_t rank) {
     if (!has_more(p) || !require(p, "rank"))
         return false;
     if (lines->word->number != rank)
-        fw_expected(lines, fw_format(p->scratch, "%u, as every rank has a block, in order", rank));
+        fw_lines_expected(lines,
+                          fw_format(p->scratch, "%u, as every rank has a block, in order", rank));
     fw_take(lines);
     if (!has_more(p) || !require(p, "{"))
         return false;

@@ -156,7 +156,7 @@ void fw_lines_fail(fw_lines *lines, const fw_word *word, const char *format, ...
     lines->context->failure.place = fw_place_of(lines, word);
 }
 
-void fw_expected(fw_lines *lines, const char *what) {
+void fw_lines_expected(fw_lines *lines, const char *what) {
     if (lines->word->length)
         fw_lines_fail(lines, lines->word, "expected %s, not '%.*s'", what, FW_SHOWN(lines->word));
     else
@@ -192,7 +192,8 @@ uint64_t fw_take_whole(fw_lines *lines, const char *what, uint64_t most) {
     double value = value_of(lines->word);
     bool fits = value >= 0 && value <= (double)most && value == floor(value);
     if (!fits && !lines->failed)
-        fw_expected(lines, fw_format(&lines->context->arena, "%s from 0 to %" PRIu64, what, most));
+        fw_lines_expected(lines,
+                          fw_format(&lines->context->arena, "%s from 0 to %" PRIu64, what, most));
     fw_take(lines);
     return fits ? (uint64_t)value : 0;
 }
@@ -200,13 +201,13 @@ uint64_t fw_take_whole(fw_lines *lines, const char *what, uint64_t most) {
 double fw_take_real(fw_lines *lines, const char *what) {
     double value = value_of(lines->word);
     if (!(value >= 0))
-        fw_expected(lines, what);
+        fw_lines_expected(lines, what);
     fw_take(lines);
     return value > 0 ? value : 0;
 }
 
 bool fw_end_line(fw_lines *lines) {
     if (lines->word->length)
-        fw_expected(lines, "the end of the line");
+        fw_lines_expected(lines, "the end of the line");
     return !lines->failed;
 }

@@ -53,7 +53,7 @@ const char *fw_place_of(const fw_lines *lines, const fw_word *word);
 void fw_lines_fail(fw_lines *lines, const fw_word *word, const char *format, ...) FW_PRINTF(3, 4);
 #define fw_refuse_word(...) (fw_lines_fail(__VA_ARGS__), fw_failed())
 /* Refuses the next word, or the lack of one. */
-void fw_expected(fw_lines *lines, const char *what);
+void fw_lines_expected(fw_lines *lines, const char *what);
 
 static inline size_t fw_words_left(const fw_lines *lines) {
     return (size_t)(lines->words.items + lines->words.count - 1 - lines->word);

@@ -34,13 +34,9 @@ typedef struct {
     struct fw_expansion *expansion;
 } fw_own_reader;
 
-static inline uint64_t fw_place_key(uint64_t communicator, uint64_t rank) {
-    return communicator << 32 | rank;
-}
-
 /* FW_NONE if the rank is no member. */
 static inline uint32_t fw_own_place(const fw_own_reader *o, uint64_t communicator, uint64_t rank) {
-    return communicator ? fw_map_get(&o->places, fw_place_key(communicator, rank)) : (uint32_t)rank;
+    return communicator ? fw_map_get(&o->places, fw_pair_key(communicator, rank)) : (uint32_t)rank;
 }
 
 /* Takes a line that is an action, and adds its statements. False if it is none. */

@@ -58,7 +58,7 @@ static void refuse_quantity(fw_lines *lines, const fw_word *first, const char *w
         all.length = (int)(lines->word[-1].text - first->text) + lines->word[-1].length;
     const fw_word *next = lines->word;
     lines->word = &all;
-    fw_expected(lines, what);
+    fw_lines_expected(lines, what);
     lines->word = next;
 }
 
@@ -99,7 +99,7 @@ static void read_timed(fw_own_reader *o, fw_statement *s) {
 /* Requests without a name have the key zero. */
 static uint64_t take_request(fw_own_reader *o, bool starts) {
     if (!isalnum((unsigned char)*o->lines->word->text))
-        fw_expected(o->lines, "the name of a request");
+        fw_lines_expected(o->lines, "the name of a request");
     const fw_word *word = fw_take(o->lines);
     uint32_t *index = fw_map_entry(o->scratch, &o->keys, fw_word_key(word));
     if (*index == FW_NONE) {
@@ -114,7 +114,7 @@ static uint64_t take_request(fw_own_reader *o, bool starts) {
 static uint64_t take_communicator(fw_own_reader *o) {
     uint32_t index = fw_map_get(&o->communicators, fw_word_key(o->lines->word));
     if (index == FW_NONE)
-        fw_expected(o->lines, "a name that a 'communicator' line above has given");
+        fw_lines_expected(o->lines, "a name that a 'communicator' line above has given");
     fw_take(o->lines);
     return index == FW_NONE ? 0 : index;
 }
@@ -129,7 +129,7 @@ static uint64_t take_algorithm(fw_own_reader *o, const fw_action *a) {
         fw_text names = {0};
         for (size_t i = 0; fw_algorithm_names[i]; i++)
             fw_append(o->scratch, &names, "%s%s", i ? ", " : "one of ", fw_algorithm_names[i]);
-        fw_expected(lines, names.items);
+        fw_lines_expected(lines, names.items);
     } else if (!lines->failed &&
                !fw_check_algorithm(lines->context, NULL, NULL, (fw_collective)a->collective,
                                    (fw_algorithm)found)) {
@@ -144,8 +144,8 @@ static void refuse_option(fw_own_reader *o, unsigned allowed) {
     for (size_t i = 0; option_names[i]; i++)
         if (allowed >> i & 1)
             fw_append(o->scratch, &text, "%s=, ", option_names[i]);
-    fw_expected(o->lines, fw_format(o->scratch, "%s%sthe end of the line",
-                                    allowed ? text.items : "", allowed ? "or " : ""));
+    fw_lines_expected(o->lines, fw_format(o->scratch, "%s%sthe end of the line",
+                                          allowed ? text.items : "", allowed ? "or " : ""));
 }
 
 /* `allowed` has a bit for each. Returns those that are not given. */
@@ -193,7 +193,7 @@ static void read_transfer(fw_own_reader *o, fw_statement *s) {
     s->is_relative = *peer->text == '+' || *peer->text == '-';
     int64_t step = s->is_relative ? strtoll(peer->text, &end, 10) : 0;
     if (s->is_relative && end != peer->text + peer->length)
-        fw_expected(lines, "a rank, or a step such as +1");
+        fw_lines_expected(lines, "a rank, or a step such as +1");
     if (s->is_relative)
         fw_take(lines);
     else if (a->kind == FW_DO_RECEIVE && fw_take_if(lines, "any"))

@@ -151,9 +151,9 @@ static range take_range(fw_own_reader *o) {
     if (isdigit((unsigned char)*word->text) && end == word->text + word->length && first <= last &&
         last < ranks && fw_take(o->lines))
         return (range){(uint32_t)first, (uint32_t)last};
-    fw_expected(o->lines,
-                fw_format(o->scratch, "a rank from 0 to %u, a range such as 0-%u, or 'all'",
-                          ranks - 1, ranks - 1));
+    fw_lines_expected(o->lines,
+                      fw_format(o->scratch, "a rank from 0 to %u, a range such as 0-%u, or 'all'",
+                                ranks - 1, ranks - 1));
     return (range){0};
 }
 
@@ -175,7 +175,7 @@ static void read_section(fw_own_reader *o) {
 static void read_communicator(fw_own_reader *o) {
     fw_lines *lines = o->lines;
     if (!isalpha((unsigned char)*lines->word->text))
-        fw_expected(lines, "a name that starts with a letter");
+        fw_lines_expected(lines, "a name that starts with a letter");
     const fw_word *name = fw_take(lines);
     uint32_t *known = fw_map_entry(o->scratch, &o->communicators, fw_word_key(name));
     if (*known != FW_NONE)
@@ -191,7 +191,7 @@ static void read_communicator(fw_own_reader *o) {
             fw_lines_fail(lines, word, "communicators may have %zu members in all; use fewer",
                           most);
         for (uint32_t rank = r.first; rank <= r.last && !lines->failed; rank++) {
-            uint32_t *place = fw_map_entry(o->scratch, &o->places, fw_place_key(index, rank));
+            uint32_t *place = fw_map_entry(o->scratch, &o->places, fw_pair_key(index, rank));
             if (*place != FW_NONE)
                 fw_lines_fail(lines, word, "rank %u is already a member; list it once", rank);
             *place = (uint32_t)members.count;
@@ -208,13 +208,13 @@ static bool read_heading(fw_trace_reader *reader) {
         return false;
     if (fw_take_if(lines, "flitwise-trace")) {
         if (!fw_take_if(lines, "1"))
-            fw_expected(lines, "1, the only version of the format that this Flitwise reads");
+            fw_lines_expected(lines, "1, the only version of the format that this Flitwise reads");
         if (!fw_end_line(lines) || !fw_next_words(lines))
             return fw_refuse_word(lines, NULL,
                                   "the file ends too soon; add a line such as 'ranks 8'");
     }
     if (!fw_take_if(lines, "ranks"))
-        fw_expected(lines, "the number of ranks first, as in 'ranks 8'");
+        fw_lines_expected(lines, "the number of ranks first, as in 'ranks 8'");
     return fw_take_rank_count(reader);
 }
 
@@ -229,8 +229,9 @@ static void read_line(fw_own_reader *o) {
     else if (fw_take_if(lines, "communicator"))
         read_communicator(o);
     else if (!fw_own_action(o))
-        fw_expected(lines, "rank, communicator, repeat, end, or an action such as compute, send, "
-                           "recv, isend, irecv, wait, barrier, broadcast or allreduce");
+        fw_lines_expected(lines,
+                          "rank, communicator, repeat, end, or an action such as compute, send, "
+                          "recv, isend, irecv, wait, barrier, broadcast or allreduce");
     fw_end_line(lines);
 }
 

@@ -7,8 +7,8 @@
 bool fw_take_rank_count(fw_trace_reader *reader) {
     fw_lines *lines = &reader->lines;
     if (lines->word->number < 1 || lines->word->number > reader->most_ranks)
-        fw_expected(lines, fw_format(&lines->context->arena, "a number of ranks from 1 to %u",
-                                     reader->most_ranks));
+        fw_lines_expected(lines, fw_format(&lines->context->arena, "a number of ranks from 1 to %u",
+                                           reader->most_ranks));
     else if ((uint64_t)lines->word->number > reader->processors)
         fw_lines_fail(lines, lines->word,
                       "%.*s ranks do not fit on this machine's %" PRIu64
@@ -30,7 +30,7 @@ void fw_trace_notify(fw_trace_reader *reader, const fw_word *word, const char *t
     if (!reader->trace->notice.text)
         reader->trace->notice =
             (fw_remark){"workload.file", text,
-                        fw_format(reader->lasting, "%s", fw_place_of(&reader->lines, word))};
+                        fw_copy_text(reader->lasting, fw_place_of(&reader->lines, word))};
 }
 
 typedef void format_reader(fw_trace_reader *reader);

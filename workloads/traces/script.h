@@ -10,7 +10,7 @@
 /* The sizes of one collective add up to no more. */
 #define FW_MOST_CALL_BYTES (UINT64_C(1) << 60)
 
-typedef enum {
+enum {
     FW_DO_NOTHING,
     FW_DO_SEND,
     FW_DO_RECEIVE,
@@ -25,7 +25,7 @@ typedef enum {
     FW_DO_SLEEP_UNTIL,
     FW_DO_IDLE,
     FW_DO_COLLECTIVE,
-} fw_action_kind;
+};
 
 /* A transfer blocks, unless it has one of the first three. */
 enum {

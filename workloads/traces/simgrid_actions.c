@@ -349,7 +349,8 @@ static void refuse_action(fw_lines *lines) {
                           "%.*s is a non-blocking collective, which cannot be replayed; record the "
                           "program with %s in its place",
                           FW_SHOWN(word), verbs[i].name);
-    fw_expected(lines, "one of SimGrid's actions, such as compute, send, irecv, wait or bcast");
+    fw_lines_expected(lines,
+                      "one of SimGrid's actions, such as compute, send, irecv, wait or bcast");
 }
 
 void fw_simgrid_action(fw_simgrid *s) {

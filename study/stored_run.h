@@ -1,6 +1,6 @@
 /* What a run comes to, and its bytes in the store. Only the program that wrote them reads them. */
-#ifndef FW_STUDY_RECORD_H
-#define FW_STUDY_RECORD_H
+#ifndef FW_STUDY_STORED_RUN_H
+#define FW_STUDY_STORED_RUN_H
 
 #include "model/program/workload.h"
 
@@ -9,10 +9,10 @@ typedef struct {
     const char *failure;          /* or NULL */
     FW_VECTOR(fw_remark) notices; /* their texts and places */
     fw_findings findings;         /* its summary and details */
-} fw_record;
+} fw_stored_run;
 
-fw_text fw_record_encode(fw_arena *arena, const fw_record *record);
+fw_text fw_stored_run_encode(fw_arena *arena, const fw_stored_run *record);
 /* The record's strings are among the bytes, which must be just as they were encoded. */
-fw_record fw_record_decode(fw_arena *arena, const char *bytes);
+fw_stored_run fw_stored_run_decode(fw_arena *arena, const char *bytes);
 
 #endif

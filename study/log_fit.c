@@ -1,5 +1,5 @@
 /* From logs to regimes, and from those to Hockney's parameters. */
-#include "study/measured.h"
+#include "study/log_fit.h"
 
 #include "analysis/log.h"
 #include "model/program/workload.h"
@@ -23,13 +23,6 @@ static const char *place_of(fw_arena *arena, const fw_measured *benchmark) {
     return fw_format(arena, "%s:%u:1", benchmark->path, benchmark->line);
 }
 
-static int by_size_then_time(const void *a, const void *b) {
-    const fw_log_point *x = a;
-    const fw_log_point *y = b;
-    return x->bytes != y->bytes ? (x->bytes > y->bytes) - (x->bytes < y->bytes)
-                                : (x->time_us > y->time_us) - (x->time_us < y->time_us);
-}
-
 /* One from a device's memory, say, is not merged with one from the host's. */
 static bool is_part_of(const fw_path_fit *fit, const fw_measured *benchmark) {
     return fit->name && strcmp(fit->name, benchmark->name) == 0;
@@ -47,7 +40,7 @@ static void merge(fw_context *context, const fw_log *log, fw_log_kind kind, fw_p
     }
     if (!all.count)
         return;
-    qsort(all.items, all.count, sizeof *all.items, by_size_then_time);
+    qsort(all.items, all.count, sizeof *all.items, fw_compare_log_points);
     double *bytes = FW_NEW(arena, double, all.count);
     double *times = FW_NEW(arena, double, all.count);
     size_t count = 0;

@@ -1,6 +1,6 @@
 /* What some logs say of the path between two nodes. */
-#ifndef FW_STUDY_MEASURED_H
-#define FW_STUDY_MEASURED_H
+#ifndef FW_STUDY_LOG_FIT_H
+#define FW_STUDY_LOG_FIT_H
 
 #include "analysis/hockney.h"
 #include "analysis/regimes.h"

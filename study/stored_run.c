@@ -1,6 +1,6 @@
 /* Counts and numbers as they are in memory; a string after a byte that says whether there is one.
  */
-#include "study/record.h"
+#include "study/stored_run.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static void put_table(fw_arena *arena, fw_text *out, const fw_table *table) {
     }
 }
 
-fw_text fw_record_encode(fw_arena *arena, const fw_record *record) {
+fw_text fw_stored_run_encode(fw_arena *arena, const fw_stored_run *record) {
     fw_text out = {0};
     put_count(arena, &out, record->status);
     put_text(arena, &out, record->failure);
@@ -92,8 +92,8 @@ static fw_table take_table(fw_arena *arena, const char **at) {
     return table;
 }
 
-fw_record fw_record_decode(fw_arena *arena, const char *bytes) {
-    fw_record record = {(fw_status)take_count(&bytes)};
+fw_stored_run fw_stored_run_decode(fw_arena *arena, const char *bytes) {
+    fw_stored_run record = {(fw_status)take_count(&bytes)};
     record.failure = take_text(&bytes);
     for (uint32_t count = take_count(&bytes); count; count--) {
         const char *text = take_text(&bytes);
