@@ -101,6 +101,6 @@ const grammar_rule machine_rules[] = {
                "<30%send_overhead: $time, receive_overhead: $time>"},
 
     {"record", "<70%flits: true, ><70%ranks: true, ><40%packet: {from: $node, message: <0..2>}, >"
-               "<30%start: <0..999> ns, end: <1..9> us, >rows: <1|50|2000>"},
+               "<30%start: <0..999> ns, end: <1..9> us, >max_rows: <1|50|2000>"},
     {0},
 };
