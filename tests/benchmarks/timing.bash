@@ -28,8 +28,8 @@ fail() {
 # Runs a command into the file `output`. Sets `seconds` of processor time, and the peak `kilobytes`.
 measure() {
     local TIMEFORMAT='%U %S' status=0
-    { time command time -q -o memory -f %M "$@" >output 2>&1 </dev/null; } 2>times || status=$?
-    seconds=$(awk '{ print $1 + $2 }' times)
+    { time command time -q -o memory -f %M "$@" >output 2>&1 </dev/null; } 2>seconds.txt || status=$?
+    seconds=$(awk '{ print $1 + $2 }' seconds.txt)
     # shellcheck disable=SC2034 # for the scripts that source this
     kilobytes=$(awk '{ printf "%.0f", $1 * 1.024 }' memory)
     return "$status"
