@@ -153,7 +153,7 @@ static void measure(const fw_walk *walk, fw_net *net, uint32_t classes[2]) {
             classes[step->optional] |= step->virtual_channels;
             links_to[step->next] = FW_MAX(links_to[step->next], links_to[here] + 1);
             net->routes_key = fw_hash(fw_hash(net->routes_key, step->next),
-                                      (uint64_t)step->link << 32 | step->virtual_channels);
+                                      fw_pair_key(step->link, step->virtual_channels));
         }
     }
     fw_release(walk->arena, links_to);

@@ -23,7 +23,7 @@ static uint64_t key_of(fw_arena *arena, const fw_point *point, const fw_demand *
     const fw_net *net = &point->machine.net;
     uint64_t key = fw_text_key(fw_yaml_text(arena, fw_tree_get(point->resolved, "machine"), true));
     for (const fw_link *link = net->links; link < net->links + net->link_count; link++)
-        key = fw_hash(key, (uint64_t)link->wire << 32 | link->to);
+        key = fw_hash(key, fw_pair_key(link->wire, link->to));
     for (const fw_wire *wire = net->wires.items; wire < net->wires.items + net->wires.count; wire++)
         key = fw_hash(fw_hash(key, (uint64_t)wire->phit_time), (uint64_t)wire->latency);
     for (uint32_t node = 0; node < net->nodes; node++)

@@ -13,7 +13,7 @@ static uint64_t fingerprint(const fw_machine *machine) {
                             fw_text_key(machine->fabric.routing->about.name));
     hash = fw_hash(fw_hash(hash, net->channel_classes), net->routes_key);
     for (const fw_link *link = net->links; link < net->links + net->link_count; link++)
-        hash = fw_hash(hash, (uint64_t)link->from << 32 | link->to);
+        hash = fw_hash(hash, fw_pair_key(link->from, link->to));
     for (uint32_t router = 0; net->failed_routers && router < net->routers; router++)
         hash = fw_hash(hash, net->failed_routers[router]);
     for (uint32_t node = 0; net->lost_nodes && node < net->nodes; node++)

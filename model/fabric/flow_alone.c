@@ -103,7 +103,7 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     double slowest = 0;
     for (size_t i = 0; i < all->path.count; i++) {
         fw_path_link link = all->path.items[i];
-        key = fw_hash(key, (uint64_t)link.wire << 32 | link.channels);
+        key = fw_hash(key, fw_pair_key(link.wire, link.channels));
         if (i + 1 < all->path.count && all->credit_costs[link.wire] > slowest * link.channels) {
             slowest = all->credit_costs[link.wire] / link.channels;
             window = (uint64_t)link.channels * config->net->wires.items[link.wire].buffer;

@@ -33,7 +33,7 @@ static void repeat(fw_flows *all, uint32_t index, const fw_habit *habit) {
 /* Returns a habit's pace, or `fresh`. */
 static const fw_flow_pace *route(fw_flows *all, uint32_t index, fw_flow_pace *fresh) {
     const fw_flow *flow = &all->flows.items[index];
-    uint64_t key = fw_hash(fw_mix((uint64_t)flow->source << 32 | flow->destination), flow->bytes);
+    uint64_t key = fw_hash(fw_mix(fw_pair_key(flow->source, flow->destination)), flow->bytes);
     fw_sighting *last = &all->sightings[key % FW_HABITS];
     bool is_again = last->tag == key >> 32;
     fw_habit *habit = is_again && last->is_habit ? &all->habits.items[last->habit - 1] : NULL;

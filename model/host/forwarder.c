@@ -90,7 +90,7 @@ static void post(fw_forwarder *f, fw_time time, event kind, uint32_t index) {
 static uint32_t link_between(fw_forwarder *f, uint32_t from, uint32_t to) {
     uint32_t low = FW_MIN(from, to);
     uint32_t high = FW_MAX(from, to);
-    uint32_t *pair = fw_map_entry(f->arena, &f->link_between, (uint64_t)low << 32 | high);
+    uint32_t *pair = fw_map_entry(f->arena, &f->link_between, fw_pair_key(low, high));
     if (*pair == FW_NONE) {
         const fw_host_costs *costs = fw_protocol(f->machine, from, to);
         *pair = (uint32_t)f->links.count;

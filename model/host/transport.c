@@ -152,7 +152,7 @@ static void has_left(fw_transport *t, uint32_t index) {
 static void serve(fw_transport *t, uint32_t index) {
     fw_envelope *m = at(t, index);
     uint32_t *word =
-        fw_map_entry(t->arena, &t->words, (uint64_t)m->destination << 32 | m->communicator);
+        fw_map_entry(t->arena, &t->words, fw_pair_key(m->destination, m->communicator));
     uint32_t old = *word + 1;
     *word = (m->leg == ADD ? old + m->tag : m->tag) - 1;
     m->tag = old;
