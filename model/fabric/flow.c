@@ -23,6 +23,7 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
                    *config,
                    .allowance = MOST_ALLOWANCE,
                    fw_packet_phits(config, config->payload),
+                   fw_packet_flits(config, config->payload),
                    FW_NEW(arena, fw_resource, net->link_count + net->nodes),
                    FW_NEW(arena, double, net->link_count),
                    FW_NEW(arena, double, net->wires.count),
@@ -105,10 +106,14 @@ static fw_time delivery(const fw_flows *all, const fw_flow *flow) {
     return FW_MAX(flow->since + fw_round_time(FW_MAX(time, 0)), flow->soonest);
 }
 
+static bool may_arrive_early(const fw_flow *flow) {
+    return flow->turn > 0 || flow->tail < 0;
+}
+
 static fw_time next_event(const fw_flows *all, const fw_flow *flow) {
     fw_time end = end_of_phase(flow);
     fw_time review = next_review(flow);
-    fw_time early = flow->turn > 0 && !flow->delivered ? delivery(all, flow) : FW_NEVER;
+    fw_time early = may_arrive_early(flow) && !flow->delivered ? delivery(all, flow) : FW_NEVER;
     return FW_MIN(FW_MIN(end, review), early);
 }
 
@@ -154,19 +159,19 @@ static void report(fw_flows *all, fw_report_kind kind, const fw_flow *flow) {
 
 static void move_on(fw_flows *all, uint32_t index) {
     fw_flow *flow = &all->flows.items[index];
-    if (!flow->delivered &&
-        (flow->phase == FW_ARRIVING || (flow->turn > 0 && delivery(all, flow) <= all->now))) {
+    if (!flow->delivered && (flow->phase == FW_ARRIVING ||
+                             (may_arrive_early(flow) && delivery(all, flow) <= all->now))) {
         if (flow->phase == FW_LEAVING) {
             report(all, FW_INJECTED, flow);
             flow->phase++;
         }
         report(all, FW_DELIVERED, flow);
         flow->delivered = true;
+        all->busy_until = all->now;
     }
     if (flow->phase == FW_ARRIVING) {
         flow->due = FW_NEVER;
         FW_GIVE_BACK(all->arena, all->flows, index);
-        all->busy_until = all->now;
         return;
     }
     fw_flow_outbox *node = &all->outboxes[flow->outbox];

@@ -43,7 +43,7 @@ typedef struct {
     fw_time soonest;            /* that it is delivered */
     fw_time since;
     fw_time due;    /* of its entry in the agenda, which may be too soon */
-    fw_time tail;   /* from its end to its delivery */
+    fw_time tail;   /* from its end to its delivery, which may come first */
     double counted; /* what was left when its links were last credited */
     double review,
         step; /* it is looked at again when so much is left, which then falls by so much */
@@ -80,7 +80,8 @@ typedef struct {
 /* What a route comes to, whatever else is going on. */
 typedef struct {
     double phits, fastest;
-    fw_time injected, released, tail; /* the first two from its start */
+    fw_time injected, released, end; /* from its start */
+    fw_time tail;
     uint32_t hops;
 } fw_flow_pace;
 
@@ -108,7 +109,7 @@ typedef struct {
     fw_fabric_config config; /* as one class of message sees it */
     fw_time now, busy_until;
     int64_t allowance; /* claims that repairs may look at; each new flow adds some */
-    uint32_t packet_phits;
+    uint32_t packet_phits, packet_flits;
 
     fw_resource *resources;
     double *phits;        /* carried, by link */

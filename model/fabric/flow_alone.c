@@ -112,7 +112,10 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     }
     if (bytes <= config->payload)
         return look_up(all, key, to_itself, bytes);
-    window = slowest > 0 || config->routing_delay || config->wait_for_tail_credit ? window : 1;
+    window = slowest > 0 || config->routing_delay || config->release_delay ||
+                     config->wait_for_tail_credit
+                 ? window
+                 : 1;
     for (uint64_t once = window; window < FEWEST_PACKETS;)
         window += once;
     window = FW_MIN(window, FW_MAX(MOST_FLITS / flits, 1));

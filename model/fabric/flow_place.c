@@ -87,6 +87,6 @@ void fw_flow_place(fw_flows *all, uint32_t index, bool is_new) {
     flow->counted = flow->left = flow->phits = pace->phits;
     flow->injected = all->now + pace->injected;
     flow->released = all->now + pace->released;
-    flow->soonest = flow->released + flow->tail;
+    flow->soonest = all->now + FW_MAX(pace->end + pace->tail, pace->injected);
     flow->room = room_of(all, flow);
 }

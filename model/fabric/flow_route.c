@@ -19,23 +19,33 @@ typedef struct {
     bool has_path, by_chance;
     uint32_t paths;                           /* that have ended */
     double slowest_of_path, slowest_unshared; /* costs */
+    double slowest_crossing; /* the first, without what packets keep beyond their node's link */
 } spreading;
 
 /* Some of the flow, on its way. */
 typedef struct {
     fw_position at;
     double share;
+    fw_passing_packet packet;
     uint32_t paths, hops;
     uint32_t last_use;
 } branch;
 
 /* A packet's head holds its buffer for the routing delay too, unless others use the link meanwhile.
  */
-static double cost_of(const spreading *s, uint32_t link, uint32_t channels) {
+static double crossing_cost(const spreading *s, uint32_t link, uint32_t channels) {
     double phit_time = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
     return s->gap > 0 && link < s->net->first_ejection
                ? fmax(phit_time, (phit_time + s->gap) / channels)
                : phit_time;
+}
+
+/* A packet may keep others from its virtual channel for longer than it takes to cross. */
+static double cost_of(const spreading *s, uint32_t link, uint32_t channels,
+                      fw_passing_packet *packet) {
+    double kept = fw_channel_time(&s->all->config, link, packet);
+    double crossing = crossing_cost(s, link, channels);
+    return kept > crossing * packet->phits * channels ? kept / packet->phits / channels : crossing;
 }
 
 static inline uint32_t use(spreading *s, fw_use wanted) {
@@ -43,13 +53,13 @@ static inline uint32_t use(spreading *s, fw_use wanted) {
     fw_resource *resource = &all->resources[wanted.resource];
     if (wanted.moving == 0)
         return 0;
-    wanted.moving *= wanted.share;
+    wanted.cost = wanted.moving *= wanted.share;
     resource->crowd += wanted.moving;
     for (uint32_t i = resource->first_use; all->uses.items[i].flow == s->index;
          i = all->uses.items[i].after) {
         fw_use *same = &all->uses.items[i];
         if (same->from == wanted.from) {
-            same->moving += wanted.moving;
+            same->cost = same->moving += wanted.moving;
             same->share += wanted.share;
             return i;
         }
@@ -61,6 +71,7 @@ static inline uint32_t use(spreading *s, fw_use wanted) {
 static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double cost) {
     FW_PUSH(s->all->arena, s->all->path, (fw_path_link){s->net->links[link].wire, channels});
     s->slowest_of_path = FW_MAX(s->slowest_of_path, cost);
+    s->slowest_crossing = FW_MAX(s->slowest_crossing, crossing_cost(s, link, channels));
 }
 
 static inline void cross(spreading *s, branch *b, fw_hop hop) {
@@ -68,7 +79,7 @@ static inline void cross(spreading *s, branch *b, fw_hop hop) {
     uint32_t channels = hop.virtual_channels & (hop.virtual_channels - 1)
                             ? (uint32_t)__builtin_popcount(hop.virtual_channels)
                             : 1;
-    double cost = cost_of(s, link, channels);
+    double cost = cost_of(s, link, channels, &b->packet);
     double bare = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
     b->last_use = use(s, (fw_use){.moving = (float)cost,
                                   .resource = link,
@@ -148,7 +159,7 @@ static void split(spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
     pick(s, b, hops, count, ways);
     bool adaptive = s->all->config.routing->adaptive;
     double cost =
-        cost_of(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
+        crossing_cost(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
     double level = adaptive ? water_level(s, b, hops, &ways, cost) : 0;
     double shares[FW_MOST_HOPS];
     for (uint32_t i = 0; i < ways; i++)
@@ -175,7 +186,8 @@ static void follow(spreading *s, branch b) {
             pick(s, &b, hops, count, 1);
     }
     uint32_t in = fw_net_ejection(s->net, b.at.destination);
-    use(s, (fw_use){.moving = (float)(cost_of(s, in, 1) / s->net->channels),
+    double cost = cost_of(s, in, s->all->config.virtual_channels, &b.packet);
+    use(s, (fw_use){.moving = (float)(cost / s->net->channels),
                     .resource = in,
                     .from = b.last_use,
                     .channels = 1,
@@ -267,34 +279,20 @@ static double speed_up(const spreading *s) {
     return s->paths > 1 ? s->slowest_of_path / slowest : 1;
 }
 
-/* A flow lasts as long as it fills its slowest link. */
+/* A flow lasts as long as it fills its slowest link, which may be until after it is delivered. */
 static fw_flow_pace pace_of(spreading *s) {
     fw_lone_times alone =
         fw_flow_alone(s->all, s->flow->source == s->flow->destination, s->flow->bytes);
-    double span =
-        fmin(fmax((double)alone.injected, s->phits * s->slowest_of_path), (double)alone.delivered);
+    double span = fmax((double)alone.injected, s->phits * s->slowest_of_path);
+    double held = fmax((double)alone.injected, s->phits * s->slowest_crossing);
     double faster = speed_up(s);
     return (fw_flow_pace){s->phits,
                           s->phits / fmax(span / faster, 1e-3),
                           fw_round_time((double)alone.injected / faster),
+                          fw_round_time(held / faster),
                           fw_round_time(span / faster),
                           alone.delivered - fw_round_time(span),
                           (uint32_t)s->all->path.count - 2};
-}
-
-/* Credits limit what all flows get over a link, but the flow's own time has them already. */
-static void set_costs(const spreading *s, double fastest) {
-    fw_flows *all = s->all;
-    for (uint32_t i = s->flow->first_use; i; i = all->uses.items[i].next) {
-        fw_use *u = &all->uses.items[i];
-        double limited =
-            u->resource < s->net->first_injection
-                ? all->credit_costs[s->net->links[u->resource].wire] / all->config.virtual_channels
-                : 0;
-        u->cost = (float)FW_MAX(u->moving, FW_MIN(limited, 1 / fastest) * u->share);
-        all->resources[u->resource].crowd += u->cost - u->moving;
-        u->moving = u->cost;
-    }
 }
 
 /* A channel sends a request and a reply at once. They share its link, and the router's input, which
@@ -312,8 +310,10 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     const fw_net *net = config->net;
     fw_flow *flow = &all->flows.items[index];
     uint64_t full = flow->bytes ? (flow->bytes - 1) / config->payload : 0;
-    double phits = (double)full * all->packet_phits +
-                   fw_packet_phits(config, (uint32_t)(flow->bytes - full * config->payload));
+    double packets = (double)(full + 1);
+    uint32_t last = (uint32_t)(flow->bytes - full * config->payload);
+    double phits = (double)full * all->packet_phits + fw_packet_phits(config, last);
+    double flits = (double)full * all->packet_flits + fw_packet_flits(config, last);
     spreading s = {all,
                    net,
                    flow,
@@ -321,18 +321,23 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
                    fw_net_router_of(net, flow->destination),
                    phits,
                    phits * config->phit / config->flit,
-                   (double)config->routing_delay * (double)(full + 1) / phits};
+                   (double)config->routing_delay * packets / phits};
     uint32_t out = fw_net_injection(net, flow->source);
     uint32_t in = fw_net_ejection(net, flow->destination);
     double bus = (double)flow->bytes * FW_SECOND / config->bus_bandwidth / phits;
     all->path.count = 0;
     s.slowest_of_path = flow->source == flow->destination ? 2 * bus : bus;
-    add_to_path(&s, out, config->virtual_channels, cost_of(&s, out, config->virtual_channels));
-    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, cost_of(&s, in, 1));
-
     branch b = {{net->links[out].to, s.target, 0, config->virtual_channels, flow->destination},
                 1,
+                {phits / packets, flits / packets},
                 (uint32_t)FW_MIN(full + 1, MOST_PATHS)};
+    double arriving = cost_of(&s, in, config->virtual_channels,
+                              &(fw_passing_packet){b.packet.phits, b.packet.flits});
+    add_to_path(&s, out, config->virtual_channels,
+                cost_of(&s, out, config->virtual_channels, &b.packet));
+    s.slowest_crossing = s.slowest_of_path;
+    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, arriving);
+
     if (config->routing->detour && !fw_net_same_group(net, b.at.router, s.target))
         follow_with_detours(&s, b);
     else
@@ -344,6 +349,5 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     use(&s, (fw_use){
                 .moving = (float)bus, .resource = net->link_count + flow->destination, .share = 1});
     *pace = pace_of(&s);
-    set_costs(&s, pace->fastest);
     return !s.by_chance && !config->routing->adaptive && !config->routing->detour;
 }

@@ -74,7 +74,7 @@ void fw_flow_leave(fw_flows *all, fw_flow *flow) {
     double left = flow->phase == FW_ARRIVING ? 0 : fw_flow_left(flow, all->now);
     all->phits[fw_net_injection(all->config.net, flow->source)] += flow->counted - left;
     all->phits[fw_net_ejection(all->config.net, flow->destination)] += flow->counted - left;
-    all->busy_until = all->now;
+    all->busy_until = FW_MAX(all->busy_until, all->now + FW_MIN(flow->tail, 0));
     uint32_t last = 0;
     for (uint32_t i = flow->first_use; i; last = i, i = uses[i].next) {
         fw_resource *resource = &all->resources[uses[i].resource];

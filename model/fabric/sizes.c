@@ -47,12 +47,18 @@ static fw_wire enlarged(const fw_fabric_config *config, const fw_wire *wire) {
     return larger;
 }
 
-/* From when a flit's place is claimed until its credit is back, if only the delay holds it up. Of a
- * host link's two directions, this is the longer. */
-static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
-    double loop = (double)(wire->phit_time + wire->latency + config->delay);
+/* From when a flit has left until its credit is back, if only the delay holds it up. Of a host
+ * link's two directions, this is the longer. */
+static double credit_return(const fw_fabric_config *config, const fw_wire *wire) {
+    double time = (double)(wire->phit_time + wire->latency + config->delay);
     if (wire->link_class != FW_LINK_HOST || !config->instant_source_credits || config->sink_credits)
-        loop += (double)(wire->latency + config->credit_delay);
+        time += (double)(wire->latency + config->credit_delay);
+    return time;
+}
+
+/* The same from when its place is claimed. */
+static double credit_loop(const fw_fabric_config *config, const fw_wire *wire) {
+    double loop = credit_return(config, wire);
     if (carries_worms(config, wire))
         return loop + flit_time(config, wire);
     if (config->switching == FW_STORE_AND_FORWARD)
@@ -71,6 +77,30 @@ double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire)
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire) {
     return wire->buffer * mean_flit_time(config, wire) / credit_loop(config, wire) * config->phit *
            FW_SECOND / phit_time(config, wire);
+}
+
+double fw_channel_time(const fw_fabric_config *config, uint32_t link, fw_passing_packet *packet) {
+    const fw_net *net = config->net;
+    const fw_wire *wire = &net->wires.items[net->links[link].wire];
+    bool into_node = link >= net->first_ejection;
+    double crossing = (double)wire->phit_time * packet->phits;
+    double passage = FW_MAX(crossing, packet->trickle);
+    double held =
+        passage + (link < net->first_injection || into_node ? (double)config->release_delay : 0);
+    if (into_node && !config->sink_credits)
+        return held;
+    /* A faster link beyond empties the buffer sooner. */
+    fw_time gain = FW_MAX(wire->phit_time - net->wires.items[FW_LINK_LOCAL].phit_time, 0);
+    double back = credit_return(config, wire) - (double)gain;
+    if (config->switching == FW_STORE_AND_FORWARD)
+        back += crossing - (double)wire->phit_time;
+    if (config->wait_for_tail_credit)
+        held += back + (into_node ? 0 : (double)config->routing_delay);
+    double fills = packet->flits / wire->buffer;
+    double credited =
+        back * fills + crossing * (carries_worms(config, wire) ? 1.0 / wire->buffer : fills);
+    packet->trickle = fills > 1 ? FW_MAX(passage, credited) * (1 - 1 / fills) : 0;
+    return FW_MAX(held, credited);
 }
 
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire) {

@@ -139,6 +139,45 @@ TEST(a_small_buffer_on_a_long_link_limits_all_its_flows_together) {
             "permutation, pattern: shift", "workload.size: [64 KiB]", 0.05, 0.05);
 }
 
+/* Each message has the one virtual channel between the routers for its 16 ns, and keeps it on. */
+TEST(messages_in_a_row_wait_for_what_the_one_before_keeps) {
+    static const struct {
+        const char *router;
+        double each_ns;
+    } cases[] = {{"release_delay: 500 ns", 16 + 500},
+                 {"release_delay: 500 ns, virtual_channels: 4", (16 + 500) / 4.0},
+                 {"wait_for_tail_credit: true", 16 + 100 + 16 + 100},
+                 {"wait_for_tail_credit: true, release_delay: 68 ns", 16 + 100 + 16 + 100 + 68},
+                 {"buffer: 2 flits", (16 + 100 + 16 + 100) / 2.0}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++) {
+        csv table = results_of(
+            fw_format(ARENA,
+                      "machine: {topology: {kind: mesh, shape: [2]}, link: {bandwidth: 1 GB/s, "
+                      "latency: 100 ns}, router: {%s}}\n"
+                      "workload: {kind: stream, size: 16 B, window: 2000}\n"
+                      "sweep: {fidelity: [flit, flow]}\n",
+                      cases[i].router),
+            "-q");
+        for (size_t row = 0; row < 2; row++) {
+            assert_near(1000 * number_in(table, row, "time_us"), cases[i].each_ns, 0.01);
+            assert_true(number_in(table, row, "busiest_link_percent") <= 100);
+        }
+    }
+}
+
+TEST(a_lone_message_is_not_late_for_what_it_keeps) {
+    compare("topology: {kind: mesh, shape: [4]}, link: {bandwidth: 1 GB/s, latency: 10 ns}, "
+            "router: {release_delay: 5 us, virtual_channels: 3}",
+            "ping-pong, between: [0, 3]", "workload.size: [8, 600, 5000, 100000]", 0.01, 0.02);
+}
+
+TEST(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it) {
+    compare("topology: {kind: switch, nodes: 16}, link: {bandwidth: 1 GB/s, latency: 100 ns}, "
+            "router: {buffer: 2 flits}, packet: {payload: 1 KiB}",
+            "collective, operation: gather, algorithm: linear", "workload.size: [1 KiB, 8 KiB]",
+            0.1, 0.1);
+}
+
 TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
     for (uint64_t seed = 0; seed < 2000; seed++) {
         fw_context own = {0};
@@ -195,4 +234,7 @@ RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
           cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
           cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
           cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),
+          cmocka_unit_test(messages_in_a_row_wait_for_what_the_one_before_keeps),
+          cmocka_unit_test(a_lone_message_is_not_late_for_what_it_keeps),
+          cmocka_unit_test(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it),
           cmocka_unit_test(on_random_networks_every_message_leaves_and_then_arrives_once))
