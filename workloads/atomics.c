@@ -86,7 +86,8 @@ static void completed(void *state, uint32_t rank, const fw_completion *transfer,
     ((loop *)state)->ranks[rank].old = transfer->tag;
 }
 
-/* A processor that forwards the others' tries may never find the time to give its own lock back. */
+/* A processor that forwards the others' tries may never find the time to give its own lock back,
+ * and a router that they keep busy may never pass it on. */
 static const char *fault(const void *state, fw_arena *arena) {
     const loop *l = state;
     return l->vain_tries > l->most_vain_tries

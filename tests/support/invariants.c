@@ -55,8 +55,8 @@ static bool can_overflow(const fw_machine *machine) {
     return machine->costs.buffer.size != FW_AUTO || machine->costs.buffer.messages != FW_AUTO;
 }
 
-static bool forwards(const fw_machine *machine) {
-    return machine->costs.forwarding.by;
+static bool can_starve(const fw_machine *machine) {
+    return machine->costs.forwarding.by || machine->fabric.virtual_channels > 1;
 }
 
 static bool failure_has_a_cause(const trial *r) {
@@ -71,7 +71,7 @@ static bool failure_has_a_cause(const trial *r) {
     return strstr(failure->text, "simulated time") ||
            (r->point->job.uses & FW_USES_MPI && strstr(failure->text, "this machine's limit")) ||
            (machine->platform.reach && strstr(failure->text, "reach")) ||
-           (any_part(machine, forwards) && strstr(failure->text, "in vain"));
+           (any_part(machine, can_starve) && strstr(failure->text, "in vain"));
 }
 
 /* Only a fit can come out below zero. */
