@@ -63,4 +63,7 @@ if(NOT FLITWISE_SANITIZE)
     add_test(NAME tutorial.${name}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial $<TARGET_FILE:flitwise> ${page})
   endforeach()
+  add_test(NAME tutorial.readme
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial $<TARGET_FILE:flitwise>
+            ${PROJECT_SOURCE_DIR}/README.md "Start here")
 endif()
