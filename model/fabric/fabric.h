@@ -188,20 +188,27 @@ double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wir
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire);
 /* Of a full packet. */
 fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link);
-
-typedef struct {
-    double phits, flits; /* may be means */
-    double trickle;      /* the time that the flits beyond the last buffer take to follow */
-} fw_passing_packet;
-
-/* How often such packets can take one virtual channel of a link: each must cross, the channel must
- * be released, and their credits must come back. Call it for each link of a path in turn. */
-double fw_channel_time(const fw_fabric_config *config, uint32_t link, fw_passing_packet *packet);
 /* Bytes of memory that the fabric takes while it is empty. */
 double fw_fabric_memory(const fw_fabric_config *config);
 /* A generous estimate of a full packet's time on the longest path of an idle network. */
 fw_time fw_crossing_time(const fw_fabric_config *config);
 /* Whether the configuration is within FW_MOST_LANES. */
 bool fw_fabric_fits(const fw_fabric_config *config);
+
+typedef struct {
+    double phits, flits; /* may be means */
+    double trickle;      /* the time that the flits beyond the last buffer take to follow */
+} fw_passing_packet;
+
+/* What such packets take of one virtual channel of an idle link. */
+typedef struct {
+    double passage; /* from one's head to its tail */
+    double each;    /* from one to the next, as the channel is released and credits come back */
+    double round;   /* until what one has taken is there for another */
+} fw_channel_times;
+
+/* Call it for each link of a path in turn, as it brings the packet's trickle up to date. */
+fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
+                                 fw_passing_packet *packet);
 
 #endif

@@ -25,7 +25,8 @@ static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
                    fw_packet_phits(config, config->payload),
                    fw_packet_flits(config, config->payload),
                    FW_NEW(arena, fw_resource, net->link_count + net->nodes),
-                   FW_NEW(arena, double, net->link_count),
+                   net->link_count + net->nodes,
+                   .phits = FW_NEW(arena, double, net->link_count),
                    FW_NEW(arena, double, net->wires.count),
                    FW_NEW(arena, fw_flow_outbox, (size_t)net->nodes * fw_message_classes(config)),
                    .reply_channels = config->reply_channels};
@@ -85,11 +86,19 @@ static void start_messages(fw_flows *all, uint32_t outbox) {
     }
 }
 
-static fw_time end_of_phase(const fw_flow *flow) {
+/* So long after `since`, less the wait that a burst covers, but no sooner than `alone`. */
+static fw_time after(const fw_flows *all, const fw_flow *flow, double time, fw_time alone) {
+    if (flow->burst.time > 0 && flow->bottleneck >= fw_first_class(all))
+        time -= FW_MIN(FW_MAX(time - (double)(alone - flow->since), 0), flow->burst.time) *
+                flow->burst.share;
+    return FW_MAX(flow->since + fw_round_time(FW_MAX(time, 0)), alone);
+}
+
+static fw_time end_of_phase(const fw_flows *all, const fw_flow *flow) {
     if (flow->phase == FW_DRAINING)
         return flow->since + fw_round_time(FW_MAX(flow->left, 0) / flow->rate);
-    fw_time end = flow->since + fw_round_time(FW_MAX(flow->left - flow->room, 0) / flow->rate);
-    return FW_MAX(end, flow->phase == FW_LEAVING ? flow->injected : flow->released);
+    return after(all, flow, (flow->left - flow->room) / flow->rate,
+                 flow->phase == FW_LEAVING ? flow->injected : flow->released);
 }
 
 static fw_time next_review(const fw_flow *flow) {
@@ -102,16 +111,15 @@ static fw_time next_review(const fw_flow *flow) {
 static fw_time delivery(const fw_flows *all, const fw_flow *flow) {
     double last = FW_MIN(flow->phits, all->packet_phits);
     double lead = flow->turn * last * (1 - flow->rate / flow->fastest);
-    double time = (flow->left - lead) / flow->rate + (double)flow->tail;
-    return FW_MAX(flow->since + fw_round_time(FW_MAX(time, 0)), flow->soonest);
+    return after(all, flow, (flow->left - lead) / flow->rate + (double)flow->tail, flow->soonest);
 }
 
 static bool may_arrive_early(const fw_flow *flow) {
-    return flow->turn > 0 || flow->tail < 0;
+    return flow->turn > 0 || flow->tail < 0 || flow->burst.time > 0;
 }
 
 static fw_time next_event(const fw_flows *all, const fw_flow *flow) {
-    fw_time end = end_of_phase(flow);
+    fw_time end = end_of_phase(all, flow);
     fw_time review = next_review(flow);
     fw_time early = may_arrive_early(flow) && !flow->delivered ? delivery(all, flow) : FW_NEVER;
     return FW_MIN(FW_MIN(end, review), early);
@@ -175,7 +183,7 @@ static void move_on(fw_flows *all, uint32_t index) {
         return;
     }
     fw_flow_outbox *node = &all->outboxes[flow->outbox];
-    while (flow->phase < FW_ARRIVING && end_of_phase(flow) <= all->now) {
+    while (flow->phase < FW_ARRIVING && end_of_phase(all, flow) <= all->now) {
         if (flow->phase == FW_LEAVING) {
             report(all, FW_INJECTED, flow);
         } else if (flow->phase == FW_HOLDING) {
@@ -190,7 +198,7 @@ static void move_on(fw_flows *all, uint32_t index) {
         flow->phase++;
     }
     if (flow->phase == FW_ARRIVING) {
-        fw_time arrival = flow->turn > 0 ? delivery(all, flow) : all->now + flow->tail;
+        fw_time arrival = may_arrive_early(flow) ? delivery(all, flow) : all->now + flow->tail;
         fw_flow_leave(all, flow);
         post(all, index, FW_MAX(arrival, all->now));
         return;

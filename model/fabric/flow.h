@@ -9,8 +9,9 @@
 
 enum { FW_HABITS = 1 << 14 };
 
-/* What flows share: a link between routers, a node's links in or out, or its bus. Links have
- * the numbers of their first links; buses follow. Zeroed, it is idle. */
+/* What flows share: a link between routers, a node's links in or out, its bus, or a class of a
+ * link's virtual channels. Links have the numbers of their first links; buses follow, and then
+ * those classes that could not fill their links. Zeroed, it is idle. */
 typedef struct {
     double load;  /* the share of its time that is in use */
     double level; /* no flow through it is faster; zero if it holds none back */
@@ -34,6 +35,12 @@ typedef struct {
 
 typedef enum { FW_LEAVING, FW_HOLDING, FW_DRAINING, FW_ARRIVING } fw_flow_phase;
 
+/* Idle virtual channels take a burst at once. So of a flow's wait for them, up to a `time`, a
+ * `share` does not delay its delivery. */
+typedef struct {
+    float time, share;
+} fw_burst;
+
 typedef struct {
     double rate, fastest;
     double phits;
@@ -47,6 +54,7 @@ typedef struct {
     double counted; /* what was left when its links were last credited */
     double review,
         step; /* it is looked at again when so much is left, which then falls by so much */
+    fw_burst burst;
     uint64_t token, bytes;
     uint32_t source, destination, serial, hops;
     uint32_t first_use, bottleneck, outbox;
@@ -80,8 +88,9 @@ typedef struct {
 /* What a route comes to, whatever else is going on. */
 typedef struct {
     double phits, fastest;
-    fw_time injected, released, end; /* from its start */
+    fw_time injected, released, delivered; /* from its start */
     fw_time tail;
+    fw_burst burst;
     uint32_t hops;
 } fw_flow_pace;
 
@@ -112,6 +121,8 @@ typedef struct {
     uint32_t packet_phits, packet_flits;
 
     fw_resource *resources;
+    size_t resource_capacity;
+    fw_map classes;       /* resources, by link and highest virtual channel */
     double *phits;        /* carried, by link */
     double *credit_costs; /* by wire: a phit's time on one virtual channel that waits for credits */
     fw_flow_outbox *outboxes;
@@ -139,6 +150,10 @@ typedef struct {
 
 static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
     return flow->left - flow->rate * (double)(now - flow->since);
+}
+
+static inline uint32_t fw_first_class(const fw_flows *all) {
+    return all->config.net->link_count + all->config.net->nodes;
 }
 
 /* Gives a flow its uses and its top rate; and a new one its phits and its times. */

@@ -80,6 +80,7 @@ void fw_flow_place(fw_flows *all, uint32_t index, bool is_new) {
     const fw_flow_pace *pace = route(all, index, &fresh);
     fw_flow *flow = &all->flows.items[index];
     flow->tail = pace->tail;
+    flow->burst = pace->burst;
     flow->fastest = pace->fastest;
     flow->hops = pace->hops;
     if (!is_new)
@@ -87,6 +88,6 @@ void fw_flow_place(fw_flows *all, uint32_t index, bool is_new) {
     flow->counted = flow->left = flow->phits = pace->phits;
     flow->injected = all->now + pace->injected;
     flow->released = all->now + pace->released;
-    flow->soonest = all->now + FW_MAX(pace->end + pace->tail, pace->injected);
+    flow->soonest = all->now + pace->delivered;
     flow->room = room_of(all, flow);
 }

@@ -1,5 +1,5 @@
 /* Spreading a flow over the paths that its packets would take. */
-#include "model/fabric/flow.h"
+#include "model/fabric/flow_route.h"
 
 #include "model/base/units.h"
 
@@ -8,19 +8,6 @@
 
 /* A flow is followed along no more paths than this, nor than it has packets. */
 enum { MOST_PATHS = 64, MOST_WAYPOINTS = 32 };
-
-typedef struct {
-    fw_flows *all;
-    const fw_net *net;
-    fw_flow *flow;
-    uint32_t index, target;
-    double phits, flits;
-    double gap; /* the routing delay of all its packets, for each phit */
-    bool has_path, by_chance;
-    uint32_t paths;                           /* that have ended */
-    double slowest_of_path, slowest_unshared; /* costs */
-    double slowest_crossing; /* the first, without what packets keep beyond their node's link */
-} spreading;
 
 /* Some of the flow, on its way. */
 typedef struct {
@@ -33,33 +20,27 @@ typedef struct {
 
 /* A packet's head holds its buffer for the routing delay too, unless others use the link meanwhile.
  */
-static double crossing_cost(const spreading *s, uint32_t link, uint32_t channels) {
+static double cost_of(const fw_spreading *s, uint32_t link, uint32_t channels) {
     double phit_time = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
     return s->gap > 0 && link < s->net->first_ejection
                ? fmax(phit_time, (phit_time + s->gap) / channels)
                : phit_time;
 }
 
-/* A packet may keep others from its virtual channel for longer than it takes to cross. */
-static double cost_of(const spreading *s, uint32_t link, uint32_t channels,
-                      fw_passing_packet *packet) {
-    double kept = fw_channel_time(&s->all->config, link, packet);
-    double crossing = crossing_cost(s, link, channels);
-    return kept > crossing * packet->phits * channels ? kept / packet->phits / channels : crossing;
-}
-
-static inline uint32_t use(spreading *s, fw_use wanted) {
+static inline uint32_t use(fw_spreading *s, fw_use wanted) {
     fw_flows *all = s->all;
     fw_resource *resource = &all->resources[wanted.resource];
     if (wanted.moving == 0)
         return 0;
-    wanted.cost = wanted.moving *= wanted.share;
+    wanted.moving *= wanted.share;
+    wanted.cost = wanted.moving;
     resource->crowd += wanted.moving;
     for (uint32_t i = resource->first_use; all->uses.items[i].flow == s->index;
          i = all->uses.items[i].after) {
         fw_use *same = &all->uses.items[i];
         if (same->from == wanted.from) {
-            same->cost = same->moving += wanted.moving;
+            same->moving += wanted.moving;
+            same->cost = same->moving;
             same->share += wanted.share;
             return i;
         }
@@ -68,24 +49,71 @@ static inline uint32_t use(spreading *s, fw_use wanted) {
     return fw_flow_add_use(all, s->index, &wanted);
 }
 
-static void add_to_path(spreading *s, uint32_t link, uint32_t channels, double cost) {
-    FW_PUSH(s->all->arena, s->all->path, (fw_path_link){s->net->links[link].wire, channels});
-    s->slowest_of_path = FW_MAX(s->slowest_of_path, cost);
-    s->slowest_crossing = FW_MAX(s->slowest_crossing, crossing_cost(s, link, channels));
+static uint32_t class_of(fw_flows *all, uint32_t link, uint32_t virtual_channels) {
+    uint32_t *index = fw_map_entry(all->arena, &all->classes,
+                                   fw_pair_key(link, (uint32_t)__builtin_clz(virtual_channels)));
+    if (*index == FW_NONE) {
+        *index = fw_first_class(all) + (uint32_t)all->classes.count - 1;
+        if (*index == all->resource_capacity)
+            all->resources =
+                fw_grow(all->arena, all->resources, &all->resource_capacity, sizeof(fw_resource));
+        all->resources[*index] = (fw_resource){0};
+    }
+    return *index;
 }
 
-static inline void cross(spreading *s, branch *b, fw_hop hop) {
+/* Packets that keep their virtual channels for too long to fill the link use that class of them
+ * too. A node's links count as one. Returns the cost of a packet's own passage. */
+static double use_class(fw_spreading *s, branch *b, uint32_t link, uint32_t virtual_channels,
+                        uint32_t channels, double link_cost) {
+    const fw_wire *wire = &s->net->wires.items[s->net->links[link].wire];
+    fw_channel_times times = fw_pass_channel(&s->all->config, link, &b->packet);
+    double cost = times.each / (b->packet.phits * channels);
+    bool is_host = link >= s->net->first_injection;
+    if (!is_host && b->packet.trickle == 0 &&
+        times.each <= (double)wire->phit_time * b->packet.phits)
+        s->free_wire = s->net->links[link].wire;
+    if (cost > link_cost * (1 + 1e-9)) {
+        use(s, (fw_use){.moving = (float)(is_host ? cost / s->net->channels : cost),
+                        .resource = class_of(s->all, link, virtual_channels),
+                        .share = (float)b->share});
+        if (is_host)
+            s->slowest_unshared = FW_MAX(s->slowest_unshared, cost);
+        if (!s->has_path && cost > s->slowest_class) {
+            s->slowest_class = cost;
+            s->burst = (fw_burst){(float)FW_MAX(times.round - s->phits * cost, 0),
+                                  (float)(1 - link_cost / cost)};
+        }
+    }
+    return times.passage / b->packet.phits;
+}
+
+static double use_host_class(fw_spreading *s, branch *b, uint32_t link) {
+    uint32_t channels = s->all->config.virtual_channels;
+    return use_class(s, b, link, fw_first_channels(channels), channels, cost_of(s, link, channels));
+}
+
+static void add_to_path(fw_spreading *s, uint32_t link, uint32_t channels, double cost) {
+    FW_PUSH(s->all->arena, s->all->path, (fw_path_link){s->net->links[link].wire, channels});
+    s->slowest_of_path = FW_MAX(s->slowest_of_path, cost);
+}
+
+static inline void cross(fw_spreading *s, branch *b, fw_hop hop) {
     uint32_t link = s->net->first_port[b->at.router] + hop.port;
     uint32_t channels = hop.virtual_channels & (hop.virtual_channels - 1)
                             ? (uint32_t)__builtin_popcount(hop.virtual_channels)
                             : 1;
-    double cost = cost_of(s, link, channels, &b->packet);
-    double bare = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
+    double cost = cost_of(s, link, channels);
+    uint32_t wire = s->net->links[link].wire;
+    double bare = (double)s->net->wires.items[wire].phit_time;
     b->last_use = use(s, (fw_use){.moving = (float)cost,
                                   .resource = link,
                                   .from = b->last_use,
                                   .channels = (float)channels,
                                   (float)b->share});
+    /* Most links of a path are alike, and most packets keep nothing. */
+    if (wire != s->free_wire || b->packet.trickle > 0)
+        use_class(s, b, link, hop.virtual_channels, channels, cost);
     if (!s->has_path) {
         add_to_path(s, link, channels, cost);
         /* The first router's input forwards one flit at a time, whichever way it goes. */
@@ -100,7 +128,7 @@ static inline void cross(spreading *s, branch *b, fw_hop hop) {
 }
 
 /* The candidates, one for each port; none at the destination. */
-static inline uint32_t candidates(const spreading *s, branch *b, fw_hop hops[FW_MOST_HOPS]) {
+static inline uint32_t candidates(const fw_spreading *s, branch *b, fw_hop hops[FW_MOST_HOPS]) {
     if (b->at.detouring && fw_net_same_group(s->net, b->at.router, b->at.target))
         b->at =
             (fw_position){b->at.router, s->target, 0, b->at.virtual_channels, b->at.destination};
@@ -115,17 +143,17 @@ static inline uint32_t candidates(const spreading *s, branch *b, fw_hop hops[FW_
     return count;
 }
 
-static uint32_t draw(const spreading *s, uint32_t hops, uint32_t count) {
+static uint32_t draw(const fw_spreading *s, uint32_t hops, uint32_t count) {
     return fw_route_draw(s->all->config.seed, s->flow->source, s->flow->serial, s->paths, hops,
                          count);
 }
 
-static double crowd_at(const spreading *s, const branch *b, fw_hop hop) {
+static double crowd_at(const fw_spreading *s, const branch *b, fw_hop hop) {
     return s->all->resources[s->net->first_port[b->at.router] + hop.port].crowd;
 }
 
 /* Puts the `wanted` candidates first: from one drawn at random on, and the least crowded. */
-static void pick(const spreading *s, const branch *b, fw_hop *hops, uint32_t count,
+static void pick(const fw_spreading *s, const branch *b, fw_hop *hops, uint32_t count,
                  uint32_t wanted) {
     fw_hop turned[FW_MOST_HOPS];
     uint32_t first = draw(s, b->hops, count);
@@ -141,8 +169,8 @@ static void pick(const spreading *s, const branch *b, fw_hop *hops, uint32_t cou
 }
 
 /* The crowd to which a branch raises the first of the candidates, which it may cut down. */
-static double water_level(const spreading *s, const branch *b, const fw_hop *hops, uint32_t *count,
-                          double cost) {
+static double water_level(const fw_spreading *s, const branch *b, const fw_hop *hops,
+                          uint32_t *count, double cost) {
     double total = b->share * cost + crowd_at(s, b, hops[0]);
     uint32_t filled = 1;
     for (; filled < *count && crowd_at(s, b, hops[filled]) * filled < total * (1 - 1e-6); filled++)
@@ -151,15 +179,15 @@ static double water_level(const spreading *s, const branch *b, const fw_hop *hop
     return total / filled;
 }
 
-static void follow(spreading *s, branch b);
+static void follow(fw_spreading *s, branch b);
 
-static void split(spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
+static void split(fw_spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
     uint32_t ways = FW_MIN(count, b->paths);
     s->by_chance |= ways < count;
     pick(s, b, hops, count, ways);
     bool adaptive = s->all->config.routing->adaptive;
     double cost =
-        crossing_cost(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
+        cost_of(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
     double level = adaptive ? water_level(s, b, hops, &ways, cost) : 0;
     double shares[FW_MOST_HOPS];
     for (uint32_t i = 0; i < ways; i++)
@@ -174,7 +202,7 @@ static void split(spreading *s, const branch *b, fw_hop *hops, uint32_t count) {
     }
 }
 
-static void follow(spreading *s, branch b) {
+static void follow(fw_spreading *s, branch b) {
     fw_hop hops[FW_MOST_HOPS];
     for (uint32_t count; (count = candidates(s, &b, hops)); cross(s, &b, hops[0])) {
         if (count > 1 && b.paths > 1) {
@@ -186,17 +214,17 @@ static void follow(spreading *s, branch b) {
             pick(s, &b, hops, count, 1);
     }
     uint32_t in = fw_net_ejection(s->net, b.at.destination);
-    double cost = cost_of(s, in, s->all->config.virtual_channels, &b.packet);
-    use(s, (fw_use){.moving = (float)(cost / s->net->channels),
+    use(s, (fw_use){.moving = (float)(cost_of(s, in, 1) / s->net->channels),
                     .resource = in,
                     .from = b.last_use,
                     .channels = 1,
                     (float)b.share});
+    use_host_class(s, &b, in);
     s->has_path = true;
     s->paths++;
 }
 
-static double worst_crowd(const spreading *s, branch b) {
+static double worst_crowd(const fw_spreading *s, branch b) {
     double worst = 0;
     fw_hop hops[FW_MOST_HOPS];
     for (uint32_t count; (count = candidates(s, &b, hops)); b.hops++) {
@@ -210,7 +238,7 @@ static double worst_crowd(const spreading *s, branch b) {
 
 /* The direct way must be overloaded by enough for a queue to pass the threshold, and twice as
  * crowded. */
-static bool detour_is_better(const spreading *s, const branch *direct, const branch *away) {
+static bool detour_is_better(const fw_spreading *s, const branch *direct, const branch *away) {
     double own = fmax(s->slowest_unshared, (double)s->net->wires.items[FW_LINK_LOCAL].phit_time);
     double crowd = worst_crowd(s, *direct);
     return (crowd / own + direct->share - 1) * s->flits >
@@ -218,7 +246,7 @@ static bool detour_is_better(const spreading *s, const branch *direct, const bra
            crowd > 2 * worst_crowd(s, *away);
 }
 
-static double head_time(const spreading *s, size_t first, size_t end) {
+static double head_time(const fw_spreading *s, size_t first, size_t end) {
     double time = 0;
     for (size_t i = first; i < end; i++) {
         const fw_wire *wire = &s->net->wires.items[s->all->path.items[i].wire];
@@ -229,7 +257,7 @@ static double head_time(const spreading *s, size_t first, size_t end) {
 }
 
 /* The path has the host link, the longest way so far, and from `first` another. */
-static void keep_longer_way(spreading *s, size_t first) {
+static void keep_longer_way(fw_spreading *s, size_t first) {
     fw_flows *all = s->all;
     if (head_time(s, first, all->path.count) <= head_time(s, 1, first)) {
         all->path.count = first;
@@ -242,7 +270,7 @@ static void keep_longer_way(spreading *s, size_t first) {
 
 /* A few packets have the waypoints that they would draw. Those of many are spread evenly, by
  * multiples of the golden ratio, which fall in step with no topology. */
-static void follow_with_detours(spreading *s, branch direct) {
+static void follow_with_detours(fw_spreading *s, branch direct) {
     uint32_t nodes = s->net->nodes;
     uint32_t ways = FW_MIN(direct.paths, MOST_WAYPOINTS);
     uint32_t first = draw(s, FW_NONE, nodes);
@@ -265,39 +293,9 @@ static void follow_with_detours(spreading *s, branch direct) {
     }
 }
 
-/* How much faster the flow is for being spread over several paths. */
-static double speed_up(const spreading *s) {
-    const fw_use *uses = s->all->uses.items;
-    double slowest = s->slowest_unshared;
-    for (uint32_t i = s->flow->first_use; s->paths > 1 && i; i = uses[i].next) {
-        double cost = 0;
-        bool is_first = s->all->resources[uses[i].resource].first_use == i;
-        for (uint32_t k = i; is_first && uses[k].flow == s->index; k = uses[k].after)
-            cost += uses[k].moving;
-        slowest = FW_MAX(slowest, cost);
-    }
-    return s->paths > 1 ? s->slowest_of_path / slowest : 1;
-}
-
-/* A flow lasts as long as it fills its slowest link, which may be until after it is delivered. */
-static fw_flow_pace pace_of(spreading *s) {
-    fw_lone_times alone =
-        fw_flow_alone(s->all, s->flow->source == s->flow->destination, s->flow->bytes);
-    double span = fmax((double)alone.injected, s->phits * s->slowest_of_path);
-    double held = fmax((double)alone.injected, s->phits * s->slowest_crossing);
-    double faster = speed_up(s);
-    return (fw_flow_pace){s->phits,
-                          s->phits / fmax(span / faster, 1e-3),
-                          fw_round_time((double)alone.injected / faster),
-                          fw_round_time(held / faster),
-                          fw_round_time(span / faster),
-                          alone.delivered - fw_round_time(span),
-                          (uint32_t)s->all->path.count - 2};
-}
-
 /* A channel sends a request and a reply at once. They share its link, and the router's input, which
  * forwards one flit at a time. */
-static void share_channels(spreading *s, uint32_t out) {
+static void share_channels(fw_spreading *s, uint32_t out) {
     const fw_wire *wires = s->net->wires.items;
     const fw_path_link *path = s->all->path.items;
     fw_time phit_time = FW_MAX(wires[path[0].wire].phit_time, wires[path[1].wire].phit_time);
@@ -314,30 +312,31 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     uint32_t last = (uint32_t)(flow->bytes - full * config->payload);
     double phits = (double)full * all->packet_phits + fw_packet_phits(config, last);
     double flits = (double)full * all->packet_flits + fw_packet_flits(config, last);
-    spreading s = {all,
-                   net,
-                   flow,
-                   index,
-                   fw_net_router_of(net, flow->destination),
-                   phits,
-                   phits * config->phit / config->flit,
-                   (double)config->routing_delay * packets / phits};
+    fw_spreading s = {all,
+                      net,
+                      flow,
+                      index,
+                      fw_net_router_of(net, flow->destination),
+                      phits,
+                      phits * config->phit / config->flit,
+                      (double)config->routing_delay * packets / phits,
+                      .free_wire = FW_NONE};
     uint32_t out = fw_net_injection(net, flow->source);
     uint32_t in = fw_net_ejection(net, flow->destination);
     double bus = (double)flow->bytes * FW_SECOND / config->bus_bandwidth / phits;
     all->path.count = 0;
     s.slowest_of_path = flow->source == flow->destination ? 2 * bus : bus;
+    add_to_path(&s, out, config->virtual_channels, cost_of(&s, out, config->virtual_channels));
+    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, cost_of(&s, in, 1));
+
     branch b = {{net->links[out].to, s.target, 0, config->virtual_channels, flow->destination},
                 1,
                 {phits / packets, flits / packets},
                 (uint32_t)FW_MIN(full + 1, MOST_PATHS)};
-    double arriving = cost_of(&s, in, config->virtual_channels,
-                              &(fw_passing_packet){b.packet.phits, b.packet.flits});
-    add_to_path(&s, out, config->virtual_channels,
-                cost_of(&s, out, config->virtual_channels, &b.packet));
-    s.slowest_crossing = s.slowest_of_path;
-    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, arriving);
-
+    /* A channel sends one packet at a time, whatever its virtual channels. */
+    double sending = use_host_class(&s, &b, out);
+    s.slowest_of_path = FW_MAX(s.slowest_of_path, sending);
+    s.slowest_unshared = FW_MAX(s.slowest_unshared, sending);
     if (config->routing->detour && !fw_net_same_group(net, b.at.router, s.target))
         follow_with_detours(&s, b);
     else
@@ -348,6 +347,6 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     use(&s, (fw_use){.moving = (float)bus, .resource = net->link_count + flow->source, .share = 1});
     use(&s, (fw_use){
                 .moving = (float)bus, .resource = net->link_count + flow->destination, .share = 1});
-    *pace = pace_of(&s);
+    *pace = fw_pace_of(&s);
     return !s.by_chance && !config->routing->adaptive && !config->routing->detour;
 }

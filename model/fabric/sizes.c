@@ -79,7 +79,8 @@ double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wir
            FW_SECOND / phit_time(config, wire);
 }
 
-double fw_channel_time(const fw_fabric_config *config, uint32_t link, fw_passing_packet *packet) {
+fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
+                                 fw_passing_packet *packet) {
     const fw_net *net = config->net;
     const fw_wire *wire = &net->wires.items[net->links[link].wire];
     bool into_node = link >= net->first_ejection;
@@ -88,19 +89,23 @@ double fw_channel_time(const fw_fabric_config *config, uint32_t link, fw_passing
     double held =
         passage + (link < net->first_injection || into_node ? (double)config->release_delay : 0);
     if (into_node && !config->sink_credits)
-        return held;
-    /* A faster link beyond empties the buffer sooner. */
+        return (fw_channel_times){passage, held, held};
+    /* The link beyond, taken to be a local one, empties the buffer sooner if it is faster. */
     fw_time gain = FW_MAX(wire->phit_time - net->wires.items[FW_LINK_LOCAL].phit_time, 0);
     double back = credit_return(config, wire) - (double)gain;
     if (config->switching == FW_STORE_AND_FORWARD)
         back += crossing - (double)wire->phit_time;
     if (config->wait_for_tail_credit)
         held += back + (into_node ? 0 : (double)config->routing_delay);
+    double loop = back + (carries_worms(config, wire) ? crossing / packet->flits : crossing);
     double fills = packet->flits / wire->buffer;
-    double credited =
-        back * fills + crossing * (carries_worms(config, wire) ? 1.0 / wire->buffer : fills);
-    packet->trickle = fills > 1 ? FW_MAX(passage, credited) * (1 - 1 / fills) : 0;
-    return FW_MAX(held, credited);
+    packet->trickle = 0;
+    if (fills > 1) {
+        packet->trickle = FW_MAX(passage, loop * fills) * (1 - 1 / fills);
+        passage = packet->trickle + crossing / fills;
+    }
+    return loop * fills > held ? (fw_channel_times){passage, loop * fills, loop}
+                               : (fw_channel_times){passage, held, held};
 }
 
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_wire *wire) {

@@ -171,6 +171,28 @@ TEST(a_lone_message_is_not_late_for_what_it_keeps) {
             "ping-pong, between: [0, 3]", "workload.size: [8, 600, 5000, 100000]", 0.01, 0.02);
 }
 
+TEST(a_second_path_gains_no_more_than_the_nodes_link_allows) {
+    const char *torus = "topology: {kind: torus, shape: [4, 4]}, routing: adaptive, link: "
+                        "{bandwidth: 1 GB/s, latency: 100 ns}";
+    compare(torus, "ping-pong, between: [0, 10]",
+            "machine.router: [{release_delay: 2 us, virtual_channels: 4}, {buffer: 4 flits}], "
+            "workload.size: [257, 512, 65536]",
+            0.02, 0.1);
+}
+
+TEST(classes_of_virtual_channel_do_not_wait_for_each_others_credits) {
+    compare("topology: {kind: dragonfly, nodes_per_router: 2, routers_per_group: 4, global_links: "
+            "2, groups: 8}, routing: ugal, link: {bandwidth: 1 GB/s, latency: 100 ns}, router: "
+            "{buffer: 4 flits}",
+            "permutation, pattern: bit-reverse", "workload.size: [64 KiB]", 0.05, 0.05);
+}
+
+TEST(a_burst_that_fits_the_buffer_does_not_wait_for_credits) {
+    compare("topology: {kind: mesh, shape: [2]}, link: {bandwidth: 1 GB/s, latency: 100 ns}, "
+            "cables: [{between: [0, 1], latency: 1 ms, buffer: 64 flits}]",
+            "stream, size: 8", "workload.window: [4, 64, 640]", 0.05, 0.05);
+}
+
 TEST(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it) {
     compare("topology: {kind: switch, nodes: 16}, link: {bandwidth: 1 GB/s, latency: 100 ns}, "
             "router: {buffer: 2 flits}, packet: {payload: 1 KiB}",
@@ -236,5 +258,8 @@ RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
           cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),
           cmocka_unit_test(messages_in_a_row_wait_for_what_the_one_before_keeps),
           cmocka_unit_test(a_lone_message_is_not_late_for_what_it_keeps),
+          cmocka_unit_test(a_second_path_gains_no_more_than_the_nodes_link_allows),
+          cmocka_unit_test(classes_of_virtual_channel_do_not_wait_for_each_others_credits),
+          cmocka_unit_test(a_burst_that_fits_the_buffer_does_not_wait_for_credits),
           cmocka_unit_test(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it),
           cmocka_unit_test(on_random_networks_every_message_leaves_and_then_arrives_once))
