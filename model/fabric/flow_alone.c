@@ -97,7 +97,7 @@ static fw_lone_times look_up(fw_flows *all, uint64_t key, bool to_itself, uint64
 
 fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     const fw_fabric_config *config = &all->config;
-    uint64_t flits = fw_packet_flits(config, config->payload);
+    uint64_t flits = all->packet_flits;
     uint64_t key = to_itself;
     uint64_t window = config->virtual_channels; /* packets after which the timing repeats */
     double slowest = 0;
