@@ -56,7 +56,8 @@ static bool can_overflow(const fw_machine *machine) {
 }
 
 static bool can_starve(const fw_machine *machine) {
-    return machine->costs.forwarding.by || machine->fabric.virtual_channels > 1;
+    return machine->costs.forwarding.by ||
+           (machine->fabric.virtual_channels > 1 && machine->fabric.engine != &fw_flow_engine);
 }
 
 static bool failure_has_a_cause(const trial *r) {
