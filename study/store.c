@@ -14,8 +14,12 @@
 
 #define JOURNAL "journal-"
 
+/* Of a key's entries, that of the highest rank counts: its presence, plus a multiple of this that
+ * puts it above all that its writer has seen. So no clocks need agree. */
+enum { GENERATION = FW_STORED + 1 };
+
 typedef struct {
-    uint64_t key, size, presence, checksum;
+    uint64_t key, size, rank, checksum;
 } header;
 
 typedef struct {
@@ -30,6 +34,7 @@ struct fw_store {
     char *own_path; /* a pattern, until the journal is made */
     FILE *own;
     int lock;
+    uint64_t highest_rank;
     fw_map entry_of;
     FW_VECTOR(entry) entries;
 };
@@ -68,7 +73,7 @@ void fw_store_want(fw_store *store, uint64_t key) {
 }
 
 static uint64_t checksum_of(const header *head, const char *bytes) {
-    return fw_bytes_key(fw_hash(head->key, head->presence), bytes, head->size);
+    return fw_bytes_key(fw_hash(head->key, head->rank), bytes, head->size);
 }
 
 /* The bytes that follow in the file, or NULL if they are not what the header says. */
@@ -96,10 +101,13 @@ static void scan_journal(fw_store *store, fw_arena *scratch, const char *path) {
     for (off_t at = sizeof head; fread(&head, sizeof head, 1, file) == 1 && at <= about.st_size &&
                                  head.size <= (uint64_t)(about.st_size - at);) {
         uint32_t index = fw_map_get(&store->entry_of, head.key);
-        bool is_new = index != FW_NONE && head.presence > store->entries.items[index].head.presence;
-        char *bytes = is_new ? read_record(scratch, file, &head) : NULL;
+        bool is_new = index != FW_NONE && head.rank > store->entries.items[index].head.rank;
+        char *bytes =
+            is_new || head.rank > store->highest_rank ? read_record(scratch, file, &head) : NULL;
         if (bytes) {
-            store->entries.items[index] = (entry){path, at, head};
+            if (is_new)
+                store->entries.items[index] = (entry){path, at, head};
+            store->highest_rank = FW_MAX(store->highest_rank, head.rank);
             fw_release(scratch, bytes);
         }
         at += (off_t)head.size;
@@ -128,7 +136,7 @@ static const entry *entry_of(const fw_store *store, uint64_t key) {
 }
 
 fw_presence fw_store_has(const fw_store *store, uint64_t key) {
-    return (fw_presence)entry_of(store, key)->head.presence;
+    return (fw_presence)(entry_of(store, key)->head.rank % GENERATION);
 }
 
 bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_stored_run *record) {
@@ -154,7 +162,9 @@ int fw_store_put(fw_store *store, uint64_t key, fw_status status, fw_text bytes)
         fchmod(made, folder.st_mode & 0666);
     if (made >= 0)
         store->own = fdopen(made, "wb");
-    header head = {key, bytes.count, status == FW_ERROR ? FW_STORED_ERROR : FW_STORED};
+    uint64_t generation = store->highest_rank / GENERATION + 1;
+    header head = {key, bytes.count,
+                   generation * GENERATION + (status == FW_ERROR ? FW_STORED_ERROR : FW_STORED)};
     head.checksum = checksum_of(&head, bytes.items);
     bool written = store->own && fwrite(&head, sizeof head, 1, store->own) == 1 &&
                    fwrite(bytes.items, 1, bytes.count, store->own) == bytes.count &&

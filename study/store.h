@@ -21,7 +21,8 @@ fw_presence fw_store_has(const fw_store *store, uint64_t key);
 /* The record, which must be there, lives in the context's arena. */
 bool fw_store_get(fw_context *context, fw_store *store, uint64_t key, fw_stored_run *record);
 
-/* Returns zero or an errno. One thread at a time. */
+/* The record replaces any that was there at the last scan. Returns zero or an errno. One thread at
+ * a time. */
 int fw_store_put(fw_store *store, uint64_t key, fw_status status, fw_text bytes);
 /* Waits until no other process holds the store, and holds it until the arena is freed. */
 void fw_store_lock(fw_store *store);

@@ -8,10 +8,10 @@
     "workload: {kind: program, file: p, ranks: 5, args: '-n 7'}\n" \
     "figures: []\n"
 
-#define WORLD_PROGRAM                                                      \
-    "#include <assert.h>\n#include <mpi.h>\n#include <unistd.h>\n"         \
-    "#define W MPI_COMM_WORLD\n"                                           \
-    "int main(int argc, char **argv) { int me, n; MPI_Init(&argc, &argv);" \
+#define WORLD_PROGRAM                                                                  \
+    "#include <assert.h>\n#include <mpi.h>\n#include <stdio.h>\n#include <unistd.h>\n" \
+    "#define W MPI_COMM_WORLD\n"                                                       \
+    "int main(int argc, char **argv) { int me, n; MPI_Init(&argc, &argv);"             \
     "MPI_Comm_rank(W, &me); MPI_Comm_size(W, &n); %s return MPI_Finalize(); }\n"
 
 static outcome build(const char *body, const char *options) {
@@ -34,6 +34,22 @@ static double passes(const char *body) {
 TEST(every_rank_reads_its_options) {
     passes("assert(getopt(argc, argv, \"n:\") == 'n'); MPI_Barrier(W); assert(*optarg == '7');"
            "assert(getopt(argc, argv, \"n:\") == -1);");
+}
+
+/* The size comes from a file, of which the point's key knows nothing. */
+TEST(a_fresh_run_replaces_the_stored_one_from_then_on) {
+    save("size", "0");
+    passes("static char data[9000]; int size;"
+           "assert(fscanf(fopen(\"size\", \"r\"), \"%d\", &size) == 1);"
+           "if (me == 0) MPI_Send(data, size, MPI_CHAR, 1, 0, W);"
+           "if (me == 1) MPI_Recv(data, size, MPI_CHAR, 0, 0, W, MPI_STATUS_IGNORE);");
+    const char *options[] = {"--fresh", "", "--set 'sweep={seed: [1, 2]}'"};
+    for (int size = 1600; size < 9000; size += 1600) {
+        save("size", fw_format(ARENA, "%d", size));
+        for (size_t i = 0; i < FW_COUNT_OF(options); i++)
+            assert_exactly(1000 * number_in(results_of(STUDY, "%s", options[i]), 0, "time_us"),
+                           size + 16 + 2 * 500);
+    }
 }
 
 TEST(a_static_c_library_is_refused) {
@@ -140,6 +156,7 @@ TEST(a_collective_that_the_root_leaves_out_is_an_error) {
 
 RUN_TESTS(cmocka_unit_test(a_collective_that_the_root_leaves_out_is_an_error),
           cmocka_unit_test(every_rank_reads_its_options),
+          cmocka_unit_test(a_fresh_run_replaces_the_stored_one_from_then_on),
           cmocka_unit_test(a_static_c_library_is_refused),
           cmocka_unit_test(a_polling_loop_reaches_its_deadline_or_is_a_deadlock),
           cmocka_unit_test(sides_are_as_even_as_they_can_be),
