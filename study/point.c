@@ -67,8 +67,8 @@ static void note_idle_keys(fw_context *context, const fw_point *point, bool used
         fw_no_effect(context, "machine.router.arbitration", "flows share links fairly");
         if (point->job.traffic.destination)
             fw_notify(context, "fidelity",
-                      "packets never block each other at flow fidelity, so traffic saturates later "
-                      "than it would; use flit fidelity near the knee");
+                      "packets never block each other at flow fidelity, so traffic saturates at "
+                      "another load, mostly a higher one; use flit fidelity near the knee");
         if (point->machine.proof.verdict == FW_CAN_DEADLOCK)
             fw_notify(context, "fidelity",
                       "this network can deadlock, and only flit fidelity would show it");

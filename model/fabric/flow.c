@@ -109,8 +109,7 @@ static fw_time next_review(const fw_flow *flow) {
 
 /* Flows that share a link do not end together: their last packets take turns. */
 static fw_time delivery(const fw_flows *all, const fw_flow *flow) {
-    double last = FW_MIN(flow->phits, all->packet_phits);
-    double lead = flow->turn * last * (1 - flow->rate / flow->fastest);
+    double lead = flow->turn * fw_flow_last_phits(all, flow) * (1 - flow->rate / flow->fastest);
     return after(all, flow, (flow->left - lead) / flow->rate + (double)flow->tail, flow->soonest);
 }
 

@@ -58,7 +58,8 @@ typedef struct {
     uint64_t token, bytes;
     uint32_t source, destination, serial, hops;
     uint32_t first_use, bottleneck, outbox;
-    float turn; /* among the flows of its bottleneck: from 1 for the oldest to 0 for the newest */
+    float
+        turn; /* among the flows of its bottleneck: from at most 1, the oldest, to 0, the newest */
     fw_flow_phase phase;
     bool changed, delivered;
 } fw_flow;
@@ -150,6 +151,11 @@ typedef struct {
 
 static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
     return flow->left - flow->rate * (double)(now - flow->since);
+}
+
+/* What a flow sends in its last turn on a link. */
+static inline double fw_flow_last_phits(const fw_flows *all, const fw_flow *flow) {
+    return FW_MIN(flow->phits, all->packet_phits);
 }
 
 static inline uint32_t fw_first_class(const fw_flows *all) {

@@ -9,6 +9,8 @@
 enum {
     FEWEST_PACKETS = 4,
     FEW_PACKETS = 64,
+    SETTLING_PACKETS = 256,
+    SETTLING_FILLS = 8,
     MOST_FLITS = 1 << 18,
     EXACT_PHITS = 16,
     MANY_SIZES = 128
@@ -95,31 +97,39 @@ static fw_lone_times look_up(fw_flows *all, uint64_t key, bool to_itself, uint64
                                llround(part * (double)(to.delivered - from.delivered))};
 }
 
-fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
+/* The packets after which a long message's timing is taken to repeat. Where packets wait, they
+ * settle into their step only when the buffers have filled several times. */
+static uint64_t window_of(const fw_flows *all, double *slowest) {
     const fw_fabric_config *config = &all->config;
-    uint64_t flits = all->packet_flits;
-    uint64_t key = to_itself;
-    uint64_t window = config->virtual_channels; /* packets after which the timing repeats */
-    double slowest = 0;
-    for (size_t i = 0; i < all->path.count; i++) {
+    uint64_t step = config->virtual_channels;
+    uint64_t places = 0;
+    for (size_t i = 0; i + 1 < all->path.count; i++) {
         fw_path_link link = all->path.items[i];
-        key = fw_hash(key, fw_pair_key(link.wire, link.channels));
-        if (i + 1 < all->path.count && all->credit_costs[link.wire] > slowest * link.channels) {
-            slowest = all->credit_costs[link.wire] / link.channels;
-            window = (uint64_t)link.channels * config->net->wires.items[link.wire].buffer;
-            window = window > FEW_PACKETS ? (window - 1) / flits + 1 : window;
+        uint64_t own = (uint64_t)link.channels * config->net->wires.items[link.wire].buffer;
+        places = FW_MAX(places, own);
+        if (all->credit_costs[link.wire] > *slowest * link.channels) {
+            *slowest = all->credit_costs[link.wire] / link.channels;
+            step = own > FEW_PACKETS ? (own - 1) / all->packet_flits + 1 : own;
         }
     }
-    if (bytes <= config->payload)
+    if (*slowest == 0 && !config->routing_delay && !config->release_delay &&
+        !config->wait_for_tail_credit)
+        return FEWEST_PACKETS;
+    uint64_t least = FW_MAX(SETTLING_FILLS * places / all->packet_flits, SETTLING_PACKETS);
+    return ((least - 1) / step + 1) * step;
+}
+
+fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
+    uint64_t key = to_itself;
+    for (size_t i = 0; i < all->path.count; i++)
+        key = fw_hash(key, fw_pair_key(all->path.items[i].wire, all->path.items[i].channels));
+    if (bytes <= all->config.payload)
         return look_up(all, key, to_itself, bytes);
-    window = slowest > 0 || config->routing_delay || config->release_delay ||
-                     config->wait_for_tail_credit
-                 ? window
-                 : 1;
-    for (uint64_t once = window; window < FEWEST_PACKETS;)
-        window += once;
-    window = FW_MIN(window, FW_MAX(MOST_FLITS / flits, 1));
-    uint64_t period = window * config->payload;
+    double slowest = 0; /* the cost of a phit that waits for credits */
+    uint64_t longest = FW_MAX(MOST_FLITS / all->packet_flits, 1);
+    uint64_t window = window_of(all, &slowest);
+    window = FW_MIN(window, longest);
+    uint64_t period = window * all->config.payload;
     uint64_t periods = bytes > 2 * period ? (bytes - 1) / period - 1 : 0;
     fw_lone_times times = look_up(all, key, to_itself, bytes - periods * period);
     if (periods == 0)
@@ -127,7 +137,7 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     fw_time measured = recall(all, key, to_itself, 2 * period).delivered -
                        recall(all, key, to_itself, period).delivered;
     double each = (double)measured;
-    if (window == FW_MAX(MOST_FLITS / flits, 1))
+    if (window == longest)
         each = fmax(each, slowest * (double)window * all->packet_phits);
     return (fw_lone_times){fw_round_time((double)times.injected + each * (double)periods),
                            fw_round_time((double)times.delivered + each * (double)periods)};

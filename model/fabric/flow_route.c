@@ -16,12 +16,17 @@ typedef struct {
     fw_passing_packet packet;
     uint32_t paths, hops;
     uint32_t last_use;
+    double last_phit_time;
 } branch;
+
+static double phit_time_of(const fw_spreading *s, uint32_t link) {
+    return (double)s->net->wires.items[s->net->links[link].wire].phit_time;
+}
 
 /* A packet's head holds its buffer for the routing delay too, unless others use the link meanwhile.
  */
 static double cost_of(const fw_spreading *s, uint32_t link, uint32_t channels) {
-    double phit_time = (double)s->net->wires.items[s->net->links[link].wire].phit_time;
+    double phit_time = phit_time_of(s, link);
     return s->gap > 0 && link < s->net->first_ejection
                ? fmax(phit_time, (phit_time + s->gap) / channels)
                : phit_time;
@@ -70,7 +75,9 @@ static double use_class(fw_spreading *s, branch *b, uint32_t link, uint32_t virt
     fw_channel_times times = fw_pass_channel(&s->all->config, link, &b->packet);
     double cost = times.each / (b->packet.phits * channels);
     bool is_host = link >= s->net->first_injection;
-    if (!is_host && b->packet.trickle == 0 &&
+    if (!is_host)
+        cost = FW_MAX(cost, cost_of(s, link, channels));
+    if (!is_host && s->gap == 0 && b->packet.trickle == 0 &&
         times.each <= (double)wire->phit_time * b->packet.phits)
         s->free_wire = s->net->links[link].wire;
     if (cost > link_cost * (1 + 1e-9)) {
@@ -98,6 +105,16 @@ static void add_to_path(fw_spreading *s, uint32_t link, uint32_t channels, doubl
     s->slowest_of_path = FW_MAX(s->slowest_of_path, cost);
 }
 
+/* An input forwards one flit at a time, so its link goes no faster than the next. */
+static void hold_input(fw_spreading *s, const branch *b, double next_phit_time) {
+    if (!b->last_use || next_phit_time <= b->last_phit_time)
+        return;
+    fw_use *input = &s->all->uses.items[b->last_use];
+    float more = (float)((next_phit_time - b->last_phit_time) * b->share);
+    input->cost = input->moving += more;
+    s->all->resources[input->resource].crowd += more;
+}
+
 static inline void cross(fw_spreading *s, branch *b, fw_hop hop) {
     uint32_t link = s->net->first_port[b->at.router] + hop.port;
     uint32_t channels = hop.virtual_channels & (hop.virtual_channels - 1)
@@ -105,15 +122,17 @@ static inline void cross(fw_spreading *s, branch *b, fw_hop hop) {
                             : 1;
     double cost = cost_of(s, link, channels);
     uint32_t wire = s->net->links[link].wire;
-    double bare = (double)s->net->wires.items[wire].phit_time;
-    b->last_use = use(s, (fw_use){.moving = (float)cost,
+    double bare = phit_time_of(s, link);
+    hold_input(s, b, bare);
+    b->last_phit_time = bare;
+    b->last_use = use(s, (fw_use){.moving = (float)bare,
                                   .resource = link,
                                   .from = b->last_use,
                                   .channels = (float)channels,
                                   (float)b->share});
     /* Most links of a path are alike, and most packets keep nothing. */
     if (wire != s->free_wire || b->packet.trickle > 0)
-        use_class(s, b, link, hop.virtual_channels, channels, cost);
+        use_class(s, b, link, hop.virtual_channels, channels, bare);
     if (!s->has_path) {
         add_to_path(s, link, channels, cost);
         /* The first router's input forwards one flit at a time, whichever way it goes. */
@@ -186,8 +205,7 @@ static void split(fw_spreading *s, const branch *b, fw_hop *hops, uint32_t count
     s->by_chance |= ways < count;
     pick(s, b, hops, count, ways);
     bool adaptive = s->all->config.routing->adaptive;
-    double cost =
-        cost_of(s, s->net->first_port[b->at.router] + hops[0].port, FW_MOST_VIRTUAL_CHANNELS);
+    double cost = phit_time_of(s, s->net->first_port[b->at.router] + hops[0].port);
     double level = adaptive ? water_level(s, b, hops, &ways, cost) : 0;
     double shares[FW_MOST_HOPS];
     for (uint32_t i = 0; i < ways; i++)
@@ -214,7 +232,8 @@ static void follow(fw_spreading *s, branch b) {
             pick(s, &b, hops, count, 1);
     }
     uint32_t in = fw_net_ejection(s->net, b.at.destination);
-    use(s, (fw_use){.moving = (float)(cost_of(s, in, 1) / s->net->channels),
+    hold_input(s, &b, phit_time_of(s, in));
+    use(s, (fw_use){.moving = (float)(phit_time_of(s, in) / s->net->channels),
                     .resource = in,
                     .from = b.last_use,
                     .channels = 1,
@@ -327,7 +346,7 @@ bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace) {
     all->path.count = 0;
     s.slowest_of_path = flow->source == flow->destination ? 2 * bus : bus;
     add_to_path(&s, out, config->virtual_channels, cost_of(&s, out, config->virtual_channels));
-    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, cost_of(&s, in, 1));
+    s.slowest_unshared = s.slowest_of_path = FW_MAX(s.slowest_of_path, phit_time_of(&s, in));
 
     branch b = {{net->links[out].to, s.target, 0, config->virtual_channels, flow->destination},
                 1,

@@ -154,6 +154,25 @@ static double fill(const fw_claim *claims, size_t count) {
     }
 }
 
+/* Of the flows that a resource holds back, each goes before the last packets of the newer ones. */
+static void give_turns(fw_flows *all, const fw_resource *resource) {
+    const fw_use *uses = all->uses.items;
+    double held = 0;
+    for (size_t i = 0; i < all->claims.count; i++)
+        held += all->claims.items[i].bound > resource->level ? 1 : 0;
+    double newer = 0;
+    double newer_phits = 0;
+    for (uint32_t i = resource->first_use, k = 0; i; i = uses[i].after) {
+        if (all->claims.items[k++].bound <= resource->level)
+            continue;
+        fw_flow *flow = &all->flows.items[uses[i].flow];
+        double last = fw_flow_last_phits(all, flow);
+        flow->turn = (float)(FW_MIN(newer, newer_phits / last) / FW_MAX(held - 1, 1));
+        newer++;
+        newer_phits += last;
+    }
+}
+
 static void repair(fw_flows *all, uint32_t index) {
     fw_resource *resource = &all->resources[index];
     const fw_use *uses = all->uses.items;
@@ -167,13 +186,9 @@ static void repair(fw_flows *all, uint32_t index) {
     }
     all->allowance -= (int64_t)all->claims.count;
     double level = resource->level = fill(all->claims.items, all->claims.count);
-    float held = 0;
-    for (size_t i = 0; i < all->claims.count; i++)
-        held += all->claims.items[i].bound > level ? 1 : 0;
-    for (uint32_t i = resource->first_use, k = 0, newer = 0; i; i = uses[i].after) {
-        fw_flow *flow = &all->flows.items[uses[i].flow];
-        if (all->claims.items[k++].bound > level)
-            flow->turn = (float)newer++ / FW_MAX(held - 1, 1);
+    give_turns(all, resource);
+    for (uint32_t i = resource->first_use; i; i = uses[i].after) {
+        const fw_flow *flow = &all->flows.items[uses[i].flow];
         if (level > 0 && flow->rate > level)
             set_rate(all, uses[i].flow, level, index);
         else if (flow->bottleneck == index)

@@ -74,9 +74,16 @@ double fw_credit_loop_flits(const fw_fabric_config *config, const fw_wire *wire)
                : ceil(credit_loop(config, &larger) / mean_flit_time(config, wire));
 }
 
+/* Where packets move whole, the places left over take none: they only let the next start sooner. */
+static double spare_places(const fw_fabric_config *config, const fw_wire *wire, double flits) {
+    return carries_worms(config, wire) ? 0 : fmod(wire->buffer, flits);
+}
+
 double fw_credit_limited_rate(const fw_fabric_config *config, const fw_wire *wire) {
-    return wire->buffer * mean_flit_time(config, wire) / credit_loop(config, wire) * config->phit *
-           FW_SECOND / phit_time(config, wire);
+    double spare = spare_places(config, wire, fw_packet_flits(config, config->payload));
+    double each = mean_flit_time(config, wire);
+    return (wire->buffer - spare) * each / (credit_loop(config, wire) - spare * each) *
+           config->phit * FW_SECOND / phit_time(config, wire);
 }
 
 fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
@@ -97,8 +104,10 @@ fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
         back += crossing - (double)wire->phit_time;
     if (config->wait_for_tail_credit)
         held += back + (into_node ? 0 : (double)config->routing_delay);
-    double loop = back + (carries_worms(config, wire) ? crossing / packet->flits : crossing);
-    double fills = packet->flits / wire->buffer;
+    double spare = spare_places(config, wire, packet->flits);
+    double awaited = carries_worms(config, wire) ? 1 : packet->flits - spare;
+    double loop = back + crossing * awaited / packet->flits;
+    double fills = packet->flits / (wire->buffer - spare);
     packet->trickle = 0;
     if (fills > 1) {
         packet->trickle = FW_MAX(passage, loop * fills) * (1 - 1 / fills);

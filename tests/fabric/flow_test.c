@@ -200,6 +200,49 @@ TEST(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it) {
             0.1, 0.1);
 }
 
+#define LONG_LINK "topology: {kind: mesh, shape: [2]}, link: {bandwidth: 1 GB/s, latency: 1 us}"
+
+TEST(a_long_message_goes_at_the_rate_into_which_its_packets_settle) {
+    compare(LONG_LINK, "ping-pong, size: 1 MiB",
+            "machine.router: [{virtual_channels: 4, buffer: 40 flits}, {virtual_channels: 8, "
+            "buffer: 20 flits}, {virtual_channels: 4, routing_delay: 100 ns, sink_credits: true}]",
+            0.005, 0.005);
+}
+
+TEST(a_buffer_takes_whole_packets_unless_they_are_worms) {
+    compare(LONG_LINK, "stream, size: 256, window: 256",
+            "machine.switching: [cut-through, store-and-forward], machine.packet.header: [0, 16], "
+            "machine.router.buffer: [24 flits, 32 flits, 40 flits]",
+            0.005, 0.005);
+    /* A packet of 256 B starts when the first 8 flits of the one before are credited. */
+    outcome run = run_study("machine: {" LONG_LINK ", switching: cut-through, router: {buffer: 24 "
+                            "flits}}\nworkload: ping-pong\nfigures: []\n",
+                            "");
+    assert_contains(run.err, fw_format(ARENA, "about %.1f", 256e3 / (8 * 16 + 1000 + 16 + 1000)));
+}
+
+TEST(a_fast_link_goes_no_faster_than_the_slow_ones_after_it) {
+    compare("topology: {kind: torus, shape: [4], nodes_per_router: 4}, link: {bandwidth: 4 GB/s, "
+            "latency: 20 ns}, links: {host: {bandwidth: 1 GB/s}}",
+            "shift, offset: 4, size: 64 KiB", "machine.router.virtual_channels: [2, 16]", 0.01,
+            0.01);
+}
+
+TEST(the_routing_delays_of_classes_of_virtual_channel_overlap) {
+    compare("topology: {kind: torus, shape: [4, 4]}, routing: valiant, link: {bandwidth: 1 GB/s, "
+            "latency: 1 us}, router: {routing_delay: 100 ns}",
+            "permutation, size: 64 KiB", "machine.packet.payload: [16, 256]", 0.2, 0.3);
+}
+
+TEST(a_put_gains_only_the_time_of_the_acknowledgements_that_it_goes_before) {
+    compare("topology: {kind: dragonfly, nodes_per_router: 2, routers_per_group: 3, global_links: "
+            "1, groups: 2}, routing: up-down, link: {bandwidth: 20 GB/s, latency: 1 ns}, links: "
+            "{global: {bandwidth: 250 MB/s}}, router: {delay: 23 ns, reply_channels: true}, host: "
+            "{channels: 2}",
+            "halo, size: 256 B, periodic: true, transfer: put, placement: gray-code", "seed: [1]",
+            0.02, 0.02);
+}
+
 TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
     for (uint64_t seed = 0; seed < 2000; seed++) {
         fw_context own = {0};
@@ -262,4 +305,9 @@ RUN_TESTS(cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
           cmocka_unit_test(classes_of_virtual_channel_do_not_wait_for_each_others_credits),
           cmocka_unit_test(a_burst_that_fits_the_buffer_does_not_wait_for_credits),
           cmocka_unit_test(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it),
+          cmocka_unit_test(a_long_message_goes_at_the_rate_into_which_its_packets_settle),
+          cmocka_unit_test(a_buffer_takes_whole_packets_unless_they_are_worms),
+          cmocka_unit_test(a_fast_link_goes_no_faster_than_the_slow_ones_after_it),
+          cmocka_unit_test(the_routing_delays_of_classes_of_virtual_channel_overlap),
+          cmocka_unit_test(a_put_gains_only_the_time_of_the_acknowledgements_that_it_goes_before),
           cmocka_unit_test(on_random_networks_every_message_leaves_and_then_arrives_once))
