@@ -38,9 +38,9 @@ host:
   nas_speeds:
     ep: 0.865 Mop/s          # fitted, as are all eight, to the 64-processor column of Table 4.1
     mg: 20.8 Mop/s           # fitted
-    cg: 4.227 Mop/s          # fitted
-    ft: 27.73 Mop/s          # fitted
-    is: 0.4374 Mop/s         # fitted
+    cg: 4.286 Mop/s          # fitted
+    ft: 28.04 Mop/s          # fitted
+    is: 0.4394 Mop/s         # fitted
     lu: 22.27 Mop/s          # fitted
-    sp: 8.494 Mop/s          # fitted
-    bt: 18.38 Mop/s          # fitted
+    sp: 8.503 Mop/s          # fitted
+    bt: 18.39 Mop/s          # fitted

@@ -55,7 +55,7 @@ expect:
      value: 1.57, tolerance: 18%, source: Table 4.1, basis: predicted}
   - {quantity: CG on 128 (s), where: {variant: CG 128}, column: time_us, scale: 1e-6,
      value: 3.74, tolerance: 18%, source: Table 4.1, basis: predicted,
-     note: "Little better than halving. The skeleton communicates for only 12% of its time, and its
+     note: "Little better than halving. The skeleton communicates for only 13% of its time, and its
        rate does not fall with a rank's share of the matrix. Cray's code scaled worse."}
   - {quantity: FT on 128 (s), where: {variant: FT 128}, column: time_us, scale: 1e-6,
      value: 2.33, tolerance: 18%, source: Table 4.1, basis: predicted}

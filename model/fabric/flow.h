@@ -58,8 +58,7 @@ typedef struct {
     uint64_t token, bytes;
     uint32_t source, destination, serial, hops;
     uint32_t first_use, bottleneck, outbox;
-    float
-        turn; /* among the flows of its bottleneck: from at most 1, the oldest, to 0, the newest */
+    float turn; /* among the flows of its bottleneck: 0 for the newest, up to 1 for the oldest */
     fw_flow_phase phase;
     bool changed, delivered;
 } fw_flow;

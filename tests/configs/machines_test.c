@@ -50,6 +50,22 @@ TEST(eight_host_boards_give_the_ncube_720_mb_a_second) {
     assert_near(number_in(table, 0, "rate_MBps"), 720, 0.02);
 }
 
+/* Table 4.1 of Oed. When a change to the model fails this, fit `nas_speeds` again. */
+TEST(the_t3ds_nas_speeds_give_the_times_that_they_are_fitted_to) {
+    static const struct {
+        const char *kernel;
+        double seconds;
+    } times[] = {{"ep", 9.70}, {"mg", 3.03}, {"cg", 6.14}, {"ft", 4.53}, {"is", 3.42}};
+    for (size_t i = 0; i < FW_COUNT_OF(times); i++) {
+        const char *study = fw_format(ARENA,
+                                      "machine: cray-t3d\nfidelity: flow\nworkload: {kind: nas, "
+                                      "kernel: %s, class: A, ranks: 64, placement: sub-torus}\n",
+                                      times[i].kernel);
+        assert_near(number_in(results_of(study, "-q"), 0, "time_us"), times[i].seconds * 1e6,
+                    0.003);
+    }
+}
+
 TEST(the_y_mp_els_memory_gives_1050_mb_a_second_to_each_and_4200_in_all) {
     const char *shift = "{kind: shift, transfer: get, size: 4 MiB}";
     assert_near(figure("cray-y-mp-el", shift, "rate_MBps"), 1050, 0.01);
@@ -76,6 +92,7 @@ RUN_TESTS(cmocka_unit_test(the_hypercluster_levels_off_at_300_kb_a_second),
           cmocka_unit_test(the_hyperclusters_front_end_is_a_node),
           cmocka_unit_test(the_ncube_takes_350_us_and_2_us_a_byte_and_forwards_at_each_hop),
           cmocka_unit_test(eight_host_boards_give_the_ncube_720_mb_a_second),
+          cmocka_unit_test(the_t3ds_nas_speeds_give_the_times_that_they_are_fitted_to),
           cmocka_unit_test(the_y_mp_els_memory_gives_1050_mb_a_second_to_each_and_4200_in_all),
           cmocka_unit_test(apenexts_links_carry_three_quarters_of_their_rate),
           cmocka_unit_test(an_apenext_node_sends_on_three_links_at_once))
