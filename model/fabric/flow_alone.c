@@ -126,9 +126,9 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     if (bytes <= all->config.payload)
         return look_up(all, key, to_itself, bytes);
     double slowest = 0; /* the cost of a phit that waits for credits */
-    uint64_t longest = FW_MAX(MOST_FLITS / all->packet_flits, 1);
+    uint64_t longest = MOST_FLITS / all->packet_flits;
     uint64_t window = window_of(all, &slowest);
-    window = FW_MIN(window, longest);
+    window = FW_MAX(FW_MIN(window, longest), 1);
     uint64_t period = window * all->config.payload;
     uint64_t periods = bytes > 2 * period ? (bytes - 1) / period - 1 : 0;
     fw_lone_times times = look_up(all, key, to_itself, bytes - periods * period);
@@ -137,7 +137,7 @@ fw_lone_times fw_flow_alone(fw_flows *all, bool to_itself, uint64_t bytes) {
     fw_time measured = recall(all, key, to_itself, 2 * period).delivered -
                        recall(all, key, to_itself, period).delivered;
     double each = (double)measured;
-    if (window == longest)
+    if (window >= longest)
         each = fmax(each, slowest * (double)window * all->packet_phits);
     return (fw_lone_times){fw_round_time((double)times.injected + each * (double)periods),
                            fw_round_time((double)times.delivered + each * (double)periods)};
