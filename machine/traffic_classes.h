@@ -13,7 +13,7 @@ bool fw_check_traffic_classes(fw_context *context, const fw_router_settings *rou
  * cluster has the same ones or none. */
 bool fw_check_cluster_classes(fw_context *context, const fw_router_settings *whole,
                               const fw_router_settings *cluster);
-/* Flows share links equally, so the classes in use, of which `used` has a bit for each, must be
+/* Scales (model/fabric/flow/) share links equally, so the classes in use, of which `used` has a bit for each, must be
  * alike in priority and weight. */
 bool fw_check_flow_classes(fw_context *context, const fw_machine *machine, uint32_t used);
 

@@ -37,10 +37,10 @@ host:
     processor_bandwidth: 106 MB/s  # assumed: without the engine, the processor moves every word
   nas_speeds:
     ep: 0.865 Mop/s          # fitted, as are all eight, to the 64-processor column of Table 4.1
-    mg: 20.8 Mop/s           # fitted
-    cg: 4.286 Mop/s          # fitted
-    ft: 28.04 Mop/s          # fitted
-    is: 0.4394 Mop/s         # fitted
-    lu: 22.27 Mop/s          # fitted
-    sp: 8.503 Mop/s          # fitted
-    bt: 18.39 Mop/s          # fitted
+    mg: 20.86 Mop/s          # fitted
+    cg: 4.383 Mop/s          # fitted
+    ft: 29.05 Mop/s          # fitted
+    is: 0.4474 Mop/s         # fitted
+    lu: 22.29 Mop/s          # fitted
+    sp: 8.519 Mop/s          # fitted
+    bt: 18.41 Mop/s          # fitted

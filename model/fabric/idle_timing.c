@@ -68,8 +68,7 @@ static double routing_wait(const fw_fabric_config *config, const fw_link_type *t
                : 0;
 }
 
-/* The credit loop: from when a place in the buffer is claimed until its credit is back. */
-static double credit_loop(const fw_fabric_config *config, const fw_link_type *type) {
+double fw_credit_loop(const fw_fabric_config *config, const fw_link_type *type) {
     double loop = credit_return(config, type);
     if (fw_carries_worms(config, type))
         return loop + flit_time(config, type);
@@ -80,7 +79,7 @@ static double credit_loop(const fw_fabric_config *config, const fw_link_type *ty
 
 /* The credit loop as a stream of full packets meets it. */
 static double stream_loop(const fw_fabric_config *config, const fw_link_type *type) {
-    return credit_loop(config, type) +
+    return fw_credit_loop(config, type) +
            routing_wait(config, type, fw_packet_flits(config, config->payload));
 }
 
@@ -130,44 +129,9 @@ double fw_credit_limited_rate(const fw_fabric_config *config, const fw_link_type
            phit_time(config, type);
 }
 
-fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
-                                 fw_passing_packet *packet) {
-    const fw_net *net = config->net;
-    const fw_link_type *type = &net->link_types.items[net->links[link].type];
-    bool into_node = link >= net->first_ejection;
-    double crossing = (double)type->phit_time * packet->phits;
-    double passage = FW_MAX(crossing, packet->trickle);
-    double held =
-        passage +
-        (link < net->first_injection || into_node ? (double)config->router.release_delay : 0);
-    if (into_node && !config->router.sink_credits)
-        return (fw_channel_times){.passage = passage, .each = held, .round = held};
-    /* The link beyond, taken to be a local one, empties the buffer sooner if it is faster. */
-    fw_time gain = FW_MAX(type->phit_time - net->link_types.items[FW_LINK_LOCAL].phit_time, 0);
-    double back = credit_return(config, type) - (double)gain;
-    if (config->switching == FW_STORE_AND_FORWARD)
-        back += crossing - (double)type->phit_time;
-    if (config->router.wait_for_tail_credit)
-        held += back + (into_node ? 0 : (double)config->router.routing_delay);
-    places own = places_of(config, type, packet->flits);
-    double awaited =
-        fw_carries_worms(config, type) ? 1 + own.lent_behind_head : packet->flits - own.spare;
-    double loop = back + crossing * awaited / packet->flits +
-                  (into_node ? 0 : routing_wait(config, type, packet->flits));
-    double fills = packet->flits / (own.count - own.spare);
-    packet->trickle = 0;
-    if (fills > 1) {
-        packet->trickle = FW_MAX(passage, loop * fills) * (1 - 1 / fills);
-        passage = packet->trickle + crossing / fills;
-    }
-    return loop * fills > held
-               ? (fw_channel_times){.passage = passage, .each = loop * fills, .round = loop}
-               : (fw_channel_times){.passage = passage, .each = held, .round = held};
-}
-
 double fw_ample_buffer_flits(const fw_fabric_config *config, const fw_link_type *type) {
     fw_link_type larger = enlarged(config, type);
-    double loop = credit_loop(config, &larger) + (double)config->router.routing_delay;
+    double loop = fw_credit_loop(config, &larger) + (double)config->router.routing_delay;
     bool uneven = mean_flit_time(config, type) < flit_time(config, type);
     return fmax(larger.buffer, ceil(loop / mean_flit_time(config, type)) + uneven);
 }
@@ -184,7 +148,7 @@ fw_passage fw_idle_passage(const fw_fabric_config *config, uint32_t link) {
         double count = type->buffer + (double)config->router.shared_buffer;
         double refills = floor((fw_packet_flits(config, config->payload) - 1) / count);
         passage.tail +=
-            refills * fmax(credit_loop(config, type) - count * flit_time(config, type), 0);
+            refills * fmax(fw_credit_loop(config, type) - count * flit_time(config, type), 0);
     }
     if (link >= net->first_injection && config->payload > config->flit)
         passage.tail =
@@ -202,7 +166,7 @@ fw_time fw_crossing_time(const fw_fabric_config *config) {
     double slowest[2] = {0}; /* among the link classes, and among single cables */
     for (size_t i = 0; i < net->link_types.count; i++) {
         const fw_link_type *type = &net->link_types.items[i];
-        double per_flit = fmax(flit_time(config, type), credit_loop(config, type) / type->buffer);
+        double per_flit = fmax(flit_time(config, type), fw_credit_loop(config, type) / type->buffer);
         double *hop = &slowest[i >= FW_LINK_CLASSES];
         packet = fmax(packet, (flits - 1) * per_flit);
         *hop = fmax(*hop, flit_time(config, type) + (double)type->latency);

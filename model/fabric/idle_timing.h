@@ -7,6 +7,9 @@
 
 /* Whether a full packet is a worm on links of this type, even if it was none before. */
 bool fw_carries_worms(const fw_fabric_config *config, const fw_link_type *type);
+/* The credit loop, in picoseconds: from when a place in the buffer is claimed until its credit is
+ * back. */
+double fw_credit_loop(const fw_fabric_config *config, const fw_link_type *type);
 /* The least `buffer` with which one virtual channel can fill a link of this type, given what it may
  * borrow from a shared buffer. */
 double fw_least_buffer_flits(const fw_fabric_config *config, const fw_link_type *type);

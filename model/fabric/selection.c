@@ -210,23 +210,46 @@ static int64_t no_load(const fw_head *head, uint32_t link, uint32_t channels) {
     return 0;
 }
 
-void fw_draw_path(fw_arena *arena, const fw_fabric_config *config, uint32_t source,
-                  uint32_t destination, uint32_t message, fw_path *path) {
+fw_idle_walk fw_start_walk(const fw_fabric_config *config, uint32_t source, uint32_t destination,
+                           uint32_t message) {
     const fw_net *net = config->net;
     uint32_t end = fw_net_router_of(net, destination);
-    fw_head head = {.net = net,
-                    .at = {.router = fw_net_router_of(net, source),
-                           .target = end,
-                           .virtual_channels = fw_routed_channels(config),
-                           .destination = destination},
-                    .seed = config->seed,
-                    .source = source,
-                    .message = message,
-                    .load = no_load};
+    fw_idle_walk walk = {.head = {.net = net,
+                                  .at = {.router = fw_net_router_of(net, source),
+                                         .target = end,
+                                         .virtual_channels = fw_routed_channels(config),
+                                         .destination = destination},
+                                  .seed = config->seed,
+                                  .source = source,
+                                  .message = message,
+                                  .load = no_load},
+                         .end = end};
     if (message != FW_NONE && config->routing->detour)
-        fw_choose_leg(config, &head, &(uint32_t){FW_NONE});
-    for (path->count = 0; head.at.router != head.at.target;) {
-        take_hop(&head, next_hop(config, &head), end);
-        FW_PUSH(arena, *path, head.at.router);
-    }
+        fw_choose_leg(config, &walk.head, &(uint32_t){FW_NONE});
+    return walk;
+}
+
+bool fw_walk_on(const fw_fabric_config *config, fw_idle_walk *walk) {
+    fw_head *head = &walk->head;
+    if (head->at.router == head->at.target)
+        return false;
+    fw_hop hops[FW_MOST_HOPS];
+    uint32_t count = config->routing->route(head->net, head->at, hops);
+    fw_hop hop = hops[count > 1 ? fw_pick_hop(config, head, hops, count) : 0];
+    walk->link = link_of(head, hop);
+    walk->virtual_channels = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (hops[i].port == hop.port)
+            walk->virtual_channels |= hops[i].virtual_channels;
+        else
+            walk->had_choice |= !hops[i].misroute && !config->routing->prefers_first;
+    take_hop(head, hop, walk->end);
+    return true;
+}
+
+void fw_draw_path(fw_arena *arena, const fw_fabric_config *config, uint32_t source,
+                  uint32_t destination, uint32_t message, fw_path *path) {
+    fw_idle_walk walk = fw_start_walk(config, source, destination, message);
+    for (path->count = 0; fw_walk_on(config, &walk);)
+        FW_PUSH(arena, *path, walk.head.at.router);
 }

@@ -88,4 +88,18 @@ uint32_t fw_measure_way(const fw_fabric_config *config, const fw_head *head, uin
  * while it makes no detour. */
 void fw_choose_leg(const fw_fabric_config *config, fw_head *head, uint32_t *intermediate);
 
+/* A message's first packet, on its way through an idle network. */
+typedef struct {
+    fw_head head;
+    uint32_t end;                    /* the destination's router */
+    uint32_t link, virtual_channels; /* the last that it crossed, and a mask of those it could take */
+    bool had_choice;                 /* another packet may have taken another link */
+} fw_idle_walk;
+
+/* With FW_NONE for the message's number there is no detour. */
+fw_idle_walk fw_start_walk(const fw_fabric_config *config, uint32_t source, uint32_t destination,
+                           uint32_t message);
+/* Crosses the next link between routers, or returns false at the end. */
+bool fw_walk_on(const fw_fabric_config *config, fw_idle_walk *walk);
+
 #endif

@@ -99,20 +99,9 @@ void fw_note_unused_keys(fw_context *context, const fw_point *point, bool used_c
     if (!point->study->lacks_workload)
         note_keys_unused_by_workload(context, point);
     note_if_router_is_bypassed(context, point);
-    if (point->settings.fidelity == FW_FLOW) {
-        static const char *const of_arbiters[] = {
-            "arbitration",      "vc_allocator",      "vc_iterations",
-            "switch_allocator", "switch_iterations", "hold_switch",
-            "transit_first",    "starvation_limit",  NULL};
-        note_router_keys(context, of_arbiters, "flows share links fairly");
-        if (point->job.is_open_loop)
-            fw_notify(context, "fidelity",
-                      "packets never block each other at flow fidelity, so traffic saturates at "
-                      "another load, mostly a higher one; use flit fidelity near the knee");
-        if (point->machine.proof.verdict == FW_CAN_DEADLOCK)
-            fw_notify(context, "fidelity",
-                      "this network can deadlock, and only flit fidelity would show it");
-    }
+    if (point->settings.fidelity == FW_FLOW && point->machine.proof.verdict == FW_CAN_DEADLOCK)
+        fw_notify(context, "fidelity",
+                  "this network can deadlock, and only flit fidelity shows whether it does");
     const fw_figure_settings *figures = point->settings.figures.items;
     for (size_t i = 0; i < point->settings.figures.count; i++)
         used_clock |= figures[i].time_unit == FW_IN_CYCLES;

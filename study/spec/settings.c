@@ -87,8 +87,8 @@ static const fw_param study_rows[] = {
      .help = "What runs on the machine, such as {kind: comms1}."},
     {FW_KEY(fw_settings, fidelity, CHOICE, "flit"),
      .choices = (const char *const[]){"flit", "flow", NULL},
-     .help = "The level of detail. Flit is exact. Flow is fast and approximate: messages share "
-             "links fairly."},
+     .help = "The level of detail. Flit is exact. Flow is fast, and within a few percent: it uses "
+             "larger packets, and skips what repeats."},
     {FW_KEY(fw_settings, seed, COUNT, "1"), .max = 0x1p53 - 1,
      .help = "The seed of every random draw."},
     {FW_KEY(fw_settings, replications, COUNT, "1"), .min = 1, .max = 1e5,

@@ -40,8 +40,6 @@ TEST(a_key_that_the_others_leave_idle_gets_a_notice) {
     }
     assert_contains(on_line("input_speedup: 3, virtual_channels: 2", "").err,
                     "use only 2 crossbar ports");
-    assert_contains(on_line("switch_iterations: 2", "--set fidelity=flow").err,
-                    "flows share links fairly");
     assert_contains(
         run_study("machine: {topology: {kind: switch, nodes: 1}, link: {bandwidth: 1 GB/s},"
                   " host: {processors: 2, shared_memory: {bandwidth: 1 GB/s}},"

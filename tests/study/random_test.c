@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /* Fewer may miss a rare routing. */
-enum { COVERING_STUDIES = 3000 };
+enum { COVERING_STUDIES = 3150 };
 #ifdef FW_SANITIZED
 enum { USUAL_STUDIES = 600 };
 #else
@@ -81,8 +81,11 @@ static bool is_affordable(const fw_point *point) {
     if (point->job.is_open_loop && point->settings.fidelity == FW_FLIT &&
         credits_in_flight(point) > MOST_CREDITS)
         return false;
+    double coarsest = point->settings.fidelity == FW_FLOW && !point->machine.parts
+                          ? 16.0 * fw_most_flow_factor(&point->machine.fabric)
+                          : 1;
     return fw_point_messages(point) <= MOST_MESSAGES &&
-           (point->settings.fidelity == FW_FLOW || fw_point_flits(point) <= MOST_FLITS);
+           fw_point_flits(point) <= coarsest * MOST_FLITS;
 }
 
 /* Whether it was run or refused. */

@@ -68,7 +68,7 @@ static bool failure_has_a_cause(const trial *r) {
         return r->context.status == FW_BAD_INPUT && failure->place && *failure->text;
     const fw_machine *machine = &r->point->machine;
     if (r->context.status == FW_DEADLOCK)
-        return r->point->settings.fidelity == FW_FLIT && any_part(machine, can_deadlock);
+        return any_part(machine, can_deadlock);
     if (r->context.status == FW_OVERFLOW)
         return any_part(machine, can_overflow);
     return strstr(failure->text, "simulated time") ||
@@ -150,7 +150,7 @@ static bool pair_obeys_physics(fw_context *verdict, const trial *r) {
 static bool program_is_sound(fw_context *verdict, const trial *r) {
     double end = largest(table_of(r, "ranks"), "finish_us");
     bool is_timed = fw_table_find(&r->findings.summary, "time_us") != FW_NONE;
-    /* Flows that share a bottleneck are delivered early, as their last packets take turns. */
+    /* Flows that replay earlier ones are counted on links that they may not have taken. */
     double slack = r->point->settings.fidelity == FW_FLOW ? 1.2 : 1;
     return is_ordered(verdict, r, "time_us", is_timed ? result(r, "time_us") : 0, end) &&
            is_ordered(verdict, r, "a link's busy time", largest(table_of(r, "links"), "busy_us"),

@@ -282,3 +282,27 @@ void fw_packet_arrived(fw_fabric *fabric, uint32_t index) {
     FW_GIVE_BACK(fabric->arena, fabric->packets, index);
     fabric->busy_until = FW_MAX(fabric->busy_until, fabric->now);
 }
+
+static message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t token) {
+    const fw_adapters *adapters = fabric->adapters;
+    size_t count = (size_t)fabric->net.channels * adapters->networks;
+    const sender *senders = &adapters->senders[source * count];
+    for (const sender *own = senders; own < senders + count; own++)
+        for (uint32_t i = own->turns.first; i != FW_NONE; i = adapters->messages.items[i].next)
+            if (adapters->messages.items[i].token == token)
+                return &adapters->messages.items[i];
+    return NULL;
+}
+
+uint64_t fw_recall_bytes(fw_fabric *fabric, uint32_t source, uint64_t token) {
+    message *m = find_turn(fabric, source, token);
+    if (!m || !m->cut || m->unsent_bytes <= fabric->config.payload)
+        return 0;
+    uint64_t recalled = m->unsent_bytes - fabric->config.payload;
+    uint32_t *count =
+        fw_map_entry(fabric->arena, &fabric->adapters->awaited, fw_pair_key(source, m->serial));
+    *count = (*count == FW_NONE ? m->packets : *count) - (m->packets - m->cut - 1);
+    m->packets = m->cut + 1;
+    m->unsent_bytes = fabric->config.payload;
+    return recalled;
+}

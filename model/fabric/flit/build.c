@@ -53,6 +53,7 @@ static void set_speedup(const fw_fabric *fabric, const fw_link_type *type, fw_li
 }
 
 static void set_timings(fw_fabric *fabric) {
+    const fw_router_settings *router = &fabric->config.router;
     double packet_phits =
         (double)fw_packet_flits(&fabric->config, fabric->config.payload) * fabric->flit_phits;
     fabric->timings = FW_NEW(fabric->arena, fw_link_timing, fabric->net.link_types.count);
@@ -62,10 +63,15 @@ static void set_timings(fw_fabric *fabric) {
         bool is_long = !fabric->has_lanes &&
                        type->buffer + fabric->config.router.shared_buffer > LONG_LINK_FLITS &&
                        type->latency / LONG_LINK_FLITS / fabric->flit_phits > type->phit_time;
+        fw_time lag = fabric->config.credit_lags ? fabric->config.credit_lags[i] : 0;
         /* Flits cross an unlimited link one to a round, and the order of rounds decides ties. */
         fabric->timings[i] = (fw_link_timing){
             .phit_time = type->phit_time,
             .latency = type->latency,
+            .head_time = type->latency + router->delay + router->routing_delay -
+                         fabric->config.spared_routing_delay,
+            .credit_time = FW_MAX(type->latency + router->credit_delay + lag, 0),
+            .instant_time = FW_MAX(lag, 0),
             .buffer = (int32_t)type->buffer,
             .is_long = is_long,
             .carries_trains = type->phit_time &&

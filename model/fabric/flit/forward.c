@@ -202,6 +202,11 @@ static inline __attribute__((always_inline)) void depart(fw_fabric *fabric, winn
     fabric->flit_hops += request->output < fabric->net.first_injection ? passing->flits : 0;
     if (fabric->observer)
         fw_tell_observer(fabric, queue, passing->link.start, passing->link.end);
+    if (fabric->watcher)
+        fw_tell_watcher(fabric, queue,
+                        (fw_link_use){.link = request->output,
+                                      .start = passing->link.start,
+                                      .time = passing->phits * w.timing->phit_time});
     if (queue->is_overdue)
         fw_end_overdue(fabric, request);
     if (fabric->config.router.hold_switch)

@@ -26,9 +26,8 @@ static inline uint32_t buffer_ahead(const fw_fabric *fabric, uint32_t vc) {
  * message allows for the routing delay too, which saves an event where nothing is ahead of it. */
 static inline void send_head(fw_fabric *fabric, uint32_t vc, uint32_t packet, fw_time left) {
     const fw_link_timing *timing = timing_of(fabric, port_of(fabric, vc));
-    const fw_router_settings *router = &fabric->config.router;
     post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS,
-               left + timing->latency + router->delay + router->routing_delay, EVENT_HEAD,
+               left + timing->head_time, EVENT_HEAD,
                buffer_ahead(fabric, vc) | (uint64_t)packet << VC_BITS);
 }
 
@@ -53,15 +52,15 @@ static inline void send_to_node(fw_fabric *fabric, uint32_t output, uint32_t pac
 
 /* The time that a credit takes to get back from an input. */
 static inline fw_time credit_time(const fw_fabric *fabric, const fw_input *in) {
-    return in->link >= fabric->first_instant
-               ? 0
-               : fabric->timings[in->type].latency + fabric->config.router.credit_delay;
+    const fw_link_timing *timing = &fabric->timings[in->type];
+    return in->link >= fabric->first_instant ? timing->instant_time : timing->credit_time;
 }
 
 /* From when a flit has left for a node until its credit is back, under `sink_credits`. */
 static inline fw_time sink_loop(const fw_fabric *fabric, uint32_t output) {
-    return 2 * timing_of(fabric, output)->latency + crossbar_phit_time(fabric, output) +
-           fabric->config.router.delay + fabric->config.router.credit_delay;
+    const fw_link_timing *timing = timing_of(fabric, output);
+    return timing->latency + crossbar_phit_time(fabric, output) + fabric->config.router.delay +
+           timing->credit_time;
 }
 
 static inline uint32_t vc_behind(const fw_fabric *fabric, uint32_t buffer) {

@@ -36,7 +36,7 @@
 #include "model/base/map.h"
 #include "model/base/pool.h"
 #include "model/event/pipe.h"
-#include "model/fabric/fabric.h"
+#include "model/fabric/link_sharing.h"
 
 #include <assert.h>
 
@@ -234,6 +234,9 @@ typedef struct {
 
 typedef struct {
     fw_time phit_time, latency;
+    fw_time head_time;     /* from when a head has left until it can be routed at the far end */
+    fw_time credit_time;   /* from when a flit has left the far end until its credit is back */
+    fw_time instant_time;  /* the same, for a credit that `instant_source_credits` applies to */
     /* Where a link has an output buffer: a phit's time across the crossbar, and how far ahead of
      * the link the crossbar may run. */
     fw_time crossbar_phit_time, longest_backlog;
@@ -304,6 +307,8 @@ struct fw_fabric {
     struct fw_adapters *adapters;
     fw_flit_observer *observer; /* may be NULL */
     void *observer_state;
+    fw_link_watcher *watcher; /* may be NULL */
+    void *watcher_state;
 
     fw_input *inputs; /* router by router, in the order of their links; then the sources */
     fw_output *outputs;
@@ -364,6 +369,9 @@ void fw_sort_ranked(fw_fabric *fabric);
 /* Tells the observer of the flit that a queue has just counted as gone. */
 __attribute__((cold)) void fw_tell_observer(const fw_fabric *fabric, const fw_queue *queue,
                                             fw_time start, fw_time end);
+
+/* Tells the watcher of what a queue has just counted as gone. */
+void fw_tell_watcher(fw_fabric *fabric, const fw_queue *queue, fw_link_use use);
 
 /* The input of a buffer, or the output of a VC. */
 static inline uint32_t port_of(const fw_fabric *fabric, uint32_t index) {

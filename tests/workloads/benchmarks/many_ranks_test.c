@@ -17,12 +17,14 @@ TEST(a_stream_is_limited_by_the_slower_of_processor_and_wire) {
 TEST(a_shift_of_two_on_a_ring_shares_every_link) {
     csv table =
         results_of("machine: {topology: {kind: torus, shape: [8]}, link: {bandwidth: 1 GB/s}}\n"
-                   "fidelity: flow\n"
                    "workload: {kind: shift, size: 1 MB}\n"
-                   "sweep: {workload.offset: [1, 2]}\n",
+                   "sweep: {fidelity: [flit, flow], workload.offset: [1, 2]}\n",
                    "-q");
     assert_near(number_in(table, 0, "rate_MBps"), 1000, 0.001);
-    assert_in_range(number_in(table, 1, "rate_MBps"), 300, 500);
+    /* Half at most, and less as worms block each other. */
+    assert_in_range(number_in(table, 1, "rate_MBps"), 125, 500);
+    for (size_t row = 0; row < 2; row++)
+        assert_near(number_in(table, row + 2, "rate_MBps"), number_in(table, row, "rate_MBps"), 0.02);
 }
 
 TEST(comms3_stops_once_every_host_link_is_full) {

@@ -1,0 +1,40 @@
+/* The flit engine's side of model/fabric/link_sharing.h. */
+#include "model/fabric/flit/output_buffer.h"
+
+void fw_watch_links(fw_fabric *fabric, fw_link_watcher *watcher, void *state) {
+    assert(!watcher || !fabric->lockstep);
+    fabric->watcher = watcher;
+    fabric->watcher_state = state;
+}
+
+/* The watcher stands outside the routers, so it may read a record that has gone on with its head.
+ */
+void fw_tell_watcher(fw_fabric *fabric, const fw_queue *queue, fw_link_use use) {
+    const fw_packet_label *label = &fabric->labels.items[queue->packet];
+    use.ends_message =
+        !queue->left && fabric->packets.items[queue->packet].index + 1 == label->packets;
+    use.token = label->token;
+    fabric->watcher(fabric->watcher_state, &use);
+}
+
+fw_time *fw_link_free_at(fw_fabric *fabric, uint32_t link) {
+    return has_output_buffer(fabric, link) ? buffer_empty_at(fabric, link)
+                                           : &fabric->outputs[link].port.free_at;
+}
+
+fw_time *fw_bus_free_at(fw_fabric *fabric, uint32_t node) {
+    return &fabric->bus_free_at[node];
+}
+
+int64_t fw_flits_before(const fw_fabric *fabric, uint32_t link) {
+    return fabric->outputs[link].backlog;
+}
+
+int64_t fw_flits_beyond(const fw_fabric *fabric, uint32_t link) {
+    uint32_t input = fabric->outputs[link].peer;
+    int64_t flits = 0;
+    for (uint32_t i = 0; input != FW_NONE && !fabric->voqs && i < fabric->config.virtual_channels;
+         i++)
+        flits += fabric->queues[index_of(fabric, input, i)].ready;
+    return flits;
+}

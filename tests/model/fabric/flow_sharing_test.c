@@ -1,0 +1,96 @@
+/* How the flow engine's streams, scales and samples meet each other, against formulas. */
+#include "tests/support/program.h"
+
+/* Nodes 0 and 1 have one link of 1 GB/s to nodes 2 and 3. */
+#define BOTTLENECK                                                                            \
+    "machine: {topology: {kind: mesh, shape: [2], nodes_per_router: 2}, link: {bandwidth: 1 " \
+    "GB/s}, switching: cut-through}\nfidelity: flow\n"
+
+static const char *message(int from, double bytes, double at_us) {
+    return fw_format(ARENA, "{from: %d, to: %d, size: %.0f B, at: %.0f us}, ", from, from + 2,
+                     bytes, at_us);
+}
+
+static csv messages_of(const char *list) {
+    results_of(fw_format(ARENA, BOTTLENECK "workload: {kind: messages, send: [%s]}\n", list), "-q");
+    return parse_csv(load("out/messages.csv"));
+}
+
+static double most_link_bytes(void) {
+    csv links = parse_csv(load("out/links.csv"));
+    double most = 0;
+    for (size_t row = 0; row < row_count(links); row++)
+        most = FW_MAX(most, number_in(links, row, "bytes"));
+    return most;
+}
+
+/* The short one is a stream or packets, in the long one's scale or in a finer one. */
+TEST(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time) {
+    const double longer = 64e6;
+    for (int halvings = 0; halvings <= 12; halvings += 2) {
+        double shorter = longer / (1 << halvings);
+        double at_us = halvings ? 1000 : 0;
+        csv table = messages_of(
+            fw_format(ARENA, "%s%s", message(0, longer, 0), message(1, shorter, at_us)));
+        assert_near(number_in(table, 0, "received_us"), (longer + shorter) / 1000, 0.005);
+        assert_near(number_in(table, 1, "received_us") - at_us, 2 * shorter / 1000, 0.1);
+        assert_near(most_link_bytes(), longer + shorter, 1e-4);
+    }
+}
+
+/* Each step has 10 ms. In steps 30 to 59 both nodes send, and in the others only the first. */
+TEST(a_repeated_message_is_not_replayed_once_its_company_changes) {
+    enum { STEPS = 90 };
+    const char *list = "";
+    for (int step = 0; step < STEPS; step++)
+        list = fw_format(ARENA, "%s%s", list, message(0, 1e6, 1e4 * step));
+    for (int step = 0; step < STEPS; step++)
+        list = fw_format(ARENA, "%s%s", list,
+                         message(1, 1e6, 1e4 * step + (step / 30 == 1 ? 0 : 5000)));
+    csv table = messages_of(list);
+    for (int step = 0; step < STEPS; step++)
+        assert_near(number_in(table, (size_t)step, "received_us") - 1e4 * step,
+                    step / 30 == 1 ? 2000 : 1000, 0.04);
+    assert_near(most_link_bytes(), 2e6 * STEPS, 1e-4);
+}
+
+TEST(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity) {
+    csv table = results_of(
+        "machine: {topology: {kind: fat-tree, nodes: 32, radix: 12, taper: 2}, switching: "
+        "cut-through, link: {bandwidth: 1 GB/s, latency: 50 ns}}\n"
+        "workload: {kind: halo, size: 8 KiB, repeats: 60, placement: random}\n"
+        "sweep: {machine.routing: [d-mod-k, adaptive], fidelity: [flit, flow]}\n",
+        "-q");
+    for (size_t row = 0; row < 4; row += 2) {
+        assert_near(number_in(table, row + 1, "time_us"), number_in(table, row, "time_us"), 0.06);
+        assert_near(number_in(table, row + 1, "busiest_link_percent"),
+                    number_in(table, row, "busiest_link_percent"), 0.1);
+    }
+}
+
+/* Each job has half of a mesh, which minimal routes never leave. */
+TEST(jobs_that_share_no_link_do_not_change_each_others_times_at_all) {
+    static const char *const sizes[] = {"100 B", "3 KiB", "70 KiB", "5 MiB"};
+    for (size_t i = 0; i < FW_COUNT_OF(sizes) * FW_COUNT_OF(sizes); i++) {
+        csv table = results_of(
+            fw_format(
+                ARENA,
+                "machine: {topology: {kind: mesh, shape: [4, 4]}, link: {bandwidth: 1 GB/s, "
+                "latency: 30 ns}, packet: {flit: 64 B}, host: {eager_limit: 16 KiB}}\n"
+                "fidelity: flow\nfigures: []\nworkload: {kind: jobs, jobs: [\n"
+                "  {kind: collective, operation: alltoall, ranks: 8, size: %s, repeats: 11},\n"
+                "  {kind: halo, dimensions: 3, ranks: 8, size: %s, repeats: 11}]}\n"
+                "sweep: {machine.routing: [dimension-order, adaptive]}\n",
+                sizes[i / FW_COUNT_OF(sizes)], sizes[i % FW_COUNT_OF(sizes)]),
+            "-q");
+        for (size_t row = 0; row < 2; row++) {
+            assert_true(number_in(table, row, "job_0_slowdown") == 1);
+            assert_true(number_in(table, row, "job_1_slowdown") == 1);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time),
+          cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
+          cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
+          cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all))
