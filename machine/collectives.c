@@ -58,6 +58,7 @@ static fw_library_hardware hardware_of(const fw_host_settings *host, const fw_ma
     fw_memory_regime longest = fw_memory_costs(memory, (uint32_t)memory->regimes.count);
     fw_library_hardware hardware = {.channels = (uint32_t)host->channels,
                                     .channels_of_a_rank = fw_channels_of_a_rank(host),
+                                    .payload = machine->fabric.payload,
                                     .channel_rate = channel_rate(machine),
                                     .has_memory = memory->bandwidth != FW_AUTO};
     hardware.rate_in_node =

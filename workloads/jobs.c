@@ -106,11 +106,13 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
         job->bytes += 2 * one.bytes;
         job->bytes_in_memory += 2 * one.bytes_in_memory;
         job->messages += 2 * one.messages;
+        job->skipped_messages += 2 * one.skipped_messages;
         take_nodes(&one.program, taken, left, &platform);
     }
     *job = (fw_job){.program = {.state = m},
                     .bytes = job->bytes,
                     .messages = job->messages,
+                    .skipped_messages = job->skipped_messages,
                     .part_count = jobs.count,
                     .parts = m->parts,
                     .alone = alone,

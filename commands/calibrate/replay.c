@@ -53,7 +53,7 @@ static double messages_in_a_step(fw_arena *arena, const fw_machine *machine, con
                            fw_collective_call(s->operation, 0, 0, (uint64_t)bytes, NULL), nodes,
                            s->ranks, 1, &job);
     fw_release(arena, nodes);
-    return job.messages;
+    return job.messages + job.skipped_messages;
 }
 
 static double steps_for(const fw_series *series, double messages) {
@@ -110,7 +110,9 @@ static bool run_program(fw_context *context, running *r, const fw_program *progr
     const fw_machine *machine = r->machine;
     fw_fabric_config config = fw_program_fabric(arena, &machine->fabric, &machine->costs);
     fw_tally tally = {0};
-    fw_driver driver = fw_runtime_create(arena, &machine->platform, program, 1, &tally);
+    fw_platform platform = machine->platform;
+    platform.collectives.skips_rounds &= !r->footprint; /* which counts messages one by one */
+    fw_driver driver = fw_runtime_create(arena, &platform, program, 1, &tally);
     fw_rank_observer counter = {.state = r,
                                 .busy = ignore_work,
                                 .ended = ignore_event,

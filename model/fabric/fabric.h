@@ -66,6 +66,11 @@ typedef struct {
      * when the fabric is due, one at a time; and to attach no observer. The flit engine may
      * then run cycle by cycle, which is faster (flit/lockstep.c). */
     bool sends_in_lockstep;
+    /* For the flow engine's coarse fabrics (flow/enlarge.c), and otherwise zero. By link type, how
+     * much longer a credit takes to return; and how much of `routing_delay` a head is spared if it
+     * finds no packet ahead of it. */
+    const fw_time *credit_lags;
+    fw_time spared_routing_delay;
 } fw_fabric_config;
 
 static inline uint32_t fw_traffic_classes(const fw_fabric_config *config) {
@@ -150,6 +155,9 @@ typedef struct fw_engine {
 
 /* The flow engine reports only whole messages, and never FW_ARRIVED. */
 extern const fw_engine fw_flit_engine, fw_flow_engine;
+
+/* The most real packets that one of the flow engine's can stand for: a power of two. */
+uint32_t fw_most_flow_factor(const fw_fabric_config *config);
 
 static inline const fw_engine *fw_engine_of(const fw_fabric *fabric) {
     return *(const fw_engine *const *)fabric;
@@ -245,22 +253,5 @@ double fw_fabric_memory(const fw_fabric_config *config);
 fw_time fw_crossing_time(const fw_fabric_config *config);
 /* Whether the configuration is within FW_MOST_FABRIC_VCS. */
 bool fw_fabric_fits(const fw_fabric_config *config);
-
-/* A packet of a stream, as it goes along a path. */
-typedef struct {
-    double phits, flits; /* may be means */
-    double trickle;      /* the time that the flits beyond the last buffer take to follow */
-} fw_passing_packet;
-
-/* The picoseconds that a stream's packets take of one virtual channel of an idle link. */
-typedef struct {
-    double passage; /* from a packet's head to its tail */
-    double each; /* from one packet to the next, as the channel is released and credits come back */
-    double round; /* until what a packet has taken is there for another */
-} fw_channel_times;
-
-/* Call it for each link of a path in turn, as it brings the packet's trickle up to date. */
-fw_channel_times fw_pass_channel(const fw_fabric_config *config, uint32_t link,
-                                 fw_passing_packet *packet);
 
 #endif

@@ -24,7 +24,9 @@ typedef struct {
     uint8_t leg;
     bool is_buffered; /* it was copied into its sender's buffer */
     uint8_t manner;   /* of its send */
-    uint32_t held;    /* packets, in its receiver's buffer */
+    bool in_series;   /* with `repeats`, its send's fw_repeats */
+    uint32_t repeats;
+    uint32_t held; /* packets, in its receiver's buffer */
 } fw_envelope;
 
 typedef struct {

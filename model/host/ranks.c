@@ -13,7 +13,7 @@ enum { MOST_RANKS_NAMED = 8 };
 typedef enum { ACTIVE, SENDING, RECEIVING, IDLE, SETTLING, ENDED } rank_phase;
 
 typedef struct {
-    fw_operation operation; /* the last one that the driver gave it */
+    fw_instruction instruction; /* the last one that the driver gave it */
     fw_time busy_until, alarm;
     fw_time computing_since; /* if it is idle because it computes in the background */
     uint32_t message;        /* the message that it is receiving */
@@ -51,9 +51,10 @@ static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activit
 static void stop_computing(host *h, uint32_t rank) {
     const fw_transport *t = &h->transport;
     rank_state *state = &h->ranks[rank];
-    if (state->operation.kind != FW_OP_COMPUTE || !(state->operation.manner & FW_IN_BACKGROUND))
+    fw_operation *operation = &state->instruction.operation;
+    if (operation->kind != FW_OP_COMPUTE || !(operation->manner & FW_IN_BACKGROUND))
         return;
-    state->operation.manner = 0;
+    operation->manner = 0;
     fw_time duration = t->now - state->computing_since;
     h->accounts[rank].computing += duration;
     if (t->observer)
@@ -81,11 +82,12 @@ static void take_interrupts(host *h) {
     interrupts->fresh.count = 0;
 }
 
-static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes) {
+static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes,
+                uint32_t repeats) {
     const uint32_t *nodes = h->transport.driver->nodes;
-    occupy(h, rank,
-           fw_price_again(&h->prices, h->transport.costs, role, nodes[rank], nodes[peer], bytes),
-           FW_OVERHEAD);
+    fw_time each =
+        fw_price_again(&h->prices, h->transport.costs, role, nodes[rank], nodes[peer], bytes);
+    occupy(h, rank, fw_repeated_time(each, repeats), FW_OVERHEAD);
 }
 
 static void start_receiving(host *h, uint32_t rank) {
@@ -95,17 +97,18 @@ static void start_receiving(host *h, uint32_t rank) {
     state->message = fw_envelopes_take(&t->matching, &t->ready[rank]);
     const fw_envelope *m = &t->matching.envelopes.items[state->message];
     h->accounts[rank].messages_done++;
-    h->accounts[rank].bytes_received += m->bytes;
+    h->accounts[rank].bytes_received += m->bytes * m->repeats;
     if (!fw_is_signal(m) && !(m->manner & FW_STAGED))
         pay(h, rank, m->unexpected ? FW_RECEIVING_LATE : FW_RECEIVING, m->source,
-            m->manner & FW_STREAMED ? 0 : m->bytes);
+            m->manner & FW_STREAMED ? 0 : m->bytes, m->repeats);
 }
 
 /* The processor may have to drive a put or a get itself. */
-static void finish_sending(host *h, uint32_t rank, const fw_operation *operation) {
+static void finish_sending(host *h, uint32_t rank, const fw_instruction *instruction) {
+    const fw_operation *operation = &instruction->operation;
     fw_transport *t = &h->transport;
     const uint32_t *nodes = t->driver->nodes;
-    fw_transport_start(t, rank, operation);
+    fw_transport_start(t, rank, instruction);
     if (operation->kind == FW_OP_PUT || operation->kind == FW_OP_GET)
         occupy(h, rank,
                fw_driving_time(t->costs, nodes[rank], nodes[operation->peer], operation->bytes),
@@ -143,7 +146,8 @@ static void compute(host *h, uint32_t rank, const fw_operation *operation) {
     idle(h, rank, now + FW_MIN(operation->time, FW_END_OF_TIME));
 }
 
-static void start(host *h, uint32_t rank, const fw_operation *operation) {
+static void start(host *h, uint32_t rank, const fw_instruction *instruction) {
+    const fw_operation *operation = &instruction->operation;
     fw_rank_account *account = &h->accounts[rank];
     switch (operation->kind) {
     case FW_OP_COMPUTE:
@@ -158,17 +162,18 @@ static void start(host *h, uint32_t rank, const fw_operation *operation) {
         break;
     case FW_OP_RECEIVE:
     case FW_OP_PROBE:
-        fw_transport_start(&h->transport, rank, operation);
+        fw_transport_start(&h->transport, rank, instruction);
         break;
     default:
         h->ranks[rank].phase = SENDING;
-        account->messages++;
+        account->messages += instruction->repeats.count;
         count_one_sided(account, operation);
         if (operation->kind != FW_OP_GET && !(operation->manner & FW_SIGNAL))
-            account->bytes += operation->bytes;
+            account->bytes +=
+                operation->bytes * instruction->repeats.count + (uint64_t)instruction->odd_bytes;
         if (!(operation->manner & (FW_SIGNAL | FW_IS_COPY | FW_STAGED)))
             pay(h, rank, operation->kind == FW_OP_SEND ? FW_SENDING : FW_ONE_SIDED, operation->peer,
-                operation->manner & FW_STREAMED ? 0 : operation->bytes);
+                operation->manner & FW_STREAMED ? 0 : operation->bytes, instruction->repeats.count);
     }
 }
 
@@ -181,14 +186,16 @@ static void act(host *h, uint32_t rank) {
         state->phase = ACTIVE;
     while (state->busy_until <= t->now && state->phase < IDLE) {
         if (state->phase == SENDING)
-            finish_sending(h, rank, &state->operation);
+            finish_sending(h, rank, &state->instruction);
         else if (state->phase == RECEIVING)
             fw_transport_finish(t, state->message);
         state->phase = ACTIVE;
         if (state->busy_until > t->now)
             return;
-        if (t->driver->next(t->driver->state, rank, t->now, &state->operation)) {
-            start(h, rank, &state->operation);
+        state->instruction.repeats = FW_ONCE;
+        state->instruction.odd_bytes = 0;
+        if (t->driver->next(t->driver->state, rank, t->now, &state->instruction)) {
+            start(h, rank, &state->instruction);
         } else {
             state->phase = ENDED;
             h->accounts[rank].finish = t->now;

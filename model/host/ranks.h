@@ -14,7 +14,8 @@
 typedef struct {
     fw_time finish, computing, overhead;
     uint64_t messages, bytes; /* sent */
-    /* For the meter: messages received and one-sided ones begun; bytes received, and asked for. */
+    /* For the meter: messages received, without their repeats, and one-sided ones begun; bytes
+     * received, and asked for. */
     uint64_t messages_done, bytes_received, bytes_fetched;
 } fw_rank_account;
 

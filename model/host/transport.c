@@ -115,6 +115,7 @@ static void carry_leg(fw_transport *t, uint32_t index, leg next, bool has_copy) 
                             .to_rank = to,
                             .rank = message->source,
                             .bytes = bytes,
+                            .repeats = {.count = message->repeats, .in_series = message->in_series},
                             .token = (uint64_t)from << 32 | index,
                             .kind = legs[next].back ? FW_REPLY : FW_REQUEST,
                             .traffic_class = t->driver->traffic_classes[message->source],
@@ -262,7 +263,8 @@ static void send(fw_transport *t, uint32_t index, const fw_operation *operation)
               operation->manner & FW_HAS_COPY);
 }
 
-void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *operation) {
+void fw_transport_start(fw_transport *t, uint32_t rank, const fw_instruction *instruction) {
+    const fw_operation *operation = &instruction->operation;
     if (operation->kind == FW_OP_PROBE) {
         probe(t, rank, operation);
         return;
@@ -273,6 +275,8 @@ void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *oper
         return;
     }
     uint32_t index = fw_matching_wrap(&t->matching, rank, operation);
+    at(t, index)->repeats = instruction->repeats.count;
+    at(t, index)->in_series = instruction->repeats.in_series;
     if (operation->kind == FW_OP_ATOMIC) {
         start_leg(t, index, operation->manner & FW_SWAPS ? SWAP : ADD);
     } else if (operation->kind != FW_OP_SEND) {

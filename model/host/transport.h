@@ -33,7 +33,7 @@ void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
 fw_time fw_transport_next_time(const fw_transport *t);
 /* The first step of a round. The caller ends it with fw_fabric_arbitrate. */
 void fw_transport_advance(fw_transport *t, fw_time now);
-void fw_transport_start(fw_transport *t, uint32_t rank, const fw_operation *operation);
+void fw_transport_start(fw_transport *t, uint32_t rank, const fw_instruction *instruction);
 /* Completes a receive, once its processor has taken in the message. */
 void fw_transport_finish(fw_transport *t, uint32_t index);
 

@@ -90,6 +90,7 @@ static inline uint32_t fw_group_rank(const fw_group *group, uint32_t place) {
 typedef struct {
     const fw_group *group; /* NULL for all the program's ranks */
     fw_algorithm algorithm;
+    bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */
     /* Blocks may differ in size if every rank sets `uneven`. Block i then runs from offsets[i] to
      * offsets[i + 1]. For an alltoallv these are the blocks that the caller sends. In a gather or
      * scatter only the root needs offsets. */
@@ -139,6 +140,7 @@ typedef struct {
 /* What a library finds out about its machine. Rates are of data, in bytes a second. */
 typedef struct {
     uint32_t channels, channels_of_a_rank;
+    uint32_t payload; /* of a full packet, in bytes */
     double channel_rate;
     bool has_memory;     /* messages within a node bypass the network */
     double rate_in_node; /* of one rank */
@@ -155,6 +157,7 @@ typedef struct {
     fw_list staging; /* of fw_staging */
     fw_barrier_tree tree;
     fw_library_hardware hardware;
+    bool skips_rounds; /* long stages run only a sample (workloads/collectives/sample.h) */
 } fw_collective_rules;
 
 static inline fw_operation fw_collective_call(fw_collective collective, uint32_t caller,

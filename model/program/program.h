@@ -5,6 +5,7 @@
 
 #include "model/base/arena.h"
 #include "model/base/types.h"
+#include "model/base/units.h"
 #include "model/program/inputs.h"
 #include "model/program/traffic.h"
 
@@ -110,6 +111,33 @@ typedef struct {
     void (*inputs)(void *state, fw_arena *arena, fw_program_inputs *inputs);
 } fw_program;
 
+/* How many messages of its like a send stands for, in a collective that skips rounds. Its size
+ * chooses the protocol and the regime, and it occupies everything for `count` times as long. */
+typedef struct {
+    uint32_t count; /* zero for a signal that stands for no message */
+    bool in_series; /* each would wait for the one before, so their latencies add up too */
+} fw_repeats;
+
+#define FW_ONCE ((fw_repeats){.count = 1})
+
+/* The time that all the repeats take, if one takes `time`. */
+static inline fw_time fw_repeated_time(fw_time time, uint32_t count) {
+    return count > 1 ? fw_round_time((double)time * count) : time;
+}
+
+static inline fw_time fw_repeated_latency(fw_time latency, fw_repeats repeats) {
+    return repeats.in_series ? fw_repeated_time(latency, repeats.count) : latency;
+}
+
+/* An operation for a processor. */
+typedef struct {
+    fw_operation operation;
+    fw_repeats repeats;
+    /* What the messages that a send stands for hold beyond `count` times its size, as they may
+     * differ a little. It only goes into the accounts. */
+    int64_t odd_bytes;
+} fw_instruction;
+
 /* The interface to the processors (model/host/ranks.c): the ranks of all programs, with their
  * collectives turned into transfers and their waits into idling. workloads/runtime/runtime.c
  * provides it. */
@@ -119,8 +147,8 @@ typedef struct {
     void *state;
     /* Writes the rank's next operation, or returns false to end the rank. The operation is a
      * compute, a transfer, a settle or an idle. An idle may end before its time, and the rank is
-     * then asked again. */
-    bool (*next)(void *state, uint32_t rank, fw_time now, fw_operation *out);
+     * then asked again. `out` comes with FW_ONCE and no odd bytes. */
+    bool (*next)(void *state, uint32_t rank, fw_time now, fw_instruction *out);
     void (*completed)(void *state, uint32_t rank, const fw_completion *transfer, fw_time now);
     /* The call or the collective that the rank is in, or NULL. */
     const char *(*activity)(const void *state, uint32_t rank);

@@ -107,7 +107,8 @@ enum {
     FW_USES_TREE = 64,
     FW_USES_MPI = 128,
     FW_USES_COLLECTIVES = 256,
-    FW_USES_SWITCHES = 512 /* to reduce */
+    FW_USES_SWITCHES = 512,     /* to reduce */
+    FW_USES_ROUGH_SAMPLE = 1024 /* of messages that a collective posts at once */
 };
 
 /* A workload that has been prepared for one machine, and is ready to run. */
@@ -115,8 +116,11 @@ typedef struct {
     bool is_open_loop; /* it has no ranks: `traffic` is filled in, and not `program` */
     fw_program program;
     fw_traffic traffic;
-    double bytes, messages; /* estimates of what the program will send */
-    double bytes_in_memory; /* some of those that shared memory will carry, and not the network */
+    /* Estimates of what the program will send. A message that stands for several counts once, but
+     * with the bytes of all. */
+    double bytes, messages;
+    double skipped_messages; /* those that others stand for */
+    double bytes_in_memory;  /* some of those that shared memory will carry, and not the network */
     /* With several jobs, `parts` run side by side in place of `program`, which then has only a
      * state. `alone` has a second copy of each, which is run by itself first. */
     size_t part_count;

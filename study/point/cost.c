@@ -33,7 +33,7 @@ double fw_point_flits(const fw_point *point) {
     if (!job->is_open_loop)
         return fmax(job->bytes - job->bytes_in_memory, 0) / fabric->payload *
                    fw_packet_flits(fabric, fabric->payload) +
-               job->messages;
+               job->messages + job->skipped_messages;
     fw_load_plan plan = fw_load_test_plan(&point->machine, &job->traffic);
     return plan.packets * plan.packet_flits;
 }
@@ -62,6 +62,10 @@ static bool check_flows(fw_context *context, const fw_point *point) {
     if (messages > MANY_MESSAGES)
         fw_notify(context, "workload", "this can take long: the workload sends about %.1g messages",
                   messages);
+    if (point->job.uses & FW_USES_ROUGH_SAMPLE)
+        fw_notify(context, "workload",
+                  "only a sample is simulated of an alltoall that so many ranks post at once, so "
+                  "its time is rough if the network holds it up; a pairwise one is far closer");
     return true;
 }
 

@@ -4,7 +4,8 @@
 
 #include "study/point/point.h"
 
-/* Estimates of how many flits, and how many messages, will enter the network. */
+/* Estimates of how many flits, and how many messages, will enter the network. The flits
+ * are those of flit fidelity, and the messages leave out those of rounds that are skipped. */
 double fw_point_flits(const fw_point *point);
 double fw_point_messages(const fw_point *point);
 

@@ -177,6 +177,7 @@ static void wrap_workload(fw_arena *arena, fw_point *point, const with_loops *fi
     job->bytes *= 1 + w->own_runs;
     job->bytes_in_memory *= 1 + w->own_runs;
     job->messages *= 1 + w->own_runs;
+    job->skipped_messages *= 1 + w->own_runs;
 }
 
 void fw_add_timed_loops(fw_arena *arena, fw_point *point) {

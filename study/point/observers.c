@@ -68,12 +68,20 @@ static bool take_keys(fw_context *context, fw_point *point) {
         fw_notify(context, "record.ranks", "ranks are not recorded, as %s", no_ranks);
     point->recording =
         (fw_recording){.flits = asked->flits && has_flits,
-                       .ranks = asked->ranks && has_ranks,
+                       .ranks = fw_asks_for_messages(point) && has_ranks,
                        .hops = follows && has_flits,
                        .network = fw_view_is_usual(&context->arena, point, FW_VIEW_NETWORK)};
     if (point->recording.hops)
         point->recording.packet = asked->packet;
     return true;
+}
+
+bool fw_asks_for_messages(const fw_point *point) {
+    const fw_tree *list = fw_tree_get(point->resolved, "figures");
+    for (size_t i = 0; i < list->members.count; i++)
+        if (fw_view_of(list->members.items[i].value) == FW_VIEW_TIMELINE)
+            return true;
+    return point->settings.record.ranks;
 }
 
 bool fw_choose_recording(fw_context *context, fw_point *point) {
@@ -90,7 +98,6 @@ bool fw_choose_recording(fw_context *context, fw_point *point) {
                                 fw_view_names[v], why);
         recording->network |= v == FW_VIEW_NETWORK;
         recording->flits |= v == FW_VIEW_SPACE_TIME;
-        recording->ranks |= v == FW_VIEW_TIMELINE;
     }
     if (!recording->flits && !recording->ranks)
         return true;

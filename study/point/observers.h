@@ -21,6 +21,8 @@ fw_view fw_view_of(const fw_tree *node);
 /* Whether the point gets the view without asking for it. */
 bool fw_view_is_usual(fw_arena *arena, const fw_point *point, fw_view v);
 
+/* Whether the study asks to see the ranks' messages one by one. It needs no job yet. */
+bool fw_asks_for_messages(const fw_point *point);
 /* Fills in the point's `recording`, and refuses a view that the point cannot give. */
 bool fw_choose_recording(fw_context *context, fw_point *point);
 

@@ -4,6 +4,7 @@
 #include "input/bind.h"
 #include "machine/clusters.h"
 #include "machine/traffic_classes.h"
+#include "model/host/buffers.h"
 #include "study/point/cost.h"
 #include "study/point/log_timing.h"
 #include "study/point/notices.h"
@@ -21,6 +22,22 @@ static bool check_classes(fw_context *context, const fw_point *point) {
                          "of their own; give each a share instead");
     return point->settings.fidelity != FW_FLOW ||
            fw_check_flow_classes(context, &point->machine, fw_traffic_classes_of(&point->job));
+}
+
+/* Relays, software that forwards, limited buffers and limits on reach deal with each message, so
+ * none can stand for others there. */
+static bool may_skip_rounds(const fw_point *point) {
+    const fw_machine *machine = &point->machine;
+    const fw_host_settings *host = &machine->costs.settings;
+    return point->settings.fidelity == FW_FLOW && !fw_asks_for_messages(point) && !machine->parts &&
+           host->forwarding.by == FW_BY_ROUTER && !fw_buffer_is_limited(&host->buffer) &&
+           machine->platform.reach == FW_REACH_ANY;
+}
+
+static bool prepare_job(fw_context *context, fw_point *point) {
+    fw_platform *platform = &point->machine.platform;
+    platform->collectives.skips_rounds = may_skip_rounds(point);
+    return fw_prepare_job(context, &point->settings.workload, platform, &point->job);
 }
 
 fw_point *fw_point_prepare(fw_context *context, fw_study *study, size_t index) {
@@ -53,9 +70,8 @@ fw_point *fw_point_replicate(fw_context *context, fw_study *study, size_t index,
     bool has_clusters = fw_clusters_of(&settings->machine).count;
     if (!(has_clusters ? fw_clusters_assemble : fw_machine_assemble)(context, &settings->machine,
                                                                      &assembly, &point->machine) ||
-        !fw_prepare_job(context, &settings->workload, &point->machine.platform, &point->job) ||
-        !check_classes(context, point) || !fw_point_check_cost(context, point) ||
-        !fw_choose_recording(context, point)) {
+        !prepare_job(context, point) || !check_classes(context, point) ||
+        !fw_point_check_cost(context, point) || !fw_choose_recording(context, point)) {
         if (!context->failure.place && context->failure.key)
             context->failure.place =
                 fw_place_of_key(&context->arena, point->resolved, context->failure.key);

@@ -5,6 +5,7 @@
 
 #include "workloads/collectives/libraries.h"
 #include "workloads/collectives/plan.h"
+#include "workloads/collectives/sample.h"
 
 static fw_team everyone(const fw_stage_plan *p) {
     return fw_everyone(p->layout, p->part->me);
@@ -300,6 +301,26 @@ static void add_forwards(fw_stage_plan *p, fw_collective collective, fw_algorith
     }
 }
 
+/* Finds a stage of the plan, counting the two of a gate before each stage that skips rounds. */
+static bool find_stage(const fw_stage_plan *p, uint32_t index, fw_stage *stage) {
+    for (const fw_stage *own = p->stages; own < p->stages + p->count; own++) {
+        uint32_t gates = fw_skips_rounds(fw_sample_stage(p->part, own)) ? 2 : 0;
+        if (index <= gates) {
+            *stage = index == gates ? *own
+                                    : (fw_stage){.pattern = FW_STAR,
+                                                 .cargo = FW_WHOLE,
+                                                 .team = own->team,
+                                                 .backwards = index == 0,
+                                                 .at_once = true,
+                                                 .signals = true,
+                                                 .is_gate = true};
+            return true;
+        }
+        index -= gates + 1;
+    }
+    return false;
+}
+
 bool fw_part_stage(const fw_part *part, uint32_t lane, uint32_t index, fw_stage *stage) {
     fw_stage_plan p;
     p.part = part;
@@ -312,7 +333,5 @@ bool fw_part_stage(const fw_part *part, uint32_t lane, uint32_t index, fw_stage 
         fw_reverse_stages(&p, 0);
     if (part->algorithm == FW_HARDWARE)
         use_barrier_tree(&p);
-    if (index < p.count)
-        *stage = p.stages[index];
-    return index < p.count;
+    return find_stage(&p, index, stage);
 }

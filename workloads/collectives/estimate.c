@@ -2,6 +2,7 @@
 #include "workloads/collectives/estimate.h"
 
 #include "workloads/collectives/algorithms.h"
+#include "workloads/collectives/sample.h"
 
 enum { MOST_FOLLOWED = 8 };
 
@@ -14,19 +15,20 @@ static void follow_lane(const fw_part *part, uint32_t lane, bool has_memory, dou
     fw_stage stage;
     for (uint32_t index = 0; fw_part_stage(part, lane, index, &stage); index++) {
         job->uses |= stage.combines ? FW_USES_COMBINING : 0;
-        for (uint32_t round = fw_stage_rounds(&stage); round--;) {
-            fw_round r = fw_stage_round(&stage, round);
+        fw_sample sample = fw_sample_stage(part, &stage);
+        job->uses |= stage.at_once && fw_skips_rounds(sample) ? FW_USES_ROUGH_SAMPLE : 0;
+        for (uint32_t number = sample.count; number--;) {
+            fw_sampled_round sampled = fw_round_of_sample(&stage, sample, number);
+            fw_round r = fw_stage_round(&stage, sampled.round);
             fw_stage_message message = stage.backwards ? r.out : r.in;
             if (message.peer == FW_NONE)
                 continue;
             job->messages += weight;
+            job->skipped_messages += weight * (sampled.repeats - 1);
             uint32_t peer = fw_team_place(&stage.team, layout, message.peer);
-            double bytes =
-                stage.signals
-                    ? 0
-                    : weight * (double)fw_stage_message_bytes(&stage, part->data, message);
-            bytes *= (stage.load > 0 ? stage.load : 1) /
-                     (part->protocol ? part->protocol->efficiency : 1);
+            uint64_t cargo =
+                stage.signals ? 0 : fw_stage_message_bytes(&stage, part->data, message);
+            double bytes = weight * sampled.repeats * (double)fw_bytes_sent(part, &stage, cargo);
             job->bytes += bytes;
             if (has_memory && layout->node[peer] == layout->node[part->me])
                 job->bytes_in_memory += bytes;

@@ -162,3 +162,9 @@ fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
     cut_into_lanes(&part);
     return part;
 }
+
+uint64_t fw_bytes_sent(const fw_part *part, const fw_stage *stage, uint64_t cargo) {
+    double growth =
+        (stage->load > 0 ? stage->load : 1) / (part->protocol ? part->protocol->efficiency : 1);
+    return growth == 1 ? cargo : (uint64_t)fmin(ceil((double)cargo * growth), 0x1p62);
+}

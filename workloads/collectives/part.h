@@ -32,6 +32,9 @@ bool fw_check_algorithm(fw_context *context, const char *key, const fw_collectiv
 fw_part fw_take_part(const fw_collective_rules *rules, const fw_operation *call,
                      const fw_layout *layout);
 
+/* The size of a stage's message whose cargo has so many bytes. */
+uint64_t fw_bytes_sent(const fw_part *part, const fw_stage *stage, uint64_t cargo);
+
 /* How many rails the group's ranks on a node reach. */
 static inline uint32_t fw_rails_of(const fw_part *part) {
     const fw_layout *layout = part->data.layout;

@@ -6,8 +6,7 @@
 #include "model/base/pool.h"
 #include "model/base/units.h"
 #include "workloads/collectives/algorithms.h"
-
-#include <math.h>
+#include "workloads/collectives/sample.h"
 
 enum { COLLECTIVE_TAGS = 16 };
 
@@ -19,8 +18,11 @@ typedef struct {
 typedef struct {
     fw_stage stage;
     uint32_t call, index;
-    uint32_t next_stage, rounds, round;
-    uint32_t together;      /* the rounds that it is in */
+    uint32_t next_stage;
+    fw_sample sample;
+    uint32_t round;    /* among those of the sample */
+    uint64_t unsent;   /* if it skips rounds, the stage's bytes that no send has accounted for */
+    uint32_t together; /* the rounds that it is in */
     uint32_t next_transfer; /* among those rounds': receives, then sends */
     uint32_t open;
     uint32_t next; /* in its rank's list of ready lanes, plus one */
@@ -32,7 +34,8 @@ typedef struct {
 
 typedef struct {
     uint32_t lane;
-    uint32_t round;
+    uint32_t round; /* among all of the stage */
+    uint32_t repeats;
     bool is_in_node;
 } open_transfer;
 
@@ -112,24 +115,36 @@ static void fill_send(fw_progress *p, const lane_state *lane, open_transfer own,
         out->time = stage->delay;
         return;
     }
-    double growth =
-        (stage->load > 0 ? stage->load : 1) / (part->protocol ? part->protocol->efficiency : 1);
-    out->bytes = growth == 1 ? bytes : (uint64_t)fmin(ceil((double)bytes * growth), 0x1p62);
+    out->bytes = fw_bytes_sent(part, stage, bytes);
     if (part->algorithm == FW_MULTICAST)
         out->manner =
-            (own.round ? FW_IS_COPY : 0) | (own.round + 1 < lane->rounds ? FW_HAS_COPY : 0);
+            (own.round ? FW_IS_COPY : 0) | (own.round + 1 < lane->sample.rounds ? FW_HAS_COPY : 0);
     else if (part->protocol)
         out->manner = FW_STREAMED;
     if (own.is_in_node && staging_of(part, out->bytes))
         out->manner |= FW_STAGED;
 }
 
+static fw_repeats repeats_of(const lane_state *lane, open_transfer own) {
+    return (fw_repeats){.count = own.repeats, .in_series = !lane->stage.at_once};
+}
+
+/* The last send of a sample makes the stage's bytes add up. */
+static void stand_for_others(lane_state *lane, open_transfer own, bool is_last,
+                             fw_instruction *send) {
+    send->repeats = repeats_of(lane, own);
+    lane->unsent -= send->operation.bytes * own.repeats;
+    send->odd_bytes = is_last ? (int64_t)lane->unsent : 0;
+}
+
 /* Writes the lane's next send or receive, unless that round has none. */
-static bool post(fw_progress *p, uint32_t index, fw_operation *out) {
+static bool post(fw_progress *p, uint32_t index, fw_instruction *instruction) {
+    fw_operation *out = &instruction->operation;
     lane_state *lane = &p->lanes.items[index];
     bool sends = lane->next_transfer >= lane->together;
-    uint32_t round = lane->round + lane->next_transfer++ - (sends ? lane->together : 0);
-    fw_round r = fw_stage_round(&lane->stage, round);
+    uint32_t number = lane->round + lane->next_transfer++ - (sends ? lane->together : 0);
+    fw_sampled_round sampled = fw_round_of_sample(&lane->stage, lane->sample, number);
+    fw_round r = fw_stage_round(&lane->stage, sampled.round);
     fw_stage_message message = sends ? r.out : r.in;
     if (message.peer == FW_NONE)
         return false;
@@ -139,7 +154,8 @@ static bool post(fw_progress *p, uint32_t index, fw_operation *out) {
     uint32_t transfer = FW_TAKE(p->arena, p->transfers);
     p->transfers.items[transfer] =
         (open_transfer){.lane = index,
-                        .round = round,
+                        .round = sampled.round,
+                        .repeats = sampled.repeats,
                         .is_in_node = layout->node[place] == layout->node[call->part.me]};
     *out = (fw_operation){.kind = sends ? FW_OP_SEND : FW_OP_RECEIVE,
                           .peer = fw_group_rank(call->group, place),
@@ -153,6 +169,11 @@ static bool post(fw_progress *p, uint32_t index, fw_operation *out) {
     else if (message.bit)
         lane->overhead += fw_round_time((double)call->part.rules->block_overhead *
                                         fw_scattered_blocks(&lane->stage, message));
+    if (sends && lane->stage.is_gate)
+        instruction->repeats.count = 0;
+    else if (sends && sampled.repeats > 1)
+        stand_for_others(lane, p->transfers.items[transfer], number + 1 == lane->sample.count,
+                         instruction);
     return true;
 }
 
@@ -167,6 +188,18 @@ static bool pay(const fw_progress *p, lane_state *lane, fw_operation *out) {
     return out->time;
 }
 
+/* Returns false if the lane has no more stages. */
+static bool start_stage(const fw_progress *p, lane_state *lane) {
+    const fw_part *part = &call_of(p, lane)->part;
+    if (!fw_part_stage(part, lane->index, lane->next_stage++, &lane->stage))
+        return false;
+    lane->sample = fw_sample_stage(part, &lane->stage);
+    lane->round = 0;
+    if (fw_skips_rounds(lane->sample))
+        lane->unsent = fw_bytes_of_all_rounds(part, &lane->stage, data_of(p, lane));
+    return true;
+}
+
 /* Moves a lane on to its next rounds, or returns false if it has ended. Once a chunk has been
  * reduced, or has ended, it makes room in the window for another. */
 static bool go_on(fw_progress *p, fw_ready_lanes *own, uint32_t index) {
@@ -174,14 +207,13 @@ static bool go_on(fw_progress *p, fw_ready_lanes *own, uint32_t index) {
     const fw_part *part = &call_of(p, lane)->part;
     bool goes_on = true;
     bool was_reducing = lane->stage.backwards;
-    for (lane->round += lane->together; goes_on && lane->round == lane->rounds;) {
+    for (lane->round += lane->together; goes_on && lane->round == lane->sample.count;) {
         if (lane->next_stage && part->data.call->buffer)
             fw_stage_finish(&lane->stage, part->data);
-        goes_on = fw_part_stage(part, lane->index, lane->next_stage++, &lane->stage);
-        lane->rounds = fw_stage_rounds(&lane->stage);
-        lane->round = 0;
+        goes_on = start_stage(p, lane);
     }
-    lane->together = fw_stage_rounds_together(&lane->stage, lane->round);
+    lane->together =
+        FW_MIN(fw_stage_rounds_together(&lane->stage, lane->round), lane->sample.count);
     lane->next_transfer = 0;
     if (!lane->has_made_room &&
         (!goes_on || (was_reducing && !lane->stage.backwards && lane->stage.load == 0))) {
@@ -210,13 +242,13 @@ static bool end_lane(fw_progress *p, uint32_t index, fw_operation *out) {
 }
 
 fw_progress_event fw_progress_next(fw_progress *p, fw_ready_lanes *own, fw_time now,
-                                   fw_operation *out) {
+                                   fw_instruction *out) {
     while (fw_heap_next_time(&own->resting) <= now)
         make_ready(p, own, (uint32_t)fw_heap_pop(&own->resting).order);
     while (own->first) {
         uint32_t index = own->first - 1;
         lane_state *lane = &p->lanes.items[index];
-        if ((lane->overhead || lane->uncombined) && pay(p, lane, out))
+        if ((lane->overhead || lane->uncombined) && pay(p, lane, &out->operation))
             return FW_LANE_ACTS;
         while (lane->next_transfer < 2 * lane->together)
             if (post(p, index, out))
@@ -229,7 +261,7 @@ fw_progress_event fw_progress_next(fw_progress *p, fw_ready_lanes *own, fw_time 
                          (fw_entry){lane->rests_until, fw_pair_key(lane->index, index)});
         } else if (!go_on(p, own, index)) {
             leave_ready(p, own);
-            if (end_lane(p, index, out))
+            if (end_lane(p, index, &out->operation))
                 return FW_CALL_ENDED;
         }
     }
@@ -242,14 +274,16 @@ static void take_in(fw_progress *p, lane_state *lane, open_transfer own,
     uint64_t bytes = transfer->bytes;
     if (part->protocol)
         bytes = (uint64_t)((double)bytes * part->protocol->efficiency);
-    lane->uncombined += lane->stage.combines ? bytes : 0;
+    lane->uncombined += lane->stage.combines ? bytes * own.repeats : 0;
     const fw_staging *staging =
         own.is_in_node && !lane->stage.signals ? staging_of(part, transfer->bytes) : NULL;
-    if (staging)
-        lane->overhead = FW_MIN(
-            lane->overhead + staging->overhead +
-                fw_transfer_time(lane->stage.in_place ? 0 : (double)bytes, staging->bandwidth),
-            FW_END_OF_TIME);
+    if (staging) {
+        fw_time each =
+            staging->overhead +
+            fw_transfer_time(lane->stage.in_place ? 0 : (double)bytes, staging->bandwidth);
+        lane->overhead =
+            FW_MIN(lane->overhead + fw_repeated_time(each, own.repeats), FW_END_OF_TIME);
+    }
     if (!transfer->data)
         return;
     fw_stage_unpack(&lane->stage, data_of(p, lane), fw_stage_round(&lane->stage, own.round).in,
@@ -266,10 +300,11 @@ void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_complet
     if (transfer->kind == FW_OP_RECEIVE)
         take_in(p, lane, done, transfer);
     const fw_collective_protocol *protocol = call_of(p, lane)->part.protocol;
-    if (protocol && !lane->stage.signals)
+    if (protocol && !lane->stage.signals) {
+        fw_time latency = done.is_in_node ? protocol->node_latency : protocol->network_latency;
         lane->rests_until =
-            FW_MAX(lane->rests_until,
-                   now + (done.is_in_node ? protocol->node_latency : protocol->network_latency));
+            FW_MAX(lane->rests_until, now + fw_repeated_latency(latency, repeats_of(lane, done)));
+    }
     if (!lane->open || lane->overhead || lane->uncombined)
         make_ready(p, own, done.lane);
 }

@@ -32,14 +32,14 @@ void fw_progress_start(fw_progress *p, fw_ready_lanes *own, const fw_started_cal
 
 typedef enum {
     FW_LANES_WAIT, /* for a transfer, or until fw_heap_next_time(&own->resting) */
-    FW_LANE_ACTS,  /* `out` is an operation for the processor */
-    FW_CALL_ENDED  /* `out->request` is that of the call */
+    FW_LANE_ACTS,  /* `out` is an instruction for the processor */
+    FW_CALL_ENDED  /* the request of `out->operation` is that of the call */
 } fw_progress_event;
 
 /* Transfers have FW_MOST_HANDLES added to their communicators and requests, which keeps them apart
  * from the program's own. */
 fw_progress_event fw_progress_next(fw_progress *p, fw_ready_lanes *own, fw_time now,
-                                   fw_operation *out);
+                                   fw_instruction *out);
 void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_completion *transfer,
                            fw_time now);
 

@@ -46,6 +46,7 @@ typedef struct {
     bool in_place;   /* staged data stays in the library's buffers, and is not copied out */
     bool at_once;    /* no round waits for the one before */
     bool signals;    /* its messages take no link and no processor, and arrive after `delay` */
+    bool is_gate;    /* it is half of the barrier before a stage that skips rounds (sample.h) */
     fw_time delay;
     /* If not zero, its messages only load the links: they carry no data, and are this many times as
      * long as their cargo. */

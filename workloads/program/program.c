@@ -183,6 +183,7 @@ static bool take_collective(run *r, rank_state *own, const fw_ipc_answer *answer
     const fw_group *group = r->groups.items[call->communicator];
     own->call = (fw_call){.group = group,
                           .uneven = answer->uneven,
+                          .runs_whole = true,
                           .offsets = answer->offsets ? own->offsets.items : NULL};
     call->data = &own->call;
     return group && call->peer < group->size && call->tag < group->size &&

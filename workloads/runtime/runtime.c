@@ -229,12 +229,14 @@ static bool step(runtime *r, rank_state *state, uint32_t rank, fw_time now, fw_o
 }
 
 static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_time now,
-                            fw_operation *out) {
+                            fw_instruction *instruction) {
+    fw_operation *out = &instruction->operation;
     const fw_program *program = state->job->program;
     for (;;) {
-        fw_progress_event event = state->in_collective || state->in_background
-                                      ? fw_progress_next(r->progress, &state->lanes, now, out)
-                                      : FW_LANES_WAIT;
+        fw_progress_event event =
+            state->in_collective || state->in_background
+                ? fw_progress_next(r->progress, &state->lanes, now, instruction)
+                : FW_LANES_WAIT;
         if (event == FW_LANE_ACTS)
             return true;
         if (event == FW_CALL_ENDED) {
@@ -264,11 +266,12 @@ static const char *activity(const void *self, uint32_t rank) {
                                                         : NULL;
 }
 
-static bool next(void *self, uint32_t rank, fw_time now, fw_operation *out) {
+static bool next(void *self, uint32_t rank, fw_time now, fw_instruction *instruction) {
     runtime *r = self;
+    fw_operation *out = &instruction->operation;
     rank_state *state = &r->ranks[rank];
     uint32_t first = state->job->first_rank;
-    if (r->reach.fault || !next_of_program(r, state, rank - first, now, out))
+    if (r->reach.fault || !next_of_program(r, state, rank - first, now, instruction))
         return false;
     const uint32_t *nodes = state->job->program->nodes;
     if (r->platform->reach && fw_takes_a_link(out) &&

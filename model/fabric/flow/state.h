@@ -1,228 +1,270 @@
-/* The flow engine: a fluid model, in which each message is one flow with a rate, and flows share
- * links max-min fairly. Its cost grows with messages and not with flits. docs/flow.md gives the
- * model and its errors. This header holds its state; rates are in phits a picosecond.
+/* The flow engine: the flit engine's answers for less work. It has no router of its own.
+ * docs/flow.md gives the model and its errors.
  *
- * engine.c starts a message and posts its events. place.c and paths.c put it on the links that its
- * packets would take. lone_message.c and pace.c find its rate and times on an idle network.
- * max_min.c keeps all the rates fair as flows come and go. */
+ * A message whose time is known is a *stream*, and only reserves its links (streams.c, path.c). It
+ * is known if the message has its path to itself (lone_times.c), or if its like has been sent
+ * before (history.c). Any other message is cut into a few dozen large packets, and goes through a
+ * flit engine whose routers are enlarged to match (enlarge.c). There is one for each *scale* of
+ * packet (scales.c). Where streams and scales meet on a link, they share its time (sharing.c).
+ * engine.c starts the messages in order, and reports.
+ *
+ * Every choice goes by the message and by the links that it crosses, so messages that share no link
+ * cannot change each other's times. */
 #ifndef FW_FABRIC_FLOW_STATE_H
 #define FW_FABRIC_FLOW_STATE_H
 
 #include "model/base/map.h"
-#include "model/base/pool.h"
 #include "model/event/agenda.h"
-#include "model/fabric/fabric.h"
+#include "model/fabric/link_sharing.h"
 
-enum { FW_ROUTE_CACHE_SLOTS = 1 << 14 };
+typedef struct fw_flows fw_flows;
 
-/* What flows share: a link between routers, a node's links in or out, its bus, or a class of a
- * link's virtual channels. A link's resource has the link's number, or for a node that of its first
- * link. Buses follow, and then the classes that cannot fill their links. Zeroed, it is idle. */
-typedef struct {
-    double load;       /* the share of its time that is in use */
-    double fair_share; /* no flow through it has a higher rate; zero if it holds none back */
-    double offered;    /* its offered load: the sum of its uses' `moving` costs */
-    uint32_t first_use;
-    bool unsettled; /* it is listed to be solved again */
-} fw_resource;
+/* At this grain a scale takes a twentieth of the flit engine's time, or less. */
+enum { FW_QUICK_GRAIN = 32 };
 
-/* A flow's use of a resource, by the packets that come to it from one link. Use 0 stands for none.
+/* A packet stands for `grain` packets of a message, in each of its repeats. That is `factor`
+ * packets in all. Both are powers of two. It has so many `flits`, unless small buffers need more.
  */
 typedef struct {
-    float cost;   /* the resource's picoseconds for each phit of the flow, waits included */
-    float moving; /* the cost without the waits for the next link */
-    float load;   /* the cost times the flow's rate, roughly */
-    uint32_t resource, flow;
-    uint32_t before, after; /* its neighbours in the resource's list of uses */
-    uint32_t next;          /* the next use in the flow's list */
-    uint32_t from, input;   /* the flow's use of the link before, and that link */
-    float channels;         /* how many virtual channels the packets may take */
-    float share;            /* the part of the flow's packets that come this way */
-} fw_use;
+    uint32_t grain, factor, flits;
+} fw_coarseness;
+
+/* The scale that has the machine's own packets and routers. */
+enum { FW_EXACT_SCALE };
+
+/* A flit engine for packets of one coarseness. */
+typedef struct {
+    fw_flows *all;
+    uint16_t index;
+    fw_coarseness is;
+    bool cuts_through; /* although the real routers store and forward */
+    bool in_round;
+    fw_net net;
+    fw_fabric_config config;
+    fw_fabric *fabric;  /* NULL until a message needs it */
+    fw_time next;       /* when that is due */
+    fw_time owes_until; /* sharing has made none of its links busy for longer than this */
+    size_t messages;    /* on their way through it */
+} fw_scale;
 
 typedef enum {
-    FW_LEAVING,  /* it has not all left its node */
-    FW_HOLDING,  /* it has left, but still keeps its adapter */
-    FW_DRAINING, /* the rest of it is in the network's buffers */
-    FW_ARRIVING, /* it uses no resource, and only its latency is left */
+    FW_WAITING,    /* in its outbox */
+    FW_STREAMING,  /* `injected` and `delivered` say when it will be */
+    FW_DISTURBED,  /* a stream that packets have met, and that becomes packets in the next round */
+    FW_IN_PACKETS, /* in its scale's fabric */
+    FW_ARRIVING,   /* its packets have arrived, and it is delivered after its `lag` */
 } fw_flow_phase;
 
-/* Idle virtual channels take a burst at once. So of a flow's wait for them, up to a `time`, a
- * `share` does not delay its delivery. */
 typedef struct {
-    float time, share;
-} fw_burst;
-
-typedef struct {
-    double rate, fastest; /* its rate now, and on an idle network */
-    double phits;
-    double left;                /* phits still to go at the time `since` */
-    double room;                /* phits that the buffers before its bottleneck hold */
-    fw_time injected, released; /* the soonest that it leaves its node, and frees its adapter */
-    fw_time soonest;            /* the soonest that it is delivered */
-    fw_time since;
-    fw_time due;    /* the time of its entry in the agenda, which may be too soon */
-    fw_time tail;   /* from its end to its delivery, which may come first */
-    double counted; /* phits that were left when it was last counted on its links */
-    double review;  /* its waits and its route are renewed when so many phits are left */
-    double step;    /* phits from one review to the next */
-    fw_burst burst;
-    uint64_t token, bytes;
-    uint32_t source, destination, serial, hops;
-    uint32_t first_use, bottleneck, outbox;
-    float turn; /* among the flows of its bottleneck: 0 for the newest, up to 1 for the oldest */
-    fw_flow_phase phase;
-    bool changed, delivered;
+    fw_outgoing message;
+    fw_time start, left_at;      /* when it began to leave its node, and when it had */
+    fw_time span;                /* a stream leaves its node in this time, and its `lag` */
+    fw_time injected, delivered; /* when a stream would, but for its `lag` */
+    fw_time latencies;           /* those of its repeats after the first, if they are in series */
+    fw_time lag;                 /* by so much it is later than those times, or than its packets */
+    fw_time due;                 /* the time of its entry in the agenda; any others are stale */
+    fw_time storing;             /* what store-and-forward adds to its path's latency */
+    /* See streams.c: its own crowding; its sample's, and how far they may differ; and how much of
+     * the sample's time that explains. */
+    fw_time crowding, usual_crowding, leeway, explained;
+    uint64_t unsent; /* the phits that it has still to hand to a fabric */
+    uint32_t next;   /* the flow behind it in its outbox */
+    uint32_t serial; /* names it in reservations; zero if it has none */
+    uint32_t hops;
+    uint16_t scale;
+    uint8_t phase;            /* a fw_flow_phase */
+    uint8_t host_channels[2]; /* those that it reserves, at its source and at its destination */
+    uint8_t parts;            /* the fabrics in which it has packets */
+    uint8_t place;            /* in its burst (history.c) */
+    uint8_t turn;             /* which of its history's samples it replays, or takes */
+    bool learns;              /* it takes that sample */
+    bool replays;  /* as a stream, it has that sample's times, and not those of a lone message */
+    bool has_left; /* FW_INJECTED has been reported */
 } fw_flow;
 
+/* An endpoint's messages in one virtual network. Control messages need none. */
 typedef struct {
-    uint64_t token, bytes;
-    uint32_t destination, serial, next;
-} fw_waiting_message;
-
-/* A node's messages of one class, or its control messages of that class, which have the adapters to
- * themselves. All nodes' outboxes of one kind stand together. */
-typedef struct {
-    uint32_t first, last; /* indices of waiting messages, plus one */
-    uint32_t sending;     /* flows that have started, and not yet freed their host channels */
-    uint32_t serial;      /* the next message's number, kept in the node's first outbox */
-    fw_time free_at; /* when its host links can have sent all that has started; kept there too */
-    double buffered; /* phits of its draining flows */
+    uint32_t first, last; /* `first` is the index of a flow plus one, or zero */
+    uint32_t sending;     /* flows that have started, and not yet left */
 } fw_flow_outbox;
 
-/* A link of a path, with how many of its virtual channels a packet may take. */
+/* Who has a link, or a node's bus, and when. */
 typedef struct {
-    uint32_t type, channels;
+    fw_time from, until;
+    fw_time crowding; /* how much others have added to `until` */
+    uint32_t flow, serial;
+} fw_reservation;
+
+typedef struct {
+    uint32_t link, channels; /* how many of its virtual channels a packet may take */
+    fw_time reached;         /* how long after the start a head comes to it */
 } fw_path_link;
 
 typedef struct {
-    fw_time injected, delivered;
+    FW_VECTOR(fw_path_link) links; /* with the first of each pool of host links */
+    fw_time latency;               /* what it adds to the time that a message takes to leave */
+    fw_time storing;               /* how much of that is due to store-and-forward */
+    fw_time phit_time;             /* of its slowest link */
+    bool is_kept_alone, is_kept;   /* all packets keep to it if they are alone; or under any load */
+} fw_flow_path;
+
+typedef struct {
+    uint32_t place; /* an index into the reservations */
+    fw_time from;
+} fw_want;
+
+/* A message's times on an idle path, from its start. `span` is how long it keeps the slowest link
+ * from the next message. */
+typedef struct {
+    fw_time injected, delivered, span;
 } fw_lone_times;
 
-/* A flow's size, rate and times on its route through an idle network. */
+/* When each of a stream's first packets leaves its node and arrives, on one kind of path. */
 typedef struct {
-    double phits, fastest;
-    fw_time injected, released, delivered; /* from its start */
-    fw_time tail;
-    fw_burst burst;
-    uint32_t hops;
-} fw_flow_pace;
+    FW_VECTOR(fw_lone_times) packets;
+    uint32_t enough; /* so many packets show the rate at which it settles */
+} fw_timed_path;
 
-/* A route that depends neither on a random draw nor on the load, cached once it has come up twice.
- */
+enum { FW_SAMPLES = 4 };
+
+/* The crowding in the sample of a stream that had its path to itself. */
+#define FW_ALONE (-1)
+
+/* Picoseconds from a message's start. All are zero until it is taken. */
+typedef struct {
+    float injected, delivered, crowding;
+} fw_flow_sample;
+
+/* Messages that are alike. */
 typedef struct {
     uint64_t key;
-    fw_flow_pace pace;
-    FW_VECTOR(fw_use) uses; /* the last first; `from` counts on from a use's own index */
-} fw_cached_route;
+    uint32_t older; /* the history that its source began before it */
+    fw_time last_start;
+    uint32_t sent;
+    uint32_t on_their_way,
+        place; /* for the first of a burst: its messages, and the latest one's place */
+    fw_flow_sample samples[FW_SAMPLES];
+} fw_history;
 
-/* The tag of a slot of the route cache: the last route whose key fell there. Every message looks at
- * one, so it is small. */
+/* What an endpoint has sent, beyond short messages. */
 typedef struct {
-    uint32_t tag;    /* the rest of the key */
-    uint16_t cached; /* the slot's index in `cached_routes`, plus one */
-    bool is_cached;
-} fw_route_tag;
+    uint64_t sent;
+    uint32_t newest, count; /* its list of histories */
+} fw_source;
 
-/* What a flow asks of a resource: time for each phit, up to the rate that it could have otherwise.
- */
-typedef struct {
-    double cost, bound;
-} fw_demand;
-
-typedef struct {
+struct fw_flows {
     const fw_engine *engine;
     fw_arena *arena;
-    fw_fabric_config config; /* as one virtual network sees it */
+    fw_fabric_config config;
     fw_time now, busy_until;
-    int64_t budget; /* demands that the solver may still look at; each new flow adds some */
-    uint32_t packet_phits, packet_flits;
+    uint32_t packet_phits, packet_flits; /* of a real packet that is full */
+    uint32_t most_factor;                /* of a scale */
+    bool has_bus;
 
-    fw_resource *resources;
-    size_t resource_capacity;
-    fw_map classes;       /* resources, by link and highest virtual channel */
-    double *phits;        /* by link: those that it has carried */
-    double *credit_costs; /* by link type: a phit's time on one virtual channel that waits for
-                             credits */
-    fw_flow_outbox *outboxes;
     FW_POOL(fw_flow) flows;
-    FW_VECTOR(fw_use) uses;
-    uint32_t spare_use; /* the first free use; the others follow by `next` */
-    FW_POOL(fw_waiting_message) waiting;
-    fw_agenda events; /* each flow's next event */
+    fw_flow_outbox *outboxes;     /* by endpoint and virtual network */
+    FW_VECTOR(uint32_t) starters; /* outboxes that may be able to start a message */
+    fw_agenda events;             /* of flows */
     fw_reports reports;
+    FW_VECTOR(fw_scale *) scales;
 
-    FW_VECTOR(uint32_t) starters;  /* outboxes that may be able to start a message */
-    FW_VECTOR(uint32_t) fresh;     /* flows that start or are reviewed in this round */
-    FW_VECTOR(uint32_t) unsettled; /* resources to be solved again */
-    FW_VECTOR(uint32_t) changed;   /* flows whose rates have changed in this round */
-    FW_VECTOR(fw_demand) demands;
+    /* The three arrays are NULL until a flow has reserved its path. */
+    fw_reservation *reservations; /* by link, and then by node for the buses */
+    uint64_t *stream_phits;       /* by link */
+    fw_source *sources;           /* by endpoint */
+    /* Phits times the links between routers on their idle paths: those sent as packets, and those
+     * of streams that may have strayed. */
+    double placed_phits, unplaced_phits;
+    size_t streams;                /* flows that are streams now */
+    uint32_t serial;               /* the latest flow's */
+    fw_flow_path path;             /* of the flow in hand */
+    FW_VECTOR(fw_want) wants;      /* of that flow */
+    FW_VECTOR(uint32_t) disturbed; /* flows that go on as packets, or in a new scale */
 
-    FW_VECTOR(fw_path_link) path; /* one path of the flow that is starting */
-    fw_map lone_of;               /* an index into `lone`, by path and size */
-    FW_VECTOR(fw_lone_times) lone;
-    fw_arena probe; /* for the flit engine, while it times a lone message */
-    fw_route_tag *route_tags;
-    FW_VECTOR(fw_cached_route) cached_routes;
-    float blocking; /* the share of head-of-line blocking that the routers leave */
-    bool was_rough; /* the solver has run out of budget, and so may have overloaded links */
-    bool reply_channels;
-    bool shares_adapters; /* several messages can leave by one host channel at once */
-} fw_flows;
+    fw_map history_of; /* by its key */
+    FW_POOL(fw_history) histories;
 
-static inline double fw_flow_left(const fw_flow *flow, fw_time now) {
-    return flow->left - flow->rate * (double)(now - flow->since);
+    fw_map timed_path_of; /* by a hash of the path's link types and channels */
+    FW_VECTOR(fw_timed_path) timed_paths;
+    fw_arena probe; /* for the flit engine, while it times a path */
+};
+
+static inline uint64_t fw_packets_of(const fw_flows *all, uint64_t bytes) {
+    return bytes > all->config.payload ? (bytes - 1) / all->config.payload + 1 : 1;
 }
 
-/* What a flow sends in its last turn on a link. */
-static inline double fw_flow_last_phits(const fw_flows *all, const fw_flow *flow) {
-    return FW_MIN(flow->phits, all->packet_phits);
+/* The phits of one message, with its headers. */
+static inline uint64_t fw_phits_of(const fw_flows *all, uint64_t bytes) {
+    uint64_t full = fw_packets_of(all, bytes) - 1;
+    return full * all->packet_phits +
+           fw_packet_phits(&all->config, (uint32_t)(bytes - full * all->config.payload));
 }
 
-static inline uint32_t fw_first_class(const fw_flows *all) {
-    return all->config.net->link_count + all->config.net->endpoints;
+/* The phits of a flow, with all its repeats. */
+static inline uint64_t fw_flow_phits(const fw_flows *all, const fw_flow *flow) {
+    return fw_phits_of(all, flow->message.bytes) * flow->message.repeats;
 }
 
-/* Gives a flow its uses and its top rate and, if it is new, its phits and its times. */
-void fw_flow_place(fw_flows *all, uint32_t index, bool is_new);
-/* Routes a flow, which gives it its uses. Returns whether they would be the same every time. */
-bool fw_flow_route(fw_flows *all, uint32_t index, fw_flow_pace *pace);
-
-/* Links a copy of `model` into the flow and into the model's resource. */
-static inline uint32_t fw_flow_add_use(fw_flows *all, uint32_t flow, const fw_use *model) {
-    if (!all->spare_use) {
-        if (all->uses.count > INT32_MAX)
-            fw_out_of_memory(all->arena);
-        all->spare_use = (uint32_t)all->uses.count;
-        FW_PUSH(all->arena, all->uses, (fw_use){0});
-    }
-    uint32_t index = all->spare_use;
-    uint32_t *of_resource = &all->resources[model->resource].first_use;
-    uint32_t *of_flow = &all->flows.items[flow].first_use;
-    fw_use *use = &all->uses.items[index];
-    all->spare_use = use->next;
-    *use = *model;
-    use->flow = flow;
-    use->before = 0;
-    use->after = *of_resource;
-    use->next = *of_flow;
-    all->uses.items[*of_resource].before = index;
-    return *of_resource = *of_flow = index;
+static inline fw_flow *fw_flow_at(const fw_flows *all, uint32_t index) {
+    return &all->flows.items[index];
 }
 
-/* Two adapters of one node share its bus. */
-typedef enum { FW_TWO_NODES, FW_ONE_ENDPOINT, FW_ONE_NODE } fw_flow_ends;
+static inline const fw_link_type *fw_type_of(const fw_flows *all, uint32_t link) {
+    return &all->config.net->link_types.items[all->config.net->links[link].type];
+}
 
-/* What the flit engine makes of a message alone on `path`. */
-fw_lone_times fw_flow_alone(fw_flows *all, fw_flow_ends ends, uint64_t bytes);
+/* The place of an endpoint's bus among the reservations. */
+static inline uint32_t fw_bus_of(const fw_net *net, uint32_t endpoint) {
+    return net->link_count + fw_net_node_of(net, endpoint);
+}
 
-/* Adds head-of-line blocking to the costs of a flow's uses. Call fw_flow_settle afterwards. */
-void fw_flow_add_waits(fw_flows *all, const fw_flow *flow);
-/* Gives a placed flow the lowest of its resources' fair shares. Call fw_flow_settle afterwards. */
-void fw_flow_join(fw_flows *all, uint32_t index);
-/* Takes a flow off its resources, and counts its phits. Call fw_flow_settle afterwards. */
-void fw_flow_leave(fw_flows *all, fw_flow *flow);
-/* Makes the rates fair again, and lists the flows that it changed. */
-void fw_flow_settle(fw_flows *all);
+/* The flow that still has a link or a bus at a time, or NULL. */
+static inline fw_flow *fw_holder_of(const fw_flows *all, uint32_t place, fw_time time) {
+    const fw_reservation *own = &all->reservations[place];
+    return own->until > time && fw_flow_at(all, own->flow)->serial == own->serial
+               ? fw_flow_at(all, own->flow)
+               : NULL;
+}
+
+static inline void fw_flow_post(fw_flows *all, uint32_t index, fw_time time) {
+    fw_flow_at(all, index)->due = time;
+    fw_agenda_add(all->arena, &all->events, time, index);
+}
+
+/* Gives a new scale's net and config, which are copies of the real ones, its larger packets. */
+void fw_enlarge(fw_arena *arena, const fw_fabric_config *real, fw_scale *scale);
+
+void fw_add_exact_scale(fw_flows *all);
+/* The index of the scale for a message, which is added if it is new. */
+uint16_t fw_scale_for(fw_flows *all, const fw_outgoing *message);
+/* Moves what is left of a flow to a scale that it has met, if that is coarser and leaves it enough
+ * packets. If it has packets already, the rest is `unsent` until its next one has left. */
+void fw_join_scale(fw_flows *all, uint32_t index, uint16_t scale);
+/* Hands a flow's unsent phits to its scale's fabric. */
+void fw_send_packets(fw_flows *all, uint32_t index);
+
+/* Finds `all->path`. */
+void fw_find_path(fw_flows *all, const fw_flow *flow);
+/* Counts a flow in its history, and gives it its turn. Returns that sample, which lasts until the
+ * next call, or NULL if the flow must take it. */
+const fw_flow_sample *fw_recall_sample(fw_flows *all, fw_flow *flow);
+/* Takes or drops the sample of a flow that is being delivered, if there is cause to. */
+void fw_keep_sample(fw_flows *all, const fw_flow *flow);
+
+/* Starts a flow, as a stream if it can be one. */
+void fw_flow_start(fw_flows *all, uint32_t index);
+/* Whether a flow has met so much less than its sample did that the sample no longer holds. */
+bool fw_is_less_crowded(const fw_flow *flow);
+/* A flow wants a link that a stream has. Returns true if the two must go on as packets and can do
+ * so in one scale, and then lists the stream as disturbed. */
+bool fw_meet_stream(fw_flows *all, uint32_t index, uint32_t stream);
+/* Sends what is left of the disturbed flows as packets. No fabric may be due. */
+void fw_resend_disturbed(fw_flows *all);
+
+/* The times of a message alone on `all->path`. False if it is too long for them to be known. */
+bool fw_time_alone(fw_flows *all, const fw_outgoing *message, fw_lone_times *times);
+
+/* The watcher of a scale's links, whose state is that scale. */
+fw_link_watcher fw_share_link;
 
 #endif

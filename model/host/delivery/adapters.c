@@ -74,7 +74,7 @@ static void pace(fw_host_adapters *a, const fw_outgoing *message, double message
     if (isfinite(message_rate)) {
         if (!a->free_at)
             a->free_at = FW_NEW(a->arena, fw_time, a->net->endpoints);
-        fw_time gap = fw_transfer_time(1, message_rate);
+        fw_time gap = fw_repeated_time(fw_transfer_time(1, message_rate), message->repeats);
         start = FW_MAX(start, a->free_at[message->source]);
         fw_reserve(&a->free_at[message->source], start, gap);
     }

@@ -49,12 +49,14 @@ static uint32_t next_stop(const fw_host_costs *machine, const fw_transfer *whole
 }
 
 /* The memory's queues are the ranks', then two for each I/O channel. */
-static void copy(fw_carrier *c, fw_copy own, bool is_control) {
+static void copy(fw_carrier *c, const fw_transfer *whole, fw_copy own) {
     const fw_host_costs *machine = c->machine;
     if (!c->memory)
         c->memory = fw_memory_create(c->arena, c->ranks + 2 * machine->io_channels,
                                      machine->nodes + machine->io_count);
-    own.queue = is_control ? FW_NONE : own.queue;
+    own.queue = whole->is_control ? FW_NONE : own.queue;
+    own.bytes = whole->bytes;
+    own.repeats = whole->repeats;
     fw_memory_send(c->memory, fw_memory_of(machine, own.node), own, c->now);
 }
 
@@ -96,13 +98,8 @@ static void send(fw_carrier *c, const fw_transfer *whole, uint32_t from, uint32_
     bool crosses_node = changes_rail && fw_memory_of(c->machine, from);
     token = split_into(c, stripes + crosses_node, token);
     if (crosses_node)
-        copy(c,
-             (fw_copy){.node = from,
-                       .queue = whole->rank,
-                       .receiver = FW_NONE,
-                       .bytes = whole->bytes,
-                       .token = token},
-             whole->is_control);
+        copy(c, whole,
+             (fw_copy){.node = from, .queue = whole->rank, .receiver = FW_NONE, .token = token});
     for (uint32_t i = 0; i < stripes; i++) {
         if (i) {
             own = fw_endpoint_of(adapters, from, whole->from_rank, turn + i, count);
@@ -118,7 +115,9 @@ static void send(fw_carrier *c, const fw_transfer *whole, uint32_t from, uint32_
                            .token = token,
                            .kind = whole->kind,
                            .traffic_class = whole->traffic_class,
-                           .is_control = whole->is_control},
+                           .is_control = whole->is_control,
+                           .in_series = whole->repeats.in_series,
+                           .repeats = whole->repeats.count},
             protocol);
     }
 }
@@ -129,24 +128,18 @@ static bool start_leg(fw_carrier *c, const fw_transfer *whole, uint32_t from, ui
     const fw_host_costs *machine = c->machine;
     uint32_t high = FW_MAX(from, to);
     if (from == to && fw_memory_of(machine, from)) {
-        copy(c,
-             (fw_copy){.node = from,
-                       .queue = whole->rank,
-                       .receiver = whole->to_rank,
-                       .bytes = whole->bytes,
-                       .token = token},
-             whole->is_control);
+        copy(c, whole,
+             (fw_copy){
+                 .node = from, .queue = whole->rank, .receiver = whole->to_rank, .token = token});
     } else if (high >= machine->nodes) {
         assert(machine->io);
         const fw_io_node *io = &machine->io[high - machine->nodes];
         uint32_t channel = io->first_channel + channel_to(machine, io, FW_MIN(from, to));
-        copy(c,
+        copy(c, whole,
              (fw_copy){.node = high,
                        .queue = c->ranks + 2 * channel + (from > to),
                        .receiver = FW_NONE,
-                       .bytes = whole->bytes,
-                       .token = token},
-             whole->is_control);
+                       .token = token});
     } else if (from == to ||
                fw_protocol(machine, from, to)->settings.forwarding.by == FW_BY_ROUTER) {
         send(c, whole, from, to, token);

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t from_rank, to_rank;
     uint32_t rank; /* whose queue it joins, if it goes through memory */
     uint64_t bytes;
-    uint64_t token; /* below 2^56 */
+    fw_repeats repeats; /* FW_ONCE, unless memory and routers alone carry it */
+    uint64_t token;     /* below 2^56 */
     fw_message_class kind;
     uint32_t traffic_class;
     bool is_control; /* it waits behind no other message, but only for a packet that has started */

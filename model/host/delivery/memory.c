@@ -13,6 +13,7 @@ enum { COPIED, ARRIVED, EVENT_KINDS };
 
 typedef struct {
     uint64_t bytes, token;
+    fw_repeats repeats;
     uint32_t receiver;
     uint32_t next; /* the next copy in its queue, plus one */
 } waiting_copy;
@@ -102,12 +103,18 @@ static void count_up_to(node_state *node, fw_time now) {
                 rate_of(&node->regimes[i], node->active) * (double)(now - node->since) / FW_SECOND;
 }
 
-static void finish(fw_memory *memory, const node_state *node, uint64_t token, fw_time copied,
-                   fw_time taken_in) {
-    fw_time arrived = FW_MAX(copied, taken_in) + node->costs->latency;
-    fw_heap_push(memory->arena, &memory->events, (fw_entry){copied, EVENT_KINDS * token + COPIED});
+static double all_bytes(const waiting_copy *copy) {
+    return (double)copy->bytes * copy->repeats.count;
+}
+
+static void finish(fw_memory *memory, const node_state *node, const waiting_copy *copy,
+                   fw_time copied, fw_time taken_in) {
+    fw_time arrived =
+        FW_MAX(copied, taken_in) + fw_repeated_latency(node->costs->latency, copy->repeats);
     fw_heap_push(memory->arena, &memory->events,
-                 (fw_entry){arrived, EVENT_KINDS * token + ARRIVED});
+                 (fw_entry){copied, EVENT_KINDS * copy->token + COPIED});
+    fw_heap_push(memory->arena, &memory->events,
+                 (fw_entry){arrived, EVENT_KINDS * copy->token + ARRIVED});
 }
 
 static void start_first_copy(fw_memory *memory, node_state *node, uint32_t queue, fw_time now) {
@@ -115,13 +122,13 @@ static void start_first_copy(fw_memory *memory, node_state *node, uint32_t queue
     const waiting_copy *first = &memory->copies.items[own->first - 1];
     regime_state *regime = &node->regimes[fw_memory_regime_of(node->costs, first->bytes)];
     fw_heap_push(memory->arena, &regime->active,
-                 (fw_entry){fw_round_time(regime->count + (double)first->bytes), queue});
+                 (fw_entry){fw_round_time(regime->count + all_bytes(first)), queue});
     node->active++;
     double rate = node->costs->receive_bandwidth;
     own->taken_in = first->receiver == FW_NONE || isinf(rate)
                         ? now
                         : fw_reserve(&memory->queues[first->receiver].receives_until, now,
-                                     fw_transfer_time((double)first->bytes, rate));
+                                     fw_transfer_time(all_bytes(first), rate));
 }
 
 static void plan(fw_memory *memory, node_state *node, fw_time now) {
@@ -149,16 +156,19 @@ void fw_memory_send(fw_memory *memory, const fw_shared_memory *costs, fw_copy co
     node_state *node = &memory->nodes[copy.node];
     if (!node->costs)
         set_costs(memory->arena, node, costs);
+    waiting_copy waiting = {.bytes = copy.bytes,
+                            .token = copy.token,
+                            .repeats = copy.repeats,
+                            .receiver = copy.receiver};
     if (copy.queue == FW_NONE || copy.bytes == 0) {
-        finish(memory, node, copy.token,
-               now + fw_transfer_time((double)copy.bytes, rate_of(node->regimes, 1)), now);
+        finish(memory, node, &waiting,
+               now + fw_transfer_time(all_bytes(&waiting), rate_of(node->regimes, 1)), now);
         return;
     }
     queue_state *own = &memory->queues[copy.queue];
     bool is_first = !own->first;
     uint32_t index = FW_TAKE(memory->arena, memory->copies);
-    memory->copies.items[index] =
-        (waiting_copy){.bytes = copy.bytes, .token = copy.token, .receiver = copy.receiver};
+    memory->copies.items[index] = waiting;
     *(is_first ? &own->first : &memory->copies.items[own->last - 1].next) = index + 1;
     own->last = index + 1;
     if (!is_first)
@@ -180,7 +190,7 @@ static void end_copy(fw_memory *memory, node_state *node, fw_time now) {
     queue_state *own = &memory->queues[ended.order];
     waiting_copy done = memory->copies.items[own->first - 1];
     FW_GIVE_BACK(memory->arena, memory->copies, own->first - 1);
-    finish(memory, node, done.token, now, own->taken_in);
+    finish(memory, node, &done, now, own->taken_in);
     own->first = done.next;
     if (own->first)
         start_first_copy(memory, node, (uint32_t)ended.order, now);

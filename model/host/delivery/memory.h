@@ -6,6 +6,7 @@
 #define FW_HOST_DELIVERY_MEMORY_H
 
 #include "model/host/costs.h"
+#include "model/program/program.h"
 
 /* The regime of a message: zero for the memory's own costs, and otherwise its place in `regimes`
  * plus one. */
@@ -20,6 +21,7 @@ typedef struct {
     uint32_t queue;    /* of that node; FW_NONE for a control message, which waits for nothing */
     uint32_t receiver; /* a queue of that node, or FW_NONE if the receiver sets no limit */
     uint64_t bytes;
+    fw_repeats repeats;
     uint64_t token; /* below 2^62 */
 } fw_copy;
 

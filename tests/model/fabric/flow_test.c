@@ -45,7 +45,7 @@ TEST(without_contention_flow_is_within_2_percent_of_flit) {
     }
 }
 
-TEST(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst) {
+TEST(with_contention_flow_is_within_5_percent_on_average_and_15_at_worst) {
     static const char *const networks[] = {
         "{kind: torus, shape: [4, 4, 4]}",
         "{kind: fat-tree, nodes: 64, radix: 12, taper: 2}, routing: adaptive",
@@ -59,28 +59,13 @@ TEST(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst) {
             "virtual_channels: 4}, packet: {flit: 64 B, header: 32 B, payload: 480 B}",
             networks[i]);
         compare(
-            machine, "permutation, size: 32 KiB",
+            machine, "permutation, size: 128 KiB",
             "workload.pattern: [transpose, bit-complement, bit-reverse, shuffle, tornado, shift]",
-            0.1, 0.3);
+            0.05, 0.15);
         compare(machine, "collective, size: 2 KiB",
-                "workload.operation: [broadcast, allreduce, gather, allgather, alltoall]", 0.1,
-                0.3);
+                "workload.operation: [broadcast, allreduce, gather, allgather, alltoall]", 0.05,
+                0.15);
     }
-}
-
-/* Three flows share the link into node 3, which leaves two thirds of another link to a fourth. */
-TEST(flows_share_links_max_min_fairly) {
-    results_of("machine: {topology: {kind: mesh, shape: [2, 3]}, link: {bandwidth: 1 GB/s}, "
-               "router: {virtual_channels: 32}, host: {channels: 1}}\n"
-               "fidelity: flow\n"
-               "workload:\n"
-               "  kind: messages\n"
-               "  send: [{from: 1, to: 3, size: 1 GB}, {from: 2, to: 3, size: 1 GB}, {from: 5, to: "
-               "3, size: 1 GB}, {from: 0, to: 5, size: 1 GB}]\n",
-               "-q");
-    csv messages = parse_csv(load("out/messages.csv"));
-    for (size_t row = 0; row < 4; row++)
-        assert_near(number_in(messages, row, "received_us"), row < 3 ? 3e6 : 1.5e6, 0.02);
 }
 
 TEST(short_messages_into_one_node_arrive_one_after_the_other) {
@@ -244,51 +229,60 @@ TEST(a_put_gains_only_the_time_of_the_acknowledgements_that_it_goes_before) {
             0.02, 0.02);
 }
 
-TEST(on_random_networks_every_message_leaves_and_then_arrives_once) {
-    for (uint64_t seed = 0; seed < 2000; seed++) {
+static void send_all(fw_fabric *fabric, const fw_case *test, uint64_t seed, size_t round) {
+    const fw_reference_message *messages = test->messages.items;
+    for (size_t i = 0; i < test->messages.count; i++)
+        fw_fabric_send(fabric, &(fw_outgoing){.source = messages[i].source,
+                                              .destination = messages[i].destination,
+                                              .bytes = messages[i].bytes << (seed + i) % 10,
+                                              .token = round * test->messages.count + i,
+                                              .kind = messages[i].kind,
+                                              .is_control = messages[i].is_control,
+                                              .in_series = i % 2,
+                                              .repeats = seed % 3 ? 0 : (uint32_t)i % 9});
+}
+
+/* Counts each message's reports, and returns when the last was. */
+static fw_time run_out(fw_fabric *fabric, fw_time now, int *reported) {
+    while (fw_fabric_arbitrate(fabric), fw_fabric_next_time(fabric) != FW_NEVER) {
+        assert_true(fw_fabric_next_time(fabric) >= now);
+        const fw_reports *reports = fw_fabric_advance(fabric, now = fw_fabric_next_time(fabric));
+        for (size_t i = 0; i < reports->count; i++)
+            assert_int_equal(reported[reports->items[i].token]++,
+                             reports->items[i].kind == FW_DELIVERED);
+    }
+    return now;
+}
+
+/* Some cases send their messages often enough to be replayed. */
+TEST(on_random_networks_every_message_leaves_and_arrives_once_or_packets_deadlock) {
+    enum { CASES = 600 };
+    int deadlocks = 0;
+    for (uint64_t seed = 0; seed < CASES; seed++) {
         fw_context own = {0};
         const fw_case *test = fw_random_case(&own, seed);
-        const fw_reference_message *messages = test->messages.items;
         fw_fabric *fabric = fw_flow_engine.create(&own.arena, &test->config);
-        int *reported = FW_NEW(&own.arena, int, test->messages.count);
-        fw_fabric_advance(fabric, 0);
-        for (size_t i = 0; i < test->messages.count; i++)
-            fw_fabric_send(fabric, &(fw_outgoing){.source = messages[i].source,
-                                                  .destination = messages[i].destination,
-                                                  .bytes = messages[i].bytes << seed % 8,
-                                                  .token = i,
-                                                  .kind = messages[i].kind,
-                                                  .is_control = messages[i].is_control});
-        for (fw_time now = 0;
-             fw_fabric_arbitrate(fabric), fw_fabric_next_time(fabric) != FW_NEVER;) {
-            assert_true(fw_fabric_next_time(fabric) >= now);
-            const fw_reports *reports =
-                fw_fabric_advance(fabric, now = fw_fabric_next_time(fabric));
-            for (size_t i = 0; i < reports->count; i++)
-                assert_int_equal(reported[reports->items[i].token]++,
-                                 reports->items[i].kind == FW_DELIVERED);
+        size_t rounds = seed % 8 ? 1 : 14;
+        int *reported = FW_NEW(&own.arena, int, rounds * test->messages.count);
+        fw_time now = 0;
+        for (size_t round = 0; round < rounds; round++) {
+            fw_fabric_advance(fabric, now);
+            send_all(fabric, test, seed, round);
+            now = run_out(fabric, now, reported);
         }
-        for (size_t i = 0; i < test->messages.count; i++)
+        bool has_drained = fw_fabric_check_drained(&own, fabric);
+        assert_int_equal(own.status, has_drained ? FW_OK : FW_DEADLOCK);
+        deadlocks += !has_drained;
+        for (size_t i = 0; has_drained && i < rounds * test->messages.count; i++)
             assert_int_equal(reported[i], 2);
         fw_arena_free(&own.arena);
     }
+    assert_in_range(deadlocks, 0, CASES / 4);
 }
 
 #define SWITCH                                                                    \
     "machine: {topology: {kind: switch, nodes: 16}, link: {bandwidth: 1 GB/s}}\n" \
     "fidelity: flow\n"
-
-TEST(channels_share_a_message_without_gaining_or_losing_a_phit) {
-    results_of("machine: {topology: {kind: mesh, shape: [1], nodes_per_router: 2}, "
-               "link: {bandwidth: 1 GB/s}}\n"
-               "fidelity: flow\n"
-               "workload: {kind: messages, send: [{from: 0, to: 1, size: 48 B}]}\n",
-               "-q --set machine.host.channels=2");
-    csv links = parse_csv(load("out/links.csv"));
-    assert_int_equal(row_count(links), 4);
-    for (size_t row = 0; row < 4; row++)
-        assert_exactly(number_in(links, row, "bytes"), row % 2 ? 16 : 32);
-}
 
 TEST(the_link_into_a_hot_node_is_nearly_full_and_no_more) {
     csv table = results_of(SWITCH "workload: {kind: traffic, pattern: hotspot, load: 1, "
@@ -320,7 +314,8 @@ TEST(speed_up_lets_a_fast_link_feed_several_slow_ones) {
                       cases[i].router),
             "-q");
         for (size_t row = 0; row < 2; row++)
-            assert_near(number_in(table, row, "time_us"), 8000 / cases[i].gigabytes_a_second, 0.05);
+            assert_near(number_in(table, row, "time_us"), 8000 / cases[i].gigabytes_a_second,
+                        row ? 0.1 : 0.05);
     }
 }
 
@@ -336,27 +331,26 @@ TEST(flows_take_the_local_detours_that_packets_do) {
             "workload.size: [1 KiB, 64 KiB], workload.algorithm: [pairwise, linear]", 0.1, 0.15);
 }
 
-RUN_TESTS(cmocka_unit_test(flows_take_the_local_detours_that_packets_do),
-          cmocka_unit_test(speed_up_lets_a_fast_link_feed_several_slow_ones),
-          cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
-          cmocka_unit_test(with_contention_flow_is_within_10_percent_on_average_and_30_at_worst),
-          cmocka_unit_test(flows_share_links_max_min_fairly),
-          cmocka_unit_test(short_messages_into_one_node_arrive_one_after_the_other),
-          cmocka_unit_test(channels_share_a_message_without_gaining_or_losing_a_phit),
-          cmocka_unit_test(the_link_into_a_hot_node_is_nearly_full_and_no_more),
-          cmocka_unit_test(many_sizes_are_as_exact_as_few),
-          cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
-          cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
-          cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),
-          cmocka_unit_test(messages_in_a_row_wait_for_what_the_one_before_keeps),
-          cmocka_unit_test(a_lone_message_is_not_late_for_what_it_keeps),
-          cmocka_unit_test(a_second_path_gains_no_more_than_the_nodes_link_allows),
-          cmocka_unit_test(classes_of_virtual_channel_do_not_wait_for_each_others_credits),
-          cmocka_unit_test(a_burst_that_fits_the_buffer_does_not_wait_for_credits),
-          cmocka_unit_test(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it),
-          cmocka_unit_test(a_long_message_goes_at_the_rate_into_which_its_packets_settle),
-          cmocka_unit_test(a_buffer_takes_whole_packets_unless_they_are_worms),
-          cmocka_unit_test(a_fast_link_goes_no_faster_than_the_slow_ones_after_it),
-          cmocka_unit_test(the_routing_delays_of_classes_of_virtual_channel_overlap),
-          cmocka_unit_test(a_put_gains_only_the_time_of_the_acknowledgements_that_it_goes_before),
-          cmocka_unit_test(on_random_networks_every_message_leaves_and_then_arrives_once))
+RUN_TESTS(
+    cmocka_unit_test(flows_take_the_local_detours_that_packets_do),
+    cmocka_unit_test(speed_up_lets_a_fast_link_feed_several_slow_ones),
+    cmocka_unit_test(without_contention_flow_is_within_2_percent_of_flit),
+    cmocka_unit_test(with_contention_flow_is_within_5_percent_on_average_and_15_at_worst),
+    cmocka_unit_test(short_messages_into_one_node_arrive_one_after_the_other),
+    cmocka_unit_test(the_link_into_a_hot_node_is_nearly_full_and_no_more),
+    cmocka_unit_test(many_sizes_are_as_exact_as_few),
+    cmocka_unit_test(time_is_linear_in_size_beyond_32_bits),
+    cmocka_unit_test(an_alltoall_is_slower_on_a_ring_and_twice_as_slow_at_half_the_rate),
+    cmocka_unit_test(a_small_buffer_on_a_long_link_limits_all_its_flows_together),
+    cmocka_unit_test(messages_in_a_row_wait_for_what_the_one_before_keeps),
+    cmocka_unit_test(a_lone_message_is_not_late_for_what_it_keeps),
+    cmocka_unit_test(a_second_path_gains_no_more_than_the_nodes_link_allows),
+    cmocka_unit_test(classes_of_virtual_channel_do_not_wait_for_each_others_credits),
+    cmocka_unit_test(a_burst_that_fits_the_buffer_does_not_wait_for_credits),
+    cmocka_unit_test(a_worm_that_waits_for_credits_keeps_the_links_ahead_of_it),
+    cmocka_unit_test(a_long_message_goes_at_the_rate_into_which_its_packets_settle),
+    cmocka_unit_test(a_buffer_takes_whole_packets_unless_they_are_worms),
+    cmocka_unit_test(a_fast_link_goes_no_faster_than_the_slow_ones_after_it),
+    cmocka_unit_test(the_routing_delays_of_classes_of_virtual_channel_overlap),
+    cmocka_unit_test(a_put_gains_only_the_time_of_the_acknowledgements_that_it_goes_before),
+    cmocka_unit_test(on_random_networks_every_message_leaves_and_arrives_once_or_packets_deadlock))

@@ -1,0 +1,99 @@
+/* What messages took when they met others, so that one which repeats need not go as packets again.
+ * Messages are alike if they have the same ends, size and class, and the same place in a *burst* of
+ * such messages, each of which starts before the others have arrived. They take turns at a few
+ * samples, so those of one step of a program replay the same earlier step, with all its unevenness.
+ * Now and then a sample is taken afresh, as programs drift out of step. */
+#include "model/fabric/flow/state.h"
+
+#include <math.h>
+
+/* A source that has sent so many kinds of message forgets them all. */
+enum { MOST_KINDS = 1024 };
+/* From this place in a burst on, messages have no history. */
+enum { LONGEST_BURST = 64 };
+/* Samples are steady if the time between two messages is so many times their range. */
+enum { STEADY = 16 };
+
+static void forget(fw_flows *all, fw_source *source) {
+    for (uint32_t at = source->newest; source->count; source->count--) {
+        fw_map_remove(&all->history_of, all->histories.items[at].key);
+        FW_GIVE_BACK(all->arena, all->histories, at);
+        at = all->histories.items[at].older;
+    }
+}
+
+static uint64_t key_of(const fw_outgoing *message, uint32_t place) {
+    uint64_t key = fw_hash(fw_pair_key(message->source, message->destination), message->bytes);
+    uint64_t sort =
+        ((message->traffic_class * FW_MESSAGE_CLASSES + message->kind) * 2 + message->in_series) *
+            LONGEST_BURST +
+        place;
+    return fw_hash(key, fw_pair_key(sort, message->repeats));
+}
+
+static fw_history *history_of(fw_flows *all, const fw_outgoing *message, uint32_t place) {
+    uint64_t key = key_of(message, place);
+    uint32_t index = fw_map_get(&all->history_of, key);
+    if (index != FW_NONE)
+        return &all->histories.items[index];
+    fw_source *source = &all->sources[message->source];
+    if (source->count == MOST_KINDS)
+        forget(all, source);
+    index = FW_TAKE(all->arena, all->histories);
+    *fw_map_entry(all->arena, &all->history_of, key) = index;
+    all->histories.items[index] = (fw_history){.key = key, .older = source->newest};
+    source->newest = index;
+    source->count++;
+    return &all->histories.items[index];
+}
+
+/* The first messages find the ranks in step, so each sample is taken twice. Then one is taken after
+ * each power of two, and all have their turn. */
+static bool is_due_afresh(uint32_t number) {
+    uint32_t power = 31 - (uint32_t)__builtin_clz(number | 1);
+    return number < 2 * FW_SAMPLES ||
+           (number >= 4 * FW_SAMPLES && number == (1U << power) + power % FW_SAMPLES);
+}
+
+/* Samples that differ by much of the time between two messages cannot be replayed: their neighbours
+ * would drift out of step with them. */
+static bool is_steady(const fw_history *history, fw_time period) {
+    float least = INFINITY;
+    float most = 0;
+    for (size_t i = 0; i < FW_SAMPLES; i++) {
+        if (history->samples[i].delivered > 0)
+            least = fminf(least, history->samples[i].delivered);
+        most = fmaxf(most, history->samples[i].delivered);
+    }
+    return (most - least) * STEADY <= (float)period;
+}
+
+const fw_flow_sample *fw_recall_sample(fw_flows *all, fw_flow *flow) {
+    fw_history *first = history_of(all, &flow->message, 0);
+    all->sources[flow->message.source].sent++;
+    first->place = first->on_their_way++ ? FW_MIN(first->place + 1, LONGEST_BURST) : 0;
+    flow->place = (uint8_t)first->place;
+    if (flow->place == LONGEST_BURST)
+        return NULL;
+    fw_history *history = flow->place ? history_of(all, &flow->message, flow->place) : first;
+    uint32_t number = history->sent++;
+    flow->turn = (uint8_t)(number % FW_SAMPLES);
+    const fw_flow_sample *sample = &history->samples[flow->turn];
+    fw_time period = all->now - history->last_start;
+    history->last_start = all->now;
+    return sample->delivered > 0 && is_steady(history, period) && !is_due_afresh(number) ? sample
+                                                                                         : NULL;
+}
+
+void fw_keep_sample(fw_flows *all, const fw_flow *flow) {
+    fw_history *first = history_of(all, &flow->message, 0);
+    first->on_their_way -= first->on_their_way > 0; /* it may have been forgotten */
+    if (flow->place == LONGEST_BURST || (!flow->learns && !fw_is_less_crowded(flow)))
+        return;
+    bool was_alone = flow->phase == FW_STREAMING && !flow->lag;
+    fw_flow_sample own = {.injected = (float)(flow->left_at - flow->start),
+                          .delivered = (float)(all->now - flow->start),
+                          .crowding = was_alone ? FW_ALONE : (float)flow->crowding};
+    history_of(all, &flow->message, flow->place)->samples[flow->turn] =
+        flow->learns ? own : (fw_flow_sample){0};
+}

@@ -1,0 +1,121 @@
+/* Scales and streams have buffers and arbiters of their own, but the same links and buses. They
+ * share those as processors are shared: when work of length a starts beside work that has b left,
+ * both end min(a, b) later. So each has half of the link for as long as both want it.
+ *
+ * That is only the last resort, for a message too short to have several of the other's packets. Any
+ * other joins the coarser scale, where the routers decide; and a stream that it meets is broken up.
+ */
+#include "model/fabric/flow/state.h"
+
+#include "model/base/units.h"
+
+static bool is_busy(const fw_flows *all, const fw_scale *scale) {
+    return scale->messages || scale->owes_until > all->now;
+}
+
+static fw_time *free_at(const fw_flows *all, const fw_scale *scale, uint32_t place) {
+    uint32_t links = all->config.net->link_count;
+    return place < links ? fw_link_free_at(scale->fabric, place)
+                         : fw_bus_free_at(scale->fabric, place - links);
+}
+
+static void delay(fw_flows *all, fw_scale *scale, uint32_t place, fw_time time) {
+    fw_time *own = free_at(all, scale, place);
+    *own += time;
+    scale->owes_until = FW_MAX(scale->owes_until, *own);
+}
+
+static fw_time packet_time(const fw_flows *all, uint32_t link) {
+    return fw_type_of(all, link)->phit_time * all->packet_phits;
+}
+
+/* Returns how long a stream delays the work that starts beside it. The stream is delayed as long,
+ * unless it replays a sample, in which that has happened already. */
+static fw_time meet_stream(fw_flows *all, const fw_link_use *use) {
+    fw_flow *stream = all->streams ? fw_holder_of(all, use->link, use->start) : NULL;
+    if (!stream || stream->phase != FW_STREAMING)
+        return 0;
+    fw_reservation *reserved = &all->reservations[use->link];
+    if (fw_meet_stream(all, (uint32_t)use->token, reserved->flow))
+        return 0;
+    fw_time overlap =
+        FW_MIN(use->start + use->time, reserved->until) - FW_MAX(use->start, reserved->from);
+    if (overlap <= 0)
+        return 0;
+    if (use->ends_message)
+        fw_flow_at(all, (uint32_t)use->token)->lag += packet_time(all, use->link) / 2;
+    if (!stream->replays) {
+        reserved->until += overlap;
+        reserved->crowding += overlap;
+        stream->lag = FW_MAX(stream->lag, reserved->crowding);
+    }
+    return overlap;
+}
+
+/* How long a real packet would wait for a coarser scale's, if that had as many real ones on a link
+ * and queueing before and beyond it. */
+static fw_time queueing(const fw_flows *all, const fw_scale *coarser, uint32_t link) {
+    double flits =
+        (double)(fw_flits_before(coarser->fabric, link) + fw_flits_beyond(coarser->fabric, link));
+    double packets = flits * coarser->config.flit / coarser->config.payload;
+    double left = (double)(*fw_link_free_at(coarser->fabric, link) - all->now) / coarser->is.factor;
+    return fw_round_time(left + packets * (double)packet_time(all, link));
+}
+
+static fw_time meet_scales(fw_flows *all, const fw_scale *scale, const fw_link_use *use) {
+    fw_time total = 0;
+    for (size_t i = 0; i < all->scales.count; i++) {
+        fw_scale *other = all->scales.items[i];
+        if (other == scale || !is_busy(all, other))
+            continue;
+        fw_time overlap = FW_MIN(use->time, *free_at(all, other, use->link) - use->start);
+        if (overlap <= 0)
+            continue;
+        fw_join_scale(all, (uint32_t)use->token, other->index);
+        if (use->ends_message && other->is.factor > scale->is.factor)
+            fw_flow_at(all, (uint32_t)use->token)->lag += queueing(all, other, use->link);
+        delay(all, other, use->link, overlap);
+        total += overlap;
+    }
+    return total;
+}
+
+static void share(fw_flows *all, fw_scale *scale, const fw_link_use *use) {
+    fw_time overlap = meet_stream(all, use) + meet_scales(all, scale, use);
+    if (overlap)
+        delay(all, scale, use->link, overlap);
+}
+
+/* Whether more want a pool of host links than it has. Each scale picks its links unaware of the
+ * others. */
+static bool is_pool_short(const fw_flows *all, const fw_link_use *use) {
+    const fw_net *net = all->config.net;
+    uint32_t first = use->link - (use->link - net->first_injection) % net->channels;
+    uint32_t wanted = 0;
+    for (uint32_t link = first; link < first + net->channels; link++) {
+        const fw_flow *holder = all->streams ? fw_holder_of(all, link, use->start) : NULL;
+        wanted += holder && holder->phase == FW_STREAMING;
+        for (size_t i = 0; i < all->scales.count; i++)
+            wanted += is_busy(all, all->scales.items[i]) &&
+                      *free_at(all, all->scales.items[i], link) > use->start;
+    }
+    return wanted > net->channels;
+}
+
+void fw_share_link(void *state, const fw_link_use *use) {
+    fw_scale *scale = state;
+    fw_flows *all = scale->all;
+    const fw_net *net = all->config.net;
+    bool is_host = use->link >= net->first_injection;
+    if (!is_host || net->channels == 1 || is_pool_short(all, use))
+        share(all, scale, use);
+    if (!is_host || !all->has_bus)
+        return;
+    const fw_link *link = &net->links[use->link];
+    uint32_t bus = fw_bus_of(net, use->link < net->first_ejection ? link->from : link->to);
+    share(all, scale,
+          &(fw_link_use){.token = use->token,
+                         .link = bus,
+                         .start = use->start,
+                         .time = *free_at(all, scale, bus) - use->start});
+}
