@@ -19,7 +19,7 @@ enum {
     FEWEST_IF_LONG = 24,
     FEWEST_IF_QUICK = 128,
     USUAL_FLITS = 16,
-    FLITS_OF_MANY = 4,
+    FLITS_OF_MANY = 1,
     /* So many repeats mean thousands of ranks. */
     MANY_REPEATS = 256,
     FEWEST_OF_MANY = 8,
