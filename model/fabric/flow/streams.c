@@ -168,6 +168,10 @@ static void reserve(fw_flows *all, uint32_t index, fw_want want, fw_time span) {
         crowd(all, index, overlap);
         if (holder->phase == FW_STREAMING && fw_meet_stream(all, index, own->flow))
             flow->phase = FW_WAITING;
+        if (holder->phase == FW_STREAMING && !holder->replays && flow->phase != FW_STREAMING) {
+            own->crowding -= overlap; /* sharing.c delays the stream as each packet passes */
+            return;
+        }
         bool stays = holder->phase == FW_STREAMING &&
                      (flow->phase != FW_STREAMING || own->until > next.until);
         own->until = next.until = FW_MAX(own->until, next.until) + overlap;

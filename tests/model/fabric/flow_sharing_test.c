@@ -38,6 +38,16 @@ TEST(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time) {
     }
 }
 
+/* The short ones reserve the link, and then go as packets that are too few to join the long one. */
+TEST(a_stream_is_delayed_once_by_the_packets_that_pass_it) {
+    enum { SHORT_MESSAGES = 500 };
+    const char *list = message(0, 8e6, 0);
+    for (int i = 0; i < SHORT_MESSAGES; i++)
+        list = fw_format(ARENA, "%s%s", list, message(1, 2048, 0));
+    assert_near(number_in(messages_of(list), 0, "received_us"),
+                (8e6 + SHORT_MESSAGES * 2048) / 1000, 0.005);
+}
+
 /* Each step has 10 ms. In steps 30 to 59 both nodes send, and in the others only the first. */
 TEST(a_repeated_message_is_not_replayed_once_its_company_changes) {
     enum { STEPS = 90 };
@@ -91,6 +101,7 @@ TEST(jobs_that_share_no_link_do_not_change_each_others_times_at_all) {
 }
 
 RUN_TESTS(cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time),
+          cmocka_unit_test(a_stream_is_delayed_once_by_the_packets_that_pass_it),
           cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
           cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
           cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all))
