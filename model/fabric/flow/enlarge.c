@@ -10,7 +10,7 @@
  *
  * Buffers of as many packets as the real ones would swallow whole messages, and congestion would
  * never spread. So they shrink towards their real size in bytes, but keep room for a packet to come
- * while one leaves. */
+ * while one leaves, and for one more where routers store and forward. */
 #include "model/fabric/flow/state.h"
 
 #include "model/fabric/idle_timing.h"
@@ -58,6 +58,8 @@ static void choose_flits(enlargement *e, const fw_scale *scale) {
     double buffered = (double)least_buffer(e->real->net) / e->real_flits;
     double wanted = fmax(scale->is.flits, ceil(FEWEST_BUFFERED_FLITS / buffered));
     double kept = grain < FW_QUICK_GRAIN ? 2 : 1.5;
+    if (e->own->switching == FW_STORE_AND_FORWARD)
+        kept += 1;
     e->flits = (uint32_t)fmin(wanted, e->real_flits);
     e->merged = (double)e->real_flits / e->flits;
     e->shrink = e->real->router.wait_for_tail_credit ? 1 : fmax(fmin(grain, buffered / kept), 1);
@@ -128,12 +130,12 @@ void fw_enlarge(fw_arena *arena, const fw_fabric_config *real, fw_scale *scale) 
     const fw_link_type *types = real->net->link_types.items;
     size_t count = real->net->link_types.count;
     bool one_rate = has_one_rate(real->net);
-    enlargement e = {.real = real,
-                     .own = &scale->config,
-                     .real_flits = fw_packet_flits(real, real->payload)};
+    enlargement e = {
+        .real = real, .own = &scale->config, .real_flits = fw_packet_flits(real, real->payload)};
     /* Storing a coarse packet at each router would take far too long. The engine adds a real one's
      * time in the end. But only storing lets a packet cross from a slow link to a fast one. */
-    scale->cuts_through = real->switching == FW_STORE_AND_FORWARD && one_rate && scale->is.grain > 1;
+    scale->cuts_through =
+        real->switching == FW_STORE_AND_FORWARD && one_rate && scale->is.grain > 1;
     if (scale->cuts_through)
         scale->config.switching = FW_CUT_THROUGH;
     choose_flits(&e, scale);

@@ -78,6 +78,17 @@ TEST(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity) {
     }
 }
 
+/* Its routes are chosen by load, so it goes as large packets and not as a stream. */
+TEST(a_message_that_is_stored_and_forwarded_keeps_its_slowest_link_busy) {
+    csv table = results_of(
+        "machine: {topology: {kind: fat-tree, nodes: 16, radix: 8}, routing: adaptive, switching: "
+        "store-and-forward, link: {bandwidth: 1 GB/s}, links: {host: {bandwidth: 400 MB/s}}, "
+        "packet: {flit: 64 B}, router: {buffer: 64 flits, virtual_channels: 1}}\nfidelity: flow\n"
+        "workload: {kind: ping-pong, between: [2, 7], size: 4 MB}\n",
+        "-q");
+    assert_near(number_in(table, 0, "time_us"), 4e6 / 400, 0.03);
+}
+
 /* Each job has half of a mesh, which minimal routes never leave. */
 TEST(jobs_that_share_no_link_do_not_change_each_others_times_at_all) {
     static const char *const sizes[] = {"100 B", "3 KiB", "70 KiB", "5 MiB"};
@@ -104,4 +115,5 @@ RUN_TESTS(cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_
           cmocka_unit_test(a_stream_is_delayed_once_by_the_packets_that_pass_it),
           cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
           cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
+          cmocka_unit_test(a_message_that_is_stored_and_forwarded_keeps_its_slowest_link_busy),
           cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all))
