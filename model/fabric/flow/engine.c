@@ -79,7 +79,7 @@ static bool has_company(const fw_flows *all, const fw_scale *scale) {
     bool found = all->streams > 0;
     for (size_t i = 0; i < all->scales.count; i++) {
         const fw_scale *other = all->scales.items[i];
-        found |= other != scale && (other->messages || other->owes_until > all->now);
+        found |= other != scale && fw_scale_is_busy(all, other);
     }
     return found;
 }
@@ -99,7 +99,7 @@ static void arbitrate(fw_fabric *fabric) {
         start_messages(all, &all->outboxes[all->starters.items[i]]);
     all->starters.count = 0;
     for (size_t i = 0; i < all->scales.count; i++) {
-        fw_scale *scale = all->scales.items[i];
+        fw_scale *scale = all->by_size.items[i];
         if (!scale->in_round)
             continue;
         fw_watch_links(scale->fabric, has_company(all, scale) ? fw_share_link : NULL, scale);
@@ -194,8 +194,8 @@ static fw_reports *advance(fw_fabric *fabric, fw_time now) {
     all->now = now;
     all->reports.count = 0;
     for (size_t i = 0; i < all->scales.count; i++)
-        if (all->scales.items[i]->next <= now)
-            advance_scale(all, all->scales.items[i]);
+        if (all->by_size.items[i]->next <= now)
+            advance_scale(all, all->by_size.items[i]);
     fw_resend_disturbed(all);
     for (fw_time time; (time = fw_agenda_next_time(&all->events)) <= now;) {
         uint32_t index = fw_agenda_take(all->arena, &all->events);
@@ -230,8 +230,8 @@ static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     for (size_t i = 0; i < all->scales.count; i++) {
         const fw_scale *scale = all->scales.items[i];
         if (scale->fabric)
-            phits += fw_fabric_link_phits(scale->fabric, link) *
-                     (scale->config.phit / all->config.phit);
+            phits +=
+                fw_fabric_link_phits(scale->fabric, link) * (scale->config.phit / all->config.phit);
     }
     if (phits && link < all->config.net->first_injection && all->unplaced_phits > 0)
         phits += (uint64_t)((double)phits * all->unplaced_phits / FW_MAX(all->placed_phits, 1));

@@ -7,6 +7,7 @@
 #include "model/base/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -78,6 +79,16 @@ static uint32_t flits_for(const fw_flows *all, const fw_outgoing *message, uint3
     return FW_MIN(grain > 1 ? USUAL_FLITS : UINT32_MAX, all->packet_flits);
 }
 
+static int finer_first(const void *left, const void *right) {
+    fw_coarseness a = (*(fw_scale *const *)left)->is;
+    fw_coarseness b = (*(fw_scale *const *)right)->is;
+    if (a.factor != b.factor)
+        return a.factor < b.factor ? -1 : 1;
+    if (a.flits != b.flits)
+        return a.flits > b.flits ? -1 : 1;
+    return (a.grain > b.grain) - (a.grain < b.grain);
+}
+
 static uint16_t scale_of(fw_flows *all, fw_coarseness wanted) {
     for (size_t i = 0; i < all->scales.count; i++)
         if (memcmp(&all->scales.items[i]->is, &wanted, sizeof wanted) == 0)
@@ -93,6 +104,8 @@ static uint16_t scale_of(fw_flows *all, fw_coarseness wanted) {
     if (scale->index != FW_EXACT_SCALE)
         fw_enlarge(all->arena, &all->config, scale);
     FW_PUSH(all->arena, all->scales, scale);
+    FW_PUSH(all->arena, all->by_size, scale);
+    qsort((void *)all->by_size.items, all->by_size.count, sizeof(fw_scale *), finer_first);
     return scale->index;
 }
 
@@ -123,7 +136,8 @@ void fw_join_scale(fw_flows *all, uint32_t index, uint16_t scale) {
         uint64_t bytes = fw_recall_bytes(own->fabric, flow->message.source, index);
         if (!bytes)
             return;
-        flow->unsent = own->index == FW_EXACT_SCALE ? fw_phits_of(all, bytes) : bytes / all->config.phit;
+        flow->unsent =
+            own->index == FW_EXACT_SCALE ? fw_phits_of(all, bytes) : bytes / all->config.phit;
     }
     flow->scale = scale;
 }

@@ -9,10 +9,6 @@
 
 #include "model/base/units.h"
 
-static bool is_busy(const fw_flows *all, const fw_scale *scale) {
-    return scale->messages || scale->owes_until > all->now;
-}
-
 static fw_time *free_at(const fw_flows *all, const fw_scale *scale, uint32_t place) {
     uint32_t links = all->config.net->link_count;
     return place < links ? fw_link_free_at(scale->fabric, place)
@@ -23,6 +19,10 @@ static void delay(fw_flows *all, fw_scale *scale, uint32_t place, fw_time time) 
     fw_time *own = free_at(all, scale, place);
     *own += time;
     scale->owes_until = FW_MAX(scale->owes_until, *own);
+}
+
+static uint32_t first_of_pool(const fw_net *net, uint32_t host_link) {
+    return host_link - (host_link - net->first_injection) % net->channels;
 }
 
 static fw_time packet_time(const fw_flows *all, uint32_t link) {
@@ -52,11 +52,22 @@ static fw_time meet_stream(fw_flows *all, const fw_link_use *use) {
     return overlap;
 }
 
+/* A packet queues for the first of a pool of host links, and may leave by another. So only the
+ * pool's count means anything, and each link has an equal share of it. */
+double fw_flits_around(const fw_flows *all, const fw_scale *scale, uint32_t link) {
+    const fw_net *net = all->config.net;
+    uint32_t links = link < net->first_injection ? 1 : net->channels;
+    uint32_t first = links == 1 ? link : first_of_pool(net, link);
+    int64_t before = 0;
+    for (uint32_t i = first; i < first + links; i++)
+        before += fw_flits_before(scale->fabric, i);
+    return (double)before / links + (double)fw_flits_beyond(scale->fabric, link);
+}
+
 /* How long a real packet would wait for a coarser scale's, if that had as many real ones on a link
  * and queueing before and beyond it. */
 static fw_time queueing(const fw_flows *all, const fw_scale *coarser, uint32_t link) {
-    double flits =
-        (double)(fw_flits_before(coarser->fabric, link) + fw_flits_beyond(coarser->fabric, link));
+    double flits = fw_flits_around(all, coarser, link);
     double packets = flits * coarser->config.flit / coarser->config.payload;
     double left = (double)(*fw_link_free_at(coarser->fabric, link) - all->now) / coarser->is.factor;
     return fw_round_time(left + packets * (double)packet_time(all, link));
@@ -65,8 +76,8 @@ static fw_time queueing(const fw_flows *all, const fw_scale *coarser, uint32_t l
 static fw_time meet_scales(fw_flows *all, const fw_scale *scale, const fw_link_use *use) {
     fw_time total = 0;
     for (size_t i = 0; i < all->scales.count; i++) {
-        fw_scale *other = all->scales.items[i];
-        if (other == scale || !is_busy(all, other))
+        fw_scale *other = all->by_size.items[i];
+        if (other == scale || !fw_scale_is_busy(all, other))
             continue;
         fw_time overlap = FW_MIN(use->time, *free_at(all, other, use->link) - use->start);
         if (overlap <= 0)
@@ -90,13 +101,13 @@ static void share(fw_flows *all, fw_scale *scale, const fw_link_use *use) {
  * others. */
 static bool is_pool_short(const fw_flows *all, const fw_link_use *use) {
     const fw_net *net = all->config.net;
-    uint32_t first = use->link - (use->link - net->first_injection) % net->channels;
+    uint32_t first = first_of_pool(net, use->link);
     uint32_t wanted = 0;
     for (uint32_t link = first; link < first + net->channels; link++) {
         const fw_flow *holder = all->streams ? fw_holder_of(all, link, use->start) : NULL;
         wanted += holder && holder->phase == FW_STREAMING;
         for (size_t i = 0; i < all->scales.count; i++)
-            wanted += is_busy(all, all->scales.items[i]) &&
+            wanted += fw_scale_is_busy(all, all->scales.items[i]) &&
                       *free_at(all, all->scales.items[i], link) > use->start;
     }
     return wanted > net->channels;

@@ -167,6 +167,8 @@ struct fw_flows {
     fw_agenda events;             /* of flows */
     fw_reports reports;
     FW_VECTOR(fw_scale *) scales;
+    /* The scales from fine to coarse. They act in this order, which no other job can change. */
+    FW_VECTOR(fw_scale *) by_size;
 
     /* The three arrays are NULL until a flow has reserved its path. */
     fw_reservation *reservations; /* by link, and then by node for the buses */
@@ -226,6 +228,11 @@ static inline fw_flow *fw_holder_of(const fw_flows *all, uint32_t place, fw_time
                : NULL;
 }
 
+/* Whether a scale may have a link or a bus now. */
+static inline bool fw_scale_is_busy(const fw_flows *all, const fw_scale *scale) {
+    return scale->messages || scale->owes_until > all->now;
+}
+
 static inline void fw_flow_post(fw_flows *all, uint32_t index, fw_time time) {
     fw_flow_at(all, index)->due = time;
     fw_agenda_add(all->arena, &all->events, time, index);
@@ -264,6 +271,8 @@ void fw_resend_disturbed(fw_flows *all);
 /* The times of a message alone on `all->path`. False if it is too long for them to be known. */
 bool fw_time_alone(fw_flows *all, const fw_outgoing *message, fw_lone_times *times);
 
+/* The flits of a scale that wait for a link, or in the buffers at its far end. */
+double fw_flits_around(const fw_flows *all, const fw_scale *scale, uint32_t link);
 /* The watcher of a scale's links, whose state is that scale. */
 fw_link_watcher fw_share_link;
 

@@ -72,9 +72,9 @@ bool fw_meet_stream(fw_flows *all, uint32_t index, uint32_t stream) {
 
 /* Whether packets of a scale are on a link, or wait before or beyond it. */
 static bool has_packets(const fw_flows *all, const fw_scale *scale, uint32_t link) {
-    return scale->messages && link < all->config.net->link_count &&
+    return fw_scale_is_busy(all, scale) && link < all->config.net->link_count &&
            (*fw_link_free_at(scale->fabric, link) > all->now ||
-            fw_flits_before(scale->fabric, link) || fw_flits_beyond(scale->fabric, link));
+            fw_flits_around(all, scale, link) > 0);
 }
 
 /* Whether what a flow finds on a link or a bus lets it be a stream. */

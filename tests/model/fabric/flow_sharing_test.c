@@ -1,6 +1,8 @@
 /* How the flow engine's streams, scales and samples meet each other, against formulas. */
 #include "tests/support/program.h"
 
+#include "model/base/random.h"
+
 /* Nodes 0 and 1 have one link of 1 GB/s to nodes 2 and 3. */
 #define BOTTLENECK                                                                            \
     "machine: {topology: {kind: mesh, shape: [2], nodes_per_router: 2}, link: {bandwidth: 1 " \
@@ -111,9 +113,48 @@ TEST(jobs_that_share_no_link_do_not_change_each_others_times_at_all) {
     }
 }
 
+enum { KINDS = 8, ROUNDS = 12 };
+
+/* Messages of 8 B to 512 KiB among eight nodes, each repeated every 300 us or so. */
+static const char *drawn_messages(uint64_t seed, int first_node) {
+    const char *list = "";
+    for (uint64_t i = 0; i < (uint64_t)KINDS * ROUNDS; i++) {
+        uint64_t kind = fw_hash(fw_hash(seed, (uint64_t)first_node), i % KINDS);
+        int from = (int)(kind % 8);
+        int to = (from + 1 + (int)(kind / 8 % 7)) % 8;
+        int late_us = fw_hash(kind, i) % 2 ? (int)(fw_hash(i, kind) % 300) : 0;
+        list = fw_format(ARENA, "%s{from: %d, to: %d, size: %d B, at: %d us}, ", list,
+                         first_node + from, first_node + to, 8 << (kind / 56 % 17),
+                         (int)(i / KINDS) * 300 + late_us);
+    }
+    return list;
+}
+
+static csv on_two_channels(const char *list, const char *more) {
+    results_of(fw_format(ARENA,
+                         "machine: {topology: {kind: mesh, shape: [4, 4]}, routing: adaptive, "
+                         "link: {bandwidth: 1 GB/s, latency: 20 ns}, packet: {flit: 64 B}, host: "
+                         "{channels: 2}}\nfidelity: flow\nfigures: []\n"
+                         "workload: {kind: messages, send: [%s%s]}\n",
+                         list, more),
+               "-q");
+    return parse_csv(load("out/messages.csv"));
+}
+
+TEST(messages_of_mixed_sizes_do_not_feel_those_in_the_other_half_of_a_mesh) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        csv alone = on_two_channels(drawn_messages(seed, 0), "");
+        csv both = on_two_channels(drawn_messages(seed, 0), drawn_messages(seed, 8));
+        for (size_t row = 0; row < row_count(alone); row++)
+            assert_true(number_in(alone, row, "received_us") ==
+                        number_in(both, row, "received_us"));
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time),
           cmocka_unit_test(a_stream_is_delayed_once_by_the_packets_that_pass_it),
           cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
           cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
           cmocka_unit_test(a_message_that_is_stored_and_forwarded_keeps_its_slowest_link_busy),
-          cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all))
+          cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all),
+          cmocka_unit_test(messages_of_mixed_sizes_do_not_feel_those_in_the_other_half_of_a_mesh))
