@@ -38,9 +38,9 @@ host:
   nas_speeds:
     ep: 0.865 Mop/s          # fitted, as are all eight, to the 64-processor column of Table 4.1
     mg: 20.86 Mop/s          # fitted
-    cg: 4.383 Mop/s          # fitted
-    ft: 29.05 Mop/s          # fitted
-    is: 0.4474 Mop/s         # fitted
+    cg: 4.379 Mop/s          # fitted
+    ft: 28.78 Mop/s          # fitted
+    is: 0.4458 Mop/s         # fitted
     lu: 22.29 Mop/s          # fitted
     sp: 8.519 Mop/s          # fitted
     bt: 18.41 Mop/s          # fitted

@@ -202,9 +202,10 @@ static inline __attribute__((always_inline)) void depart(fw_fabric *fabric, winn
     fabric->flit_hops += request->output < fabric->net.first_injection ? passing->flits : 0;
     if (fabric->observer)
         fw_tell_observer(fabric, queue, passing->link.start, passing->link.end);
-    if (fabric->watcher)
+    if (fabric->watcher && (!fabric->watched || fabric->watched[request->output]))
         fw_tell_watcher(fabric, queue,
                         (fw_link_use){.link = request->output,
+                                      .phits = passing->phits,
                                       .start = passing->link.start,
                                       .time = passing->phits * w.timing->phit_time});
     if (queue->is_overdue)

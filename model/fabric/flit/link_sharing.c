@@ -1,10 +1,12 @@
 /* The flit engine's side of model/fabric/link_sharing.h. */
 #include "model/fabric/flit/output_buffer.h"
+#include "model/fabric/flit/voq.h"
 
-void fw_watch_links(fw_fabric *fabric, fw_link_watcher *watcher, void *state) {
+void fw_watch_links(fw_fabric *fabric, fw_link_watcher *watcher, void *state, const bool *links) {
     assert(!watcher || !fabric->lockstep);
     fabric->watcher = watcher;
     fabric->watcher_state = state;
+    fabric->watched = links;
 }
 
 /* The watcher stands outside the routers, so it may read a record that has gone on with its head.
@@ -24,6 +26,18 @@ fw_time *fw_link_free_at(fw_fabric *fabric, uint32_t link) {
 
 fw_time *fw_bus_free_at(fw_fabric *fabric, uint32_t node) {
     return &fabric->bus_free_at[node];
+}
+
+uint32_t fw_queues_for(const fw_fabric *fabric, uint32_t link) {
+    uint32_t count = 0;
+    FOR_EACH_QUEUE (queue, fabric, OUT, link)
+        count++;
+    uint32_t last = fabric->voqs ? FW_NONE : fabric->outputs[link].last_waiter;
+    for (uint32_t queue = last; queue != FW_NONE; count++) {
+        queue = fabric->queues[queue].next_waiter;
+        queue = queue == last ? FW_NONE : queue;
+    }
+    return count;
 }
 
 int64_t fw_flits_before(const fw_fabric *fabric, uint32_t link) {

@@ -234,9 +234,9 @@ typedef struct {
 
 typedef struct {
     fw_time phit_time, latency;
-    fw_time head_time;     /* from when a head has left until it can be routed at the far end */
-    fw_time credit_time;   /* from when a flit has left the far end until its credit is back */
-    fw_time instant_time;  /* the same, for a credit that `instant_source_credits` applies to */
+    fw_time head_time;    /* from when a head has left until it can be routed at the far end */
+    fw_time credit_time;  /* from when a flit has left the far end until its credit is back */
+    fw_time instant_time; /* the same, for a credit that `instant_source_credits` applies to */
     /* Where a link has an output buffer: a phit's time across the crossbar, and how far ahead of
      * the link the crossbar may run. */
     fw_time crossbar_phit_time, longest_backlog;
@@ -309,6 +309,7 @@ struct fw_fabric {
     void *observer_state;
     fw_link_watcher *watcher; /* may be NULL */
     void *watcher_state;
+    const bool *watched; /* by link; NULL stands for all */
 
     fw_input *inputs; /* router by router, in the order of their links; then the sources */
     fw_output *outputs;

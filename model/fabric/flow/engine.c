@@ -74,14 +74,13 @@ static void start_many(fw_flows *all) {
     all->starters.count = 0;
 }
 
-/* Whether a scale's packets may meet anything else. */
-static bool has_company(const fw_flows *all, const fw_scale *scale) {
-    bool found = all->streams > 0;
-    for (size_t i = 0; i < all->scales.count; i++) {
-        const fw_scale *other = all->scales.items[i];
-        found |= other != scale && fw_scale_is_busy(all, other);
-    }
-    return found;
+/* Has a scale tell of its packets wherever they may meet anything else, or must be traced. */
+static void watch(const fw_flows *all, fw_scale *scale) {
+    bool everywhere = all->traced;
+    for (size_t i = 0; i < all->scales.count; i++)
+        everywhere |= i != scale->index && fw_scale_is_busy(all, all->scales.items[i]);
+    fw_watch_links(scale->fabric, everywhere || all->streams ? fw_share_link : NULL, scale,
+                   everywhere ? NULL : all->may_have_stream);
 }
 
 /* Whether the agenda's first entry has been overtaken by a later one for its flow. */
@@ -102,7 +101,7 @@ static void arbitrate(fw_fabric *fabric) {
         fw_scale *scale = all->by_size.items[i];
         if (!scale->in_round)
             continue;
-        fw_watch_links(scale->fabric, has_company(all, scale) ? fw_share_link : NULL, scale);
+        watch(all, scale);
         fw_fabric_arbitrate(scale->fabric);
         scale->next = fw_fabric_next_time(scale->fabric);
         scale->in_round = false;
@@ -223,7 +222,6 @@ static bool check_drained(fw_context *context, const fw_fabric *fabric) {
            fw_fail(context, FW_ERROR, "a flow was lost; this is a bug in Flitwise");
 }
 
-/* Streams whose links are not known add to each link in proportion to its packets. */
 static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     const fw_flows *all = (const fw_flows *)fabric;
     uint64_t phits = 0;
@@ -233,8 +231,6 @@ static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
             phits +=
                 fw_fabric_link_phits(scale->fabric, link) * (scale->config.phit / all->config.phit);
     }
-    if (phits && link < all->config.net->first_injection && all->unplaced_phits > 0)
-        phits += (uint64_t)((double)phits * all->unplaced_phits / FW_MAX(all->placed_phits, 1));
     return phits + (all->stream_phits ? all->stream_phits[link] : 0);
 }
 

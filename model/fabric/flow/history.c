@@ -18,6 +18,8 @@ static void forget(fw_flows *all, fw_source *source) {
     for (uint32_t at = source->newest; source->count; source->count--) {
         fw_map_remove(&all->history_of, all->histories.items[at].key);
         FW_GIVE_BACK(all->arena, all->histories, at);
+        if (all->histories.items[at].footprint)
+            FW_PUSH(all->arena, all->spare_footprints, all->histories.items[at].footprint);
         at = all->histories.items[at].older;
     }
 }
@@ -79,6 +81,8 @@ const fw_flow_sample *fw_recall_sample(fw_flows *all, fw_flow *flow) {
     uint32_t number = history->sent++;
     flow->turn = (uint8_t)(number % FW_SAMPLES);
     const fw_flow_sample *sample = &history->samples[flow->turn];
+    flow->is_traced = number == 2 * FW_SAMPLES - 1 && !flow->keeps_path;
+    all->traced += flow->is_traced;
     fw_time period = all->now - history->last_start;
     history->last_start = all->now;
     return sample->delivered > 0 && is_steady(history, period) && !is_due_afresh(number) ? sample
@@ -87,6 +91,7 @@ const fw_flow_sample *fw_recall_sample(fw_flows *all, fw_flow *flow) {
 
 void fw_keep_sample(fw_flows *all, const fw_flow *flow) {
     fw_history *first = history_of(all, &flow->message, 0);
+    all->traced -= flow->is_traced;
     first->on_their_way -= first->on_their_way > 0; /* it may have been forgotten */
     if (flow->place == LONGEST_BURST || (!flow->learns && !fw_is_less_crowded(flow)))
         return;
@@ -96,4 +101,35 @@ void fw_keep_sample(fw_flows *all, const fw_flow *flow) {
                           .crowding = was_alone ? FW_ALONE : (float)flow->crowding};
     history_of(all, &flow->message, flow->place)->samples[flow->turn] =
         flow->learns ? own : (fw_flow_sample){0};
+}
+
+const fw_footprint *fw_footprint_of(fw_flows *all, const fw_flow *flow) {
+    return history_of(all, &flow->message, flow->place)->footprint;
+}
+
+static fw_footprint *new_footprint(fw_flows *all) {
+    if (!all->spare_footprints.count)
+        return FW_NEW(all->arena, fw_footprint, 1);
+    fw_footprint *print = all->spare_footprints.items[--all->spare_footprints.count];
+    print->sent = 0;
+    print->links.count = 0;
+    return print;
+}
+
+void fw_trace_phits(fw_flows *all, const fw_flow *flow, uint32_t link, double phits) {
+    const fw_net *net = all->config.net;
+    fw_history *history = history_of(all, &flow->message, flow->place);
+    if (!history->footprint)
+        history->footprint = new_footprint(all);
+    fw_footprint *print = history->footprint;
+    if (link >= net->first_injection) {
+        print->sent += link < net->first_ejection ? phits : 0;
+        return;
+    }
+    size_t at = 0;
+    while (at < print->links.count && print->links.items[at].link != link)
+        at++;
+    if (at == print->links.count)
+        FW_PUSH(all->arena, print->links, (fw_link_phits){.link = link});
+    print->links.items[at].phits += (float)phits;
 }

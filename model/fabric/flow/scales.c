@@ -160,7 +160,6 @@ void fw_send_packets(fw_flows *all, uint32_t index) {
         message.bytes = bytes_for(all, scale, flow->unsent);
     flow->phase = FW_IN_PACKETS;
     flow->due = FW_NEVER;
-    all->placed_phits += (double)flow->unsent * flow->hops;
     flow->unsent = 0;
     flow->parts++;
     if (!scale->fabric)

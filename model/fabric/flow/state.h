@@ -1,7 +1,7 @@
 /* The flow engine: the flit engine's answers for less work. It has no router of its own.
  * docs/flow.md gives the model and its errors.
  *
- * A message whose time is known is a *stream*, and only reserves its links (streams.c, path.c). It
+ * A message whose time is known is a *stream*, and only claims its links (streams.c, claims.c). It
  * is known if the message has its path to itself (lone_times.c), or if its like has been sent
  * before (history.c). Any other message is cut into a few dozen large packets, and goes through a
  * flit engine whose routers are enlarged to match (enlarge.c). There is one for each *scale* of
@@ -64,22 +64,24 @@ typedef struct {
     fw_time lag;                 /* by so much it is later than those times, or than its packets */
     fw_time due;                 /* the time of its entry in the agenda; any others are stale */
     fw_time storing;             /* what store-and-forward adds to its path's latency */
-    /* See streams.c: its own crowding; its sample's, and how far they may differ; and how much of
+    /* See claims.c: its own crowding; its sample's, and how far they may differ; and how much of
      * the sample's time that explains. */
     fw_time crowding, usual_crowding, leeway, explained;
     uint64_t unsent; /* the phits that it has still to hand to a fabric */
     uint32_t next;   /* the flow behind it in its outbox */
-    uint32_t serial; /* names it in reservations; zero if it has none */
+    uint32_t serial; /* names it in its claims; zero if it has none */
     uint32_t hops;
     uint16_t scale;
     uint8_t phase;            /* a fw_flow_phase */
-    uint8_t host_channels[2]; /* those that it reserves, at its source and at its destination */
+    uint8_t host_channels[2]; /* those that it claims, at its source and at its destination */
     uint8_t parts;            /* the fabrics in which it has packets */
     uint8_t place;            /* in its burst (history.c) */
     uint8_t turn;             /* which of its history's samples it replays, or takes */
     bool learns;              /* it takes that sample */
-    bool replays;  /* as a stream, it has that sample's times, and not those of a lone message */
-    bool has_left; /* FW_INJECTED has been reported */
+    bool replays;    /* as a stream, it has that sample's times, and not those of a lone message */
+    bool keeps_path; /* its packets take its idle path under any load */
+    bool is_traced;  /* the links that they take are noted, for its replays to count on */
+    bool has_left;   /* FW_INJECTED has been reported */
 } fw_flow;
 
 /* An endpoint's messages in one virtual network. Control messages need none. */
@@ -88,12 +90,12 @@ typedef struct {
     uint32_t sending;     /* flows that have started, and not yet left */
 } fw_flow_outbox;
 
-/* Who has a link, or a node's bus, and when. */
+/* A flow's time on a link, or on a node's bus: its own `span`, and the crowding. */
 typedef struct {
-    fw_time from, until;
-    fw_time crowding; /* how much others have added to `until` */
+    fw_time from, until, span;
     uint32_t flow, serial;
-} fw_reservation;
+    uint32_t next; /* the index plus one of the link's next older claim, or zero */
+} fw_claim;
 
 typedef struct {
     uint32_t link, channels; /* how many of its virtual channels a packet may take */
@@ -109,7 +111,7 @@ typedef struct {
 } fw_flow_path;
 
 typedef struct {
-    uint32_t place; /* an index into the reservations */
+    uint32_t place; /* an index into `first_claims` */
     fw_time from;
 } fw_want;
 
@@ -135,11 +137,23 @@ typedef struct {
     float injected, delivered, crowding;
 } fw_flow_sample;
 
+typedef struct {
+    uint32_t link;
+    float phits;
+} fw_link_phits;
+
+/* Where one message's packets went between routers, and how many phits they had. */
+typedef struct {
+    double sent;
+    FW_VECTOR(fw_link_phits) links;
+} fw_footprint;
+
 /* Messages that are alike. */
 typedef struct {
     uint64_t key;
     uint32_t older; /* the history that its source began before it */
     fw_time last_start;
+    fw_footprint *footprint; /* NULL unless one of them has been traced */
     uint32_t sent;
     uint32_t on_their_way,
         place; /* for the first of a burst: its messages, and the latest one's place */
@@ -170,13 +184,13 @@ struct fw_flows {
     /* The scales from fine to coarse. They act in this order, which no other job can change. */
     FW_VECTOR(fw_scale *) by_size;
 
-    /* The three arrays are NULL until a flow has reserved its path. */
-    fw_reservation *reservations; /* by link, and then by node for the buses */
-    uint64_t *stream_phits;       /* by link */
-    fw_source *sources;           /* by endpoint */
-    /* Phits times the links between routers on their idle paths: those sent as packets, and those
-     * of streams that may have strayed. */
-    double placed_phits, unplaced_phits;
+    /* The four arrays are NULL until a flow has claimed its path. */
+    uint32_t *first_claims; /* by link, and then by node for the buses; as a claim's `next` */
+    bool *may_have_stream;  /* alike; always true of a host link that has a bus */
+    uint64_t *stream_phits; /* by link */
+    fw_source *sources;     /* by endpoint */
+    FW_POOL(fw_claim) claims;
+    size_t traced;                 /* flows that are being traced */
     size_t streams;                /* flows that are streams now */
     uint32_t serial;               /* the latest flow's */
     fw_flow_path path;             /* of the flow in hand */
@@ -185,6 +199,7 @@ struct fw_flows {
 
     fw_map history_of; /* by its key */
     FW_POOL(fw_history) histories;
+    FW_VECTOR(fw_footprint *) spare_footprints;
 
     fw_map timed_path_of; /* by a hash of the path's link types and channels */
     FW_VECTOR(fw_timed_path) timed_paths;
@@ -215,18 +230,17 @@ static inline const fw_link_type *fw_type_of(const fw_flows *all, uint32_t link)
     return &all->config.net->link_types.items[all->config.net->links[link].type];
 }
 
-/* The place of an endpoint's bus among the reservations. */
+/* The place of an endpoint's bus among `first_claims`. */
 static inline uint32_t fw_bus_of(const fw_net *net, uint32_t endpoint) {
     return net->link_count + fw_net_node_of(net, endpoint);
 }
 
-/* The flow that still has a link or a bus at a time, or NULL. */
-static inline fw_flow *fw_holder_of(const fw_flows *all, uint32_t place, fw_time time) {
-    const fw_reservation *own = &all->reservations[place];
-    return own->until > time && fw_flow_at(all, own->flow)->serial == own->serial
-               ? fw_flow_at(all, own->flow)
-               : NULL;
-}
+/* The first claim that lasts beyond a time, from this `link` of a list on; or NULL. */
+fw_claim *fw_claim_from(fw_flows *all, uint32_t *link, fw_time time);
+
+#define FW_EACH_CLAIM(claim, all, place, time)                                           \
+    for (fw_claim *claim = fw_claim_from(all, &(all)->first_claims[place], time); claim; \
+         claim = fw_claim_from(all, &(claim)->next, time))
 
 /* Whether a scale may have a link or a bus now. */
 static inline bool fw_scale_is_busy(const fw_flows *all, const fw_scale *scale) {
@@ -257,6 +271,19 @@ void fw_find_path(fw_flows *all, const fw_flow *flow);
 const fw_flow_sample *fw_recall_sample(fw_flows *all, fw_flow *flow);
 /* Takes or drops the sample of a flow that is being delivered, if there is cause to. */
 void fw_keep_sample(fw_flows *all, const fw_flow *flow);
+
+/* The footprint of a flow's like, or NULL; and what adds to it. */
+const fw_footprint *fw_footprint_of(fw_flows *all, const fw_flow *flow);
+void fw_trace_phits(fw_flows *all, const fw_flow *flow, uint32_t link, double phits);
+
+/* Writes `all->wants`: the links and buses of `all->path`, with the times at which a flow comes to
+ * them. If it finds only the last of others in its way, it follows them, and the wait is returned.
+ */
+fw_time fw_list_wants(fw_flows *all, fw_flow *flow);
+/* Whether what a flow finds at `all->wants` lets it be a stream. */
+bool fw_may_stream(fw_flows *all, const fw_flow *flow);
+/* Claims them, each for `span`. The flow may turn out to have to learn, or to go as packets. */
+void fw_claim_wants(fw_flows *all, uint32_t index, fw_time span);
 
 /* Starts a flow, as a stream if it can be one. */
 void fw_flow_start(fw_flows *all, uint32_t index);

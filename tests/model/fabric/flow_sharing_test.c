@@ -66,6 +66,51 @@ TEST(a_repeated_message_is_not_replayed_once_its_company_changes) {
     assert_near(most_link_bytes(), 2e6 * STEPS, 1e-4);
 }
 
+#define SIXTEEN_PAIRS                                                                          \
+    "machine: {topology: {kind: mesh, shape: [2], nodes_per_router: 16}, link: {bandwidth: 1 " \
+    "GB/s}, switching: cut-through}\nfidelity: flow\nworkload: {kind: messages, send: [%s]}\n"
+
+static double last_arrival(csv table, size_t first, size_t count) {
+    double last = 0;
+    for (size_t row = first; row < first + count; row++)
+        last = FW_MAX(last, number_in(table, row, "received_us"));
+    return last;
+}
+
+TEST(a_replayed_step_takes_the_time_of_all_its_bytes_when_senders_come_and_go) {
+    static const size_t senders[] = {4, 7, 3};
+    enum { STEPS = 60, PHASE = 20 };
+    fw_text list = {0};
+    for (size_t step = 0; step < STEPS; step++)
+        for (size_t node = 0; node < senders[step / PHASE]; node++)
+            fw_append(ARENA, &list, "{from: %zu, to: %zu, size: 100 kB, at: %zu ms}, ", node,
+                      node + 16, step);
+    results_of(fw_format(ARENA, SIXTEEN_PAIRS, list.items), "-q");
+    csv table = parse_csv(load("out/messages.csv"));
+    for (size_t step = 0, row = 0; step < STEPS; row += senders[step++ / PHASE])
+        assert_near(last_arrival(table, row, senders[step / PHASE]) - 1000.0 * (double)step,
+                    100.0 * (double)senders[step / PHASE], 0.02);
+}
+
+TEST(short_messages_from_one_node_get_a_ninth_of_a_link_beside_eight_long_ones) {
+    enum { LONG = 8, SHORT = 30 };
+    fw_text list = {0};
+    for (int i = 0; i < LONG + SHORT; i++)
+        fw_append(ARENA, &list, "{from: %d, to: %d, size: %s}, ", FW_MIN(i, LONG),
+                  FW_MIN(i, LONG) + 16, i < LONG ? "2 MB" : "512 B");
+    results_of(fw_format(ARENA, SIXTEEN_PAIRS, list.items), "-q");
+    assert_near(last_arrival(parse_csv(load("out/messages.csv")), LONG, SHORT),
+                (LONG + 1) * SHORT * 0.512, 0.02);
+}
+
+TEST(replays_load_the_links_that_their_packets_would_take) {
+    csv table = results_of("machine: slingshot\nworkload: {kind: shift, size: 64 KiB, offset: 37, "
+                           "placement: random, repeats: 100}\nsweep: {fidelity: [flit, flow]}\n",
+                           "-q");
+    assert_near(number_in(table, 1, "busiest_link_percent"),
+                number_in(table, 0, "busiest_link_percent"), 0.15);
+}
+
 TEST(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity) {
     csv table = results_of(
         "machine: {topology: {kind: fat-tree, nodes: 32, radix: 12, taper: 2}, switching: "
@@ -151,10 +196,14 @@ TEST(messages_of_mixed_sizes_do_not_feel_those_in_the_other_half_of_a_mesh) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time),
-          cmocka_unit_test(a_stream_is_delayed_once_by_the_packets_that_pass_it),
-          cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
-          cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
-          cmocka_unit_test(a_message_that_is_stored_and_forwarded_keeps_its_slowest_link_busy),
-          cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all),
-          cmocka_unit_test(messages_of_mixed_sizes_do_not_feel_those_in_the_other_half_of_a_mesh))
+RUN_TESTS(
+    cmocka_unit_test(a_replayed_step_takes_the_time_of_all_its_bytes_when_senders_come_and_go),
+    cmocka_unit_test(short_messages_from_one_node_get_a_ninth_of_a_link_beside_eight_long_ones),
+    cmocka_unit_test(replays_load_the_links_that_their_packets_would_take),
+    cmocka_unit_test(two_messages_on_a_link_each_end_later_by_the_shorter_ones_time),
+    cmocka_unit_test(a_stream_is_delayed_once_by_the_packets_that_pass_it),
+    cmocka_unit_test(a_repeated_message_is_not_replayed_once_its_company_changes),
+    cmocka_unit_test(many_repeats_of_a_contended_step_take_what_they_do_at_flit_fidelity),
+    cmocka_unit_test(a_message_that_is_stored_and_forwarded_keeps_its_slowest_link_busy),
+    cmocka_unit_test(jobs_that_share_no_link_do_not_change_each_others_times_at_all),
+    cmocka_unit_test(messages_of_mixed_sizes_do_not_feel_those_in_the_other_half_of_a_mesh))
