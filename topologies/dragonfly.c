@@ -128,7 +128,7 @@ const fw_topology fw_dragonfly = {
     .about = {.name = "dragonfly",
               .summary = "Groups of fully joined routers, with a link between every two groups.",
               .params = {.rows = rows, .size = sizeof(dragonfly_params)}},
-    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_DETOUR_SCHEMES,
+    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_COMMON_SCHEMES,
                                             &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .reduced = reduced,

@@ -234,9 +234,9 @@ const fw_topology fw_dragonfly_plus = {
               .summary = "Groups that are each a two-level tree, with a link between the spines of "
                          "every two groups. It is also called Megafly.",
               .params = {.rows = rows, .size = sizeof(dragonfly_plus_params)}},
-    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, &fw_valiant, &fw_ugal,
-                                            &fw_ugal_global, &progressive, &fw_shortest_path,
-                                            &fw_up_down, NULL},
+    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, &fw_ecmp, &fw_valiant,
+                                            &fw_ugal, &fw_ugal_global, &progressive,
+                                            &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .reduced = reduced,
     .mean_hops = mean_hops};

@@ -98,7 +98,7 @@ const fw_topology fw_express_mesh = {
               .params = {.rows = rows, .size = sizeof(express_params)}},
     .routings =
         (const fw_routing *const[]){&by_dimension, &either_order, &fw_minimal_adaptive,
-                                    FW_DETOUR_SCHEMES, &fw_shortest_path, &fw_up_down, NULL},
+                                    FW_COMMON_SCHEMES, &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .ring = fw_grid_ring,
     .pools_channels = true};

@@ -174,7 +174,7 @@ static const fw_routing adaptive_d_mod_k = {
 
 static const fw_routing *const routings[] = {
     &d_mod_k,          &at_random,        &least_loaded, &adaptive_d_mod_k,
-    FW_DETOUR_SCHEMES, &fw_shortest_path, &fw_up_down,   NULL};
+    FW_COMMON_SCHEMES, &fw_shortest_path, &fw_up_down,   NULL};
 
 /* The share of the pairs of nodes whose adapters of one number are under one block of a level. */
 static double share_within_blocks(const fw_net *net, const level *l, uint32_t adapter) {

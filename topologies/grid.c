@@ -151,12 +151,12 @@ static const fw_routing *const open_routings[] = {&fw_dimension_order,
                                                   &fw_negative_first,
                                                   &fw_odd_even,
                                                   &fw_grid_adaptive,
-                                                  FW_DETOUR_SCHEMES,
+                                                  FW_COMMON_SCHEMES,
                                                   &fw_shortest_path,
                                                   &fw_up_down,
                                                   NULL};
 static const fw_routing *const torus_routings[] = {
-    &fw_dimension_order, &fw_romm, &fw_grid_adaptive, FW_DETOUR_SCHEMES, &fw_shortest_path,
+    &fw_dimension_order, &fw_romm, &fw_grid_adaptive, FW_COMMON_SCHEMES, &fw_shortest_path,
     &fw_up_down,         NULL};
 
 const fw_topology fw_hypercube = {

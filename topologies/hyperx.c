@@ -262,7 +262,7 @@ const fw_topology fw_hyperx = {
                          "flattened butterfly.",
               .params = {.rows = rows, .size = sizeof(hyperx_params)}},
     .routings = (const fw_routing *const[]){&by_dimension, &either_order, &better_order,
-                                            &minimal_adaptive, &load_balanced, FW_DETOUR_SCHEMES,
+                                            &minimal_adaptive, &load_balanced, FW_COMMON_SCHEMES,
                                             &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .ring = fw_grid_ring,

@@ -136,7 +136,7 @@ const fw_topology fw_polar_fly = {
                   "An Erdos-Renyi polarity graph: one path of at most two hops joins any two "
                   "routers.",
               .params = {.rows = rows, .size = sizeof(polar_fly_params)}},
-    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_DETOUR_SCHEMES,
+    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_COMMON_SCHEMES,
                                             &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .reduced = reduced,

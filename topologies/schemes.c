@@ -55,6 +55,7 @@ const fw_routing *fw_join_legs(fw_arena *arena, const fw_routing *routing, const
     *whole = *leg;
     whole->about = routing->about;
     whole->adaptive = routing->adaptive;
+    whole->hashes_flows = routing->hashes_flows;
     whole->detour = routing->detour;
     whole->progressive = routing->progressive;
     whole->intermediate = routing->intermediate;
@@ -77,6 +78,12 @@ const fw_routing fw_minimal_adaptive = {
     .about = {.name = "adaptive",
               .summary = "Packets take the least loaded link among those of the minimal routes."},
     .adaptive = true};
+
+const fw_routing fw_ecmp = {
+    .about = {.name = "ecmp",
+              .summary = "Equal-cost multipath: each router hashes a packet's source and "
+                         "destination to pick among the minimal routes, so a flow keeps one path."},
+    .hashes_flows = true};
 
 const fw_routing fw_valiant = {
     .about = {.name = "valiant",

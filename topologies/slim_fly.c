@@ -178,7 +178,7 @@ const fw_topology fw_slim_fly = {
     .about = {.name = "slim-fly",
               .summary = "A McKay-Miller-Siran graph: any two routers are at most two hops apart.",
               .params = {.rows = rows, .size = sizeof(slim_fly_params)}},
-    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_DETOUR_SCHEMES,
+    .routings = (const fw_routing *const[]){&minimal, &fw_minimal_adaptive, FW_COMMON_SCHEMES,
                                             &fw_shortest_path, &fw_up_down, NULL},
     .build = build,
     .reduced = reduced,

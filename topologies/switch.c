@@ -29,6 +29,6 @@ const fw_topology fw_switch = {
     .about = {.name = "switch",
               .summary = "A cluster on one crossbar.",
               .params = {.rows = rows, .size = sizeof(switch_params)}},
-    .routings = (const fw_routing *const[]){&direct, &fw_minimal_adaptive, FW_DETOUR_SCHEMES, NULL},
+    .routings = (const fw_routing *const[]){&direct, &fw_minimal_adaptive, FW_COMMON_SCHEMES, NULL},
     .build = build,
 };

@@ -407,7 +407,9 @@ fw_route_measures fw_measure_routes(fw_arena *arena, fw_routed_net routed, const
                                     const fw_passage *passages) {
     routed.is_idle = true;
     bool strays = routed.routing->detour || routed.routing->misroutes;
-    bool chooses = routed.routing->adaptive || routed.routing->select;
+    /* A hash may happen to split the demand better than evenly, as a choice by load may. */
+    bool chooses =
+        routed.routing->adaptive || routed.routing->select || routed.routing->hashes_flows;
     measurement s = {.walk = fw_walk_create(arena, routed), .demand = demand, .passages = passages};
     sort_demand(&s);
     add_hosts(&s);

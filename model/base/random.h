@@ -12,7 +12,8 @@ typedef enum {
     FW_DRAW_PERMUTATION,
     FW_DRAW_ROUTE,
     FW_DRAW_FAULT,
-    FW_DRAW_PLACEMENT
+    FW_DRAW_PLACEMENT,
+    FW_DRAW_FLOW_HASH
 } fw_purpose;
 
 typedef struct {

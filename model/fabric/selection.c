@@ -242,7 +242,8 @@ bool fw_walk_on(const fw_fabric_config *config, fw_idle_walk *walk) {
         if (hops[i].port == hop.port)
             walk->virtual_channels |= hops[i].virtual_channels;
         else
-            walk->had_choice |= !hops[i].misroute && !config->routing->prefers_first;
+            walk->had_choice |= !hops[i].misroute && !config->routing->prefers_first &&
+                                !config->routing->hashes_flows;
     take_hop(head, hop, walk->end);
     return true;
 }

@@ -41,6 +41,14 @@ static inline bool fw_may_detour(const fw_fabric_config *config, const fw_positi
  * otherwise one of all endpoints. FW_NONE if it has failed or would make no detour. */
 uint32_t fw_intermediate_at(const fw_fabric_config *config, const fw_position *at, uint32_t place);
 
+/* The index of a random candidate, drawn for the packet or hashed for its flow. */
+static inline uint32_t fw_pick_at_random(const fw_routing *routing, const fw_head *head,
+                                         uint32_t count) {
+    if (routing->hashes_flows)
+        return fw_flow_hash(head->seed, head->source, head->at.destination, head->at.router, count);
+    return fw_head_draw(head, head->hops, count);
+}
+
 /* The index of a random candidate or, under an adaptive routing, of the least loaded from a random
  * one on. A routing that prefers its first starts there, and leaves it only for one that is better
  * by a threshold. `load` is the head's own gauge; an engine passes it to have it inlined. */
@@ -50,7 +58,7 @@ fw_pick_alike(const fw_fabric_config *config, const fw_head *head, const fw_hop 
     const fw_routing *routing = config->routing;
     if (count <= 1)
         return 0;
-    uint32_t first = routing->prefers_first ? 0 : fw_head_draw(head, head->hops, count);
+    uint32_t first = routing->prefers_first ? 0 : fw_pick_at_random(routing, head, count);
     if (!routing->adaptive)
         return first;
     uint32_t first_link = head->net->first_port[head->at.router];
@@ -91,9 +99,10 @@ void fw_choose_leg(const fw_fabric_config *config, fw_head *head, uint32_t *inte
 /* A message's first packet, on its way through an idle network. */
 typedef struct {
     fw_head head;
-    uint32_t end;                    /* the destination's router */
-    uint32_t link, virtual_channels; /* the last that it crossed, and a mask of those it could take */
-    bool had_choice;                 /* another packet may have taken another link */
+    uint32_t end; /* the destination's router */
+    uint32_t link,
+        virtual_channels; /* the last that it crossed, and a mask of those it could take */
+    bool had_choice;      /* another packet may have taken another link */
 } fw_idle_walk;
 
 /* With FW_NONE for the message's number there is no detour. */

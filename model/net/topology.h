@@ -86,6 +86,7 @@ typedef struct fw_routing {
     bool progressive;   /* a packet that makes no detour decides again at its second router */
     bool adaptive;      /* loads count: the least loaded candidate is picked, not a random one */
     bool prefers_first; /* an adaptive routing keeps to its first candidate, up to a threshold */
+    bool hashes_flows;  /* fw_flow_hash stands for each packet's draw among the candidates */
     bool has_escape;    /* some hops are `adaptive` (Duato); there is no state, and no detour */
     bool misroutes;     /* some hops are misroutes; there is no escape, and no detour */
     bool by_node;       /* routes depend on the destination endpoint, and not only on its router */
@@ -158,6 +159,14 @@ static inline uint32_t fw_route_draw(uint64_t seed, uint32_t source, uint32_t me
 
 static inline uint32_t fw_head_draw(const fw_head *head, uint32_t hops, uint32_t count) {
     return fw_route_draw(head->seed, head->source, head->message, head->packet, hops, count);
+}
+
+/* Which of `count` candidates all packets between two endpoints take at a router. Each router has
+ * its own hash function, so that one's choice says nothing about the next one's. */
+static inline uint32_t fw_flow_hash(uint64_t seed, uint32_t source, uint32_t destination,
+                                    uint32_t router, uint32_t count) {
+    fw_stream flow = fw_substream(fw_stream_for(seed, FW_DRAW_FLOW_HASH, source), destination);
+    return (uint32_t)(fw_stream_at(flow, router) % count);
 }
 
 enum { FW_MOST_DETOUR_DRAWS = 64, FW_DRAWS_A_CANDIDATE = 4 };

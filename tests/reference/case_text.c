@@ -17,10 +17,12 @@ static void describe_rules(fw_arena *arena, fw_text *text, const fw_fabric_confi
                                                "round-robin-by-output"};
     const fw_routing *routing = config->routing;
     fw_append(arena, text, "%s picks%s%s, %s, groups of %u, detour_threshold %u and %u\n",
-              routing->adaptive ? "adaptive" : "random", routing->by_node ? ", by node" : "",
-              routing->has_escape ? ", adaptive hops" : "", detours[routing->detour],
-              config->net->group_routers, config->detour_threshold[FW_LINK_LOCAL],
-              config->detour_threshold[FW_LINK_GLOBAL]);
+              routing->adaptive       ? "adaptive"
+              : routing->hashes_flows ? "hashed"
+                                      : "random",
+              routing->by_node ? ", by node" : "", routing->has_escape ? ", adaptive hops" : "",
+              detours[routing->detour], config->net->group_routers,
+              config->detour_threshold[FW_LINK_LOCAL], config->detour_threshold[FW_LINK_GLOBAL]);
     fw_append(arena, text, "detour_candidates %" PRId64 "%s%s%s\n",
               config->router.detour_candidates, routing->progressive ? ", progressive" : "",
               routing->misroutes ? ", misroutes" : "",

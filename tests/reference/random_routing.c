@@ -130,6 +130,8 @@ void fw_case_draw_routing(builder *b) {
                             .route = look_up_route};
     routing->adaptive = one_in(b, 2);
     routing->prefers_first = routing->adaptive && one_in(b, 4);
+    routing->hashes_flows = !routing->adaptive && one_in(b, 3);
+    note(b, FW_CASE_HASHED_FLOWS, routing->hashes_flows);
     for (size_t i = 0; i < FW_LINK_CLASSES; i++)
         b->test->config.detour_threshold[i] = one_in(b, 2) ? 0 : between(b, 1, 6);
     routing->by_node = one_in(b, 4);

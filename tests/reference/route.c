@@ -65,7 +65,12 @@ static fw_hop pick_alike(const ref_world *world, const ref_packet *packet,
     if (among->count == 0) /* a routing must give a candidate that is not adaptive */
         abort();
     bool prefers_first = world->config->routing->prefers_first;
-    uint32_t start = prefers_first ? 0 : draw(world, packet, packet->hops, among->count);
+    uint32_t start = draw(world, packet, packet->hops, among->count);
+    if (world->config->routing->hashes_flows)
+        start = fw_flow_hash(world->config->seed, packet->source, packet->destination,
+                             among->router, among->count);
+    if (prefers_first)
+        start = 0;
     fw_hop best = among->hops[start];
     if (world->config->routing->adaptive)
         for (uint32_t turn = 1; turn < among->count; turn++) {

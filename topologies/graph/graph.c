@@ -110,7 +110,7 @@ const fw_topology fw_graph = {
               .summary = "Any network, read from a file.",
               .params = {.rows = rows, .size = sizeof(fw_graph_params)}},
     .routings =
-        (const fw_routing *const[]){&fw_shortest_path, &fw_minimal_adaptive, FW_DETOUR_SCHEMES,
+        (const fw_routing *const[]){&fw_shortest_path, &fw_minimal_adaptive, FW_COMMON_SCHEMES,
                                     &fw_up_down, &fw_least_latency, NULL},
     .build = build,
 };
