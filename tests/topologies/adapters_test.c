@@ -61,18 +61,39 @@ TEST(a_tree_of_128_nodes_with_8_adapters_has_48_switches_of_64_ports) {
 TEST(every_adapter_takes_a_port) {
     for (unsigned adapters = 2; adapters <= 5; adapters++) {
         for (unsigned nodes = 1; nodes * adapters <= 100; nodes += 3) {
-            const fw_net *plain =
-                &machine_of(study_of(tree(nodes * adapters, 8, false), 1, "traffic, load: 0.1"))
-                     ->net;
             for (int rails = 0; rails < 2; rails++) {
                 const fw_net *net =
                     &machine_of(study_of(tree(nodes, 8, rails), adapters, "traffic, load: 0.1"))
                          ->net;
                 assert_in_range(most_ports(net), 1, 8);
-                assert_true(rails || net->routers == plain->routers);
-                assert_true(rails || net->link_count == plain->link_count);
                 for (uint32_t e = 0; rails && e < net->endpoints; e++)
                     assert_int_equal(fw_net_router_of(net, e) % adapters, e % adapters);
+            }
+        }
+    }
+}
+
+static const fw_net *tapered_tree(unsigned nodes, unsigned adapters, unsigned taper) {
+    const char *topology = fw_format(ARENA, "%s, taper: %u", tree(nodes, 12, false), taper);
+    return &machine_of(study_of(topology, adapters, "traffic, load: 0.1"))->net;
+}
+
+static uint32_t cabled_links(const fw_net *net) {
+    uint32_t count = 0;
+    for (uint32_t link = 0; link < net->link_count; link++)
+        count += net->links[link].type != FW_NONE;
+    return count;
+}
+
+/* These trees have one, two and three levels. */
+TEST(without_rails_an_adapter_costs_the_switches_and_cables_of_a_node) {
+    for (unsigned taper = 1; taper <= 5; taper++) {
+        for (unsigned adapters = 2; adapters <= 8; adapters++) {
+            for (unsigned nodes = 1; nodes * adapters <= 300; nodes += 1 + nodes / 2) {
+                const fw_net *several = tapered_tree(nodes, adapters, taper);
+                const fw_net *single = tapered_tree(nodes * adapters, 1, taper);
+                assert_int_equal(several->routers, single->routers);
+                assert_int_equal(cabled_links(several), cabled_links(single));
             }
         }
     }
@@ -139,6 +160,21 @@ TEST(a_job_within_one_set_of_leaves_uses_no_spine_on_rails) {
         results_of(study_of(tree(8, 8, rails), 4, "shift, ranks: 4, size: 4 KiB"), "-q");
         assert_true(bytes_on("node", "router") >= 4 * 4096);
         assert_int_equal(bytes_on("router", "router") > 0, !rails);
+    }
+}
+
+/* With 16 ports a leaf has 8 nodes, so one set of leaves serves 64 GPUs. */
+TEST(a_ring_allreduce_uses_no_spine_under_any_routing_until_it_outgrows_a_set_of_leaves) {
+    const char *study = "machine: {base: dgx-h100, topology: {nodes: 16, radix: 16}}\n"
+                        "workload: {kind: collective, algorithm: parallel-rings, size: 64 KiB}\n";
+    const fw_topology *topology = machine_of(study)->topology;
+    for (const fw_routing *const *routing = topology->routings; *routing; routing++) {
+        for (int nodes = 8; nodes <= 9; nodes++) {
+            results_of(study, "-q --set machine.routing=%s --set workload.ranks=%d",
+                       (*routing)->about.name, 8 * nodes);
+            assert_true(bytes_on("node 7 adapter 7", "router") > 0);
+            assert_int_equal(bytes_on("router", "router") > 0, nodes > 8);
+        }
     }
 }
 
@@ -289,9 +325,12 @@ TEST(valiant_draws_every_node_alike) {
 
 RUN_TESTS(cmocka_unit_test(a_tree_of_128_nodes_with_8_adapters_has_48_switches_of_64_ports),
           cmocka_unit_test(every_adapter_takes_a_port),
+          cmocka_unit_test(without_rails_an_adapter_costs_the_switches_and_cables_of_a_node),
           cmocka_unit_test(a_refusal_counts_nodes_and_its_advice_works),
           cmocka_unit_test(d_mod_k_routes_every_shift_without_contention),
           cmocka_unit_test(a_job_within_one_set_of_leaves_uses_no_spine_on_rails),
+          cmocka_unit_test(
+              a_ring_allreduce_uses_no_spine_under_any_routing_until_it_outgrows_a_set_of_leaves),
           cmocka_unit_test(every_switched_topology_keeps_its_nodes_and_routers),
           cmocka_unit_test(traffic_is_offered_by_nodes_and_keeps_to_its_rail),
           cmocka_unit_test(a_hot_node_takes_in_what_all_its_adapters_can),
