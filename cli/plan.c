@@ -11,6 +11,7 @@ static void print_designs(fw_context *context, fw_invocation *call, const fw_pla
                                         "power_kW",
                                         "performance_percent",
                                         "value_percent",
+                                        "perfect_gap_percent",
                                         "front",
                                         "bottleneck",
                                         NULL};

@@ -20,11 +20,14 @@ fw_bill fw_count_parts(fw_arena *arena, const fw_net *net, uint32_t nodes_per_ra
     uint32_t *ports = FW_NEW(arena, uint32_t, net->routers);
     fw_bill bill = {.parts[FW_SWITCH] = net->routers};
     for (uint32_t endpoint = 0; endpoint < net->endpoints; endpoint++)
-        ports[fw_net_home_of(net, endpoint)] += net->channels;
-    for (uint32_t node = 0; node < fw_net_node_count(net); node++)
-        bill.parts[FW_NODE] += fw_net_working_adapters(net, node) > 0;
-    bill.parts[FW_ADAPTER] = bill.parts[FW_SHORT_CABLE] =
-        bill.parts[FW_NODE] * net->adapters * net->channels;
+        if (fw_net_has_endpoint(net, endpoint))
+            ports[fw_net_home_of(net, endpoint)] += net->channels;
+    for (uint32_t node = 0; node < fw_net_node_count(net); node++) {
+        uint32_t adapters = fw_net_working_adapters(net, node);
+        bill.parts[FW_NODE] += adapters > 0;
+        bill.parts[FW_ADAPTER] += adapters * net->channels;
+    }
+    bill.parts[FW_SHORT_CABLE] = bill.parts[FW_ADAPTER];
     for (const fw_link *link = net->links; link < net->links + net->first_injection; link++) {
         if (link->type == FW_NONE)
             continue;

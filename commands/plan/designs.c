@@ -1,33 +1,28 @@
-/* Enumerating the fat trees, dragonflies and tori that switches of one radix can make. */
+/* Making and pricing a plan's designs: each shape with each routing, with and without reduction in
+ * its switches; the baseline; and the perfect network that they are measured against. */
 #include "commands/plan/plan.h"
+#include "commands/plan/shapes.h"
 
-#include <math.h>
 #include <string.h>
-
-enum { MOST_TORUS_DIMENSIONS = 3, MOST_PARALLEL_LINKS = 32 };
+#include <strings.h>
 
 typedef struct {
     fw_context *context;
     fw_plan *plan;
-    uint32_t nodes, radix;
-    uint32_t channels; /* the switch ports that a node takes, one for each adapter */
+    fw_shape_limits limits;
     fw_names unbuilt;
-    fw_span *span; /* counts the designs that are tried */
+    fw_span *span; /* counts the shapes that are tried */
 } search;
-
-static uint32_t divide_up(uint32_t a, uint32_t b) {
-    return (a + b - 1) / b;
-}
 
 /* The plan's machine with this topology, which has room for `slots` nodes. The last slots, which
  * the plan does not fill, are marked as failed nodes. */
-static const fw_tree *machine_with(const search *s, const char *topology, uint32_t slots,
+static const fw_tree *machine_with(const search *s, const fw_tree *topology, uint32_t slots,
                                    const fw_tree *routing) {
     fw_arena *arena = &s->context->arena;
     const fw_plan *plan = s->plan;
     const fw_tree *machine = plan->settings.machine;
     fw_text absent = {0};
-    for (uint32_t node = s->nodes; node < slots; node++)
+    for (uint32_t node = s->limits.nodes; node < slots; node++)
         fw_append(arena, &absent, "%s%u", absent.count ? ", " : "", node);
     if (absent.count)
         machine = fw_tree_with(arena, machine, "faults",
@@ -41,7 +36,26 @@ static const fw_tree *machine_with(const search *s, const char *topology, uint32
                               fw_tree_get(plan->resolved, "virtual_channels"));
     machine =
         fw_tree_with(arena, fw_tree_with(arena, machine, "router", router), "routing", routing);
-    return fw_tree_with(arena, machine, "topology", fw_plan_yaml(s->context, "%s", topology));
+    return fw_tree_with(arena, machine, "topology", topology);
+}
+
+/* A NULL `reduction` gives switches that cannot reduce. */
+static const fw_tree *with_reduction(const search *s, const fw_tree *machine,
+                                     const fw_tree *reduction) {
+    fw_arena *arena = &s->context->arena;
+    const fw_tree *off =
+        fw_plan_yaml(s->context, "{collectives: {reduce_in_network: {delay: auto}}}");
+    const fw_tree *collectives = fw_tree_get(off, "collectives");
+    if (reduction)
+        collectives = fw_tree_with(arena, collectives, "reduce_in_network", reduction);
+    return fw_merge(arena, "machine", machine,
+                    fw_tree_with(arena, off, "collectives", collectives));
+}
+
+static bool can_reduce(fw_arena *arena, const fw_tree *machine) {
+    const fw_tree *delay =
+        fw_tree_follow(arena, machine, "collectives.reduce_in_network.delay", NULL);
+    return delay && delay->text && strcasecmp(delay->text, "auto") != 0;
 }
 
 typedef enum { ADDED, CANNOT_BE_BUILT, REFUSED } attempt;
@@ -50,29 +64,26 @@ typedef enum { ADDED, CANNOT_BE_BUILT, REFUSED } attempt;
 static bool is_same(const fw_design *a, const fw_design *b) {
     return strcmp(a->name, b->name) == 0 ||
            (a->family == FW_FAT_TREES && b->family == FW_FAT_TREES &&
+            a->has_rails == b->has_rails && strcmp(a->routing, b->routing) == 0 &&
+            a->bill.parts[FW_REDUCTION] == b->bill.parts[FW_REDUCTION] &&
             a->bill.leaves == b->bill.leaves && a->bill.cables == b->bill.cables);
 }
 
-static attempt try_design(search *s, fw_family family, const char *name, const char *keys,
-                          uint32_t slots) {
+static attempt try_design(search *s, fw_design design) {
     fw_arena *arena = &s->context->arena;
     fw_plan *plan = s->plan;
-    fw_design design = {.name = fw_format(arena, "%s-%s", fw_family_names[family], name),
-                        .family = family};
-    design.machine = machine_with(
-        s, fw_format(arena, "{kind: %s, %s}", fw_family_names[family], keys), slots,
-        fw_tree_get(fw_tree_get(plan->resolved, "routings"), fw_routing_rows[family].key));
     const fw_point *point = fw_plan_probe(s->context, plan, design.machine, NULL, 0);
-    fw_span_finish_item(s->span, 1);
     if (!point) {
         const char *key = plan->scratch.failure.key;
         return key && strstr(key, "machine.topology") ? CANNOT_BE_BUILT : REFUSED;
     }
     design.bill = fw_count_parts(&plan->scratch.arena, &point->machine.net,
                                  (uint32_t)plan->settings.nodes_per_rack);
-    if (design.bill.most_ports > s->radix)
+    if (design.bill.most_ports > s->limits.radix && design.family != FW_BASELINE)
         return CANNOT_BE_BUILT;
     fw_plan_pass_notices(s->context, plan);
+    if (can_reduce(arena, design.machine))
+        design.bill.parts[FW_REDUCTION] = design.bill.parts[FW_SWITCH];
     design.cost = fw_bill_total(&design.bill, &plan->settings.prices);
     design.watts = fw_bill_total(&design.bill, &plan->settings.power);
     for (size_t i = 0; i < plan->designs.count; i++)
@@ -82,172 +93,171 @@ static attempt try_design(search *s, fw_family family, const char *name, const c
     return ADDED;
 }
 
-static bool add_fat_trees(search *s) {
+static const fw_tree *routings_of(const fw_plan *plan, fw_family family) {
+    return fw_tree_get(fw_tree_get(plan->resolved, "routings"), fw_routing_rows[family].key);
+}
+
+/* Tries a topology with each routing of its family, and each of those with and without reduction.
+ * `model` has the name, the family and the rails. */
+static attempt try_variants(search *s, fw_design model, const fw_tree *topology, uint32_t slots) {
     fw_arena *arena = &s->context->arena;
-    fw_list tapers = s->plan->settings.tapers;
-    for (size_t i = 0; i < tapers.count; i++) {
-        double taper = ((const double *)tapers.items)[i];
-        const char *keys =
-            fw_format(arena, "nodes: %u, radix: %u, taper: %.9g", s->nodes, s->radix, taper);
-        attempt result =
-            try_design(s, FW_FAT_TREES, fw_format(arena, "%gto1", taper), keys, s->nodes);
+    const fw_tree *routings = routings_of(s->plan, model.family);
+    const fw_tree *reduction = model.family == FW_BASELINE ? NULL : s->plan->settings.reduction;
+    attempt result = ADDED;
+    for (size_t i = 0; result == ADDED && i < routings->members.count; i++) {
+        const fw_tree *routing = routings->members.items[i].value;
+        const fw_tree *machine = machine_with(s, topology, slots, routing);
+        fw_design design = model;
+        design.routing = routing->text;
+        if (routings->members.count > 1)
+            design.name = fw_format(arena, "%s-%s", model.name, routing->text);
+        design.machine = reduction ? with_reduction(s, machine, NULL) : machine;
+        result = try_design(s, design);
+        if (result != ADDED || !reduction)
+            continue;
+        design.name = fw_format(arena, "%s-reducing", design.name);
+        design.machine = with_reduction(s, machine, reduction);
+        result = try_design(s, design);
+    }
+    return result;
+}
+
+static bool add_family(search *s, fw_family family) {
+    fw_arena *arena = &s->context->arena;
+    const char *kind = fw_family_names[family];
+    size_t before = s->plan->designs.count + s->unbuilt.count;
+    fw_shapes shapes = fw_shapes_of(arena, family, &s->limits);
+    for (size_t i = 0; i < shapes.count; i++) {
+        const fw_shape *shape = &shapes.items[i];
+        fw_design model = {.name = fw_format(arena, "%s-%s", kind, shape->name),
+                           .family = family,
+                           .has_rails = shape->has_rails};
+        attempt result = try_variants(
+            s, model, fw_plan_yaml(s->context, "{kind: %s, %s}", kind, shape->keys), shape->slots);
+        fw_span_finish_item(s->span, 1);
         if (result == REFUSED)
-            return false;
-        if (result == CANNOT_BE_BUILT)
-            FW_PUSH(arena, s->unbuilt, fw_format(arena, "fat-tree-%gto1", taper));
+            return fw_plan_pass_refusal(s->context, s->plan);
+        if (result == CANNOT_BE_BUILT && family == FW_FAT_TREES)
+            FW_PUSH(arena, s->unbuilt, model.name);
     }
+    if (s->plan->designs.count + s->unbuilt.count == before)
+        FW_PUSH(arena, s->unbuilt, fw_format(arena, "any %s", kind));
     return true;
 }
 
-/* The dragonflies to try, in eighths of the radix: terminal ports (p), global ports (h), and the
- * most routers in a group (a). The first is the balanced one, a = 2p = 2h, of Kim, Dally, Scott and
- * Abts. */
-static const struct {
-    uint32_t nodes, global, group;
-} dragonflies[] = {{.nodes = 2, .global = 2, .group = 4},
-                   {.nodes = 2, .global = 1, .group = 2},
-                   {.nodes = 3, .global = 2, .group = 3},
-                   {.nodes = 4, .global = 2, .group = 2},
-                   {.nodes = 4, .global = 1, .group = 2}};
-
-static bool add_dragonflies(search *s) {
-    fw_arena *arena = &s->context->arena;
-    for (size_t i = 0; i < FW_COUNT_OF(dragonflies); i++) {
-        uint32_t each = s->radix * dragonflies[i].nodes / 8 / s->channels;
-        uint32_t global = s->radix * dragonflies[i].global / 8;
-        if (!each || !global)
-            continue;
-        uint32_t routers = divide_up(s->nodes, each);
-        uint32_t groups = FW_MAX(divide_up(routers, s->radix * dragonflies[i].group / 8), 2);
-        uint32_t size = divide_up(routers, groups);
-        each = divide_up(s->nodes, size * groups);
-        if (try_design(
-                s, FW_DRAGONFLIES, fw_format(arena, "%ux%ux%u-g%u", groups, size, each, global),
-                fw_format(
-                    arena,
-                    "nodes_per_router: %u, routers_per_group: %u, global_links: %u, groups: %u",
-                    each, size, global, groups),
-                each * size * groups) == REFUSED)
-            return false;
-    }
-    return true;
+static fw_family family_at(const search *s, size_t index) {
+    return (fw_family)((const int64_t *)s->plan->settings.topologies.items)[index];
 }
 
-/* The fewest routers, of at least `wanted`, in a grid whose sides rise from at least `least` to at
- * most `most`; or FW_NONE. The most even grid wins a tie. */
-static uint32_t smallest_grid(uint32_t wanted, uint32_t dimensions, uint32_t least, uint32_t most,
-                              uint32_t *sides) {
-    if (dimensions == 1) {
-        sides[0] = FW_MAX(wanted, least);
-        return sides[0] <= most ? sides[0] : FW_NONE;
-    }
-    uint32_t best = FW_NONE;
-    for (uint32_t side = least;
-         side <= most && pow(side - 1, dimensions) < FW_MAX(wanted, pow(least, dimensions));
-         side++) {
-        uint32_t rest[MOST_TORUS_DIMENSIONS] = {0};
-        uint32_t routers = smallest_grid(divide_up(wanted, side), dimensions - 1, side,
-                                         FW_MIN(most, 2 * side), rest);
-        if (routers == FW_NONE || routers * side > best)
-            continue;
-        best = routers * side;
-        sides[0] = side;
-        memcpy(sides + 1, rest, (dimensions - 1) * sizeof *sides);
-    }
-    return best;
-}
-
-/* `node_eighths` is the share of a switch's ports that go to nodes, in eighths. */
-static const struct {
-    uint32_t dimensions, node_eighths;
-} tori[] = {{.dimensions = 2, .node_eighths = 4},
-            {.dimensions = 3, .node_eighths = 4},
-            {.dimensions = 3, .node_eighths = 2}};
-
-/* The ports that the nodes leave free are divided among the torus's directions, as parallel
- * links. */
-static bool add_tori(search *s) {
-    fw_arena *arena = &s->context->arena;
-    for (size_t i = 0; i < FW_COUNT_OF(tori); i++) {
-        uint32_t dimensions = tori[i].dimensions;
-        uint32_t each = FW_MAX(s->radix * tori[i].node_eighths / 8 / s->channels, 1);
-        uint32_t sides[MOST_TORUS_DIMENSIONS] = {0};
-        uint32_t routers = smallest_grid(divide_up(s->nodes, each), dimensions, 2, s->nodes, sides);
-        each = divide_up(s->nodes, routers);
-        if (each * s->channels + 2 * dimensions > s->radix || routers > s->nodes)
-            continue;
-        uint32_t parallel =
-            FW_MIN((s->radix - each * s->channels) / (2 * dimensions), MOST_PARALLEL_LINKS);
-        fw_text name = {0};
-        fw_text shape = {0};
-        for (uint32_t d = 0; d < dimensions; d++) {
-            fw_append(arena, &name, "%s%u", d ? "x" : "", sides[d]);
-            fw_append(arena, &shape, "%s%u", d ? ", " : "", sides[d]);
-        }
-        if (try_design(s, FW_TORI, name.items,
-                       fw_format(arena, "shape: [%s], nodes_per_router: %u, parallel_links: %u",
-                                 shape.items, each, parallel),
-                       each * routers) == REFUSED)
-            return false;
-    }
-    return true;
-}
-
-static size_t most_designs(const fw_plan_settings *settings) {
-    const size_t of_family[FW_FAMILIES] = {[FW_FAT_TREES] = settings->tapers.count,
-                                           [FW_DRAGONFLIES] = FW_COUNT_OF(dragonflies),
-                                           [FW_TORI] = FW_COUNT_OF(tori)};
+static size_t count_shapes(const search *s) {
     size_t count = 0;
-    for (size_t i = 0; i < settings->topologies.count; i++)
-        count += of_family[((const int64_t *)settings->topologies.items)[i]];
+    for (size_t i = 0; i < s->plan->settings.topologies.count; i++)
+        count += fw_shapes_of(&s->context->arena, family_at(s, i), &s->limits).count;
     return count;
 }
 
 static bool add_designs(search *s) {
-    static bool (*const adders[FW_FAMILIES])(search *) = {add_fat_trees, add_dragonflies, add_tori};
-    fw_list families = s->plan->settings.topologies;
-    for (size_t i = 0; i < families.count; i++) {
-        int64_t family = ((const int64_t *)families.items)[i];
-        size_t before = s->plan->designs.count + s->unbuilt.count;
-        if (!adders[family](s))
-            return fw_plan_pass_refusal(s->context, s->plan);
-        if (s->plan->designs.count + s->unbuilt.count == before)
-            FW_PUSH(&s->context->arena, s->unbuilt,
-                    fw_format(&s->context->arena, "any %s", fw_family_names[family]));
-    }
+    for (size_t i = 0; i < s->plan->settings.topologies.count; i++)
+        if (!add_family(s, family_at(s, i)))
+            return false;
     return true;
 }
 
 static bool fail_for_radix(search *s) {
     fw_arena *arena = &s->context->arena;
     const fw_plan *plan = s->plan;
-    uint32_t given = s->radix;
-    while (!plan->designs.count && s->radix++ < FW_MOST_RADIX)
+    uint32_t given = s->limits.radix;
+    while (!plan->designs.count && s->limits.radix++ < FW_MOST_RADIX)
         if (!add_designs(s))
             return false;
     fw_set_failure(s->context, FW_ERROR, NULL, "with a radix of %u, no design joins %u nodes. %s",
-                   given, s->nodes,
+                   given, s->limits.nodes,
                    plan->designs.count
                        ? fw_format(arena, "The nearest is %s, which needs a radix of %u",
-                                   plan->designs.items[0].name, s->radix)
+                                   plan->designs.items[0].name, s->limits.radix)
                        : "Nor does one with any other: try more topologies, or lower tapers");
     s->context->failure.place = fw_tree_place(arena, fw_tree_get(plan->resolved, "radix"));
     return false;
 }
 
+static bool add_baseline(search *s) {
+    fw_context *context = s->context;
+    fw_plan *plan = s->plan;
+    const fw_tree *given = plan->settings.baseline;
+    if (given->kind == FW_LIST || fw_tree_get(given, "kind"))
+        return fw_refuse_at(context, given,
+                            "baseline must be one graph file, or a graph's keys without `kind`, as "
+                            "in {file: topology.conf, parallel_links: 2}");
+    const fw_tree *topology =
+        fw_tree_with(&context->arena, fw_scalar_as_map(&context->arena, given, "file"), "kind",
+                     fw_plan_yaml(context, "graph"));
+    const fw_tree *routing = routings_of(plan, FW_BASELINE)->members.items[0].value;
+    const fw_point *point =
+        fw_plan_probe(context, plan, machine_with(s, topology, 0, routing), NULL, 0);
+    if (!point)
+        return fw_plan_pass_refusal(context, plan);
+    uint32_t slots = fw_net_node_count(&point->machine.net);
+    if (slots < s->limits.nodes)
+        return fw_refuse_at(context, given,
+                            "the baseline has %u nodes, and the plan %u; designs are compared on "
+                            "the same nodes, so set nodes to %u",
+                            slots, s->limits.nodes, slots);
+    if (try_variants(s, (fw_design){.name = "baseline", .family = FW_BASELINE}, topology, slots) !=
+        ADDED)
+        return fw_plan_pass_refusal(context, plan);
+    uint32_t ports = plan->designs.items[plan->designs.count - 1].bill.most_ports;
+    if (ports > s->limits.radix)
+        fw_notify(context, NULL,
+                  "the baseline has a switch with %u cables, which is priced as one of %u ports",
+                  ports, s->limits.radix);
+    return true;
+}
+
+static void add_perfect_network(search *s) {
+    fw_plan *plan = s->plan;
+    const fw_tree *machine = machine_with(
+        s, fw_plan_yaml(s->context, "{kind: switch, nodes: %u}", s->limits.nodes), 0, NULL);
+    if (plan->settings.reduction)
+        machine = with_reduction(s, machine, plan->settings.reduction);
+    plan->perfect = (fw_design){.name = "perfect", .machine = machine};
+    if (fw_plan_probe(s->context, plan, machine, NULL, 0))
+        return;
+    plan->perfect.why_unranked = "error";
+    fw_notify(s->context, NULL, "the designs are not compared with a perfect network, as %s",
+              plan->scratch.failure.text);
+}
+
+/* Checks the machine and the reduction on their own, and finds how many ports a node takes. */
+static bool check_machine(search *s) {
+    fw_context *context = s->context;
+    const fw_tree *reduction = s->plan->settings.reduction;
+    const fw_tree *machine =
+        machine_with(s, fw_plan_yaml(context, "{kind: switch, nodes: 2}"), 0, NULL);
+    if (reduction) {
+        machine = with_reduction(s, with_reduction(s, machine, NULL), reduction);
+        if (!can_reduce(&context->arena, machine))
+            return fw_refuse_at(context, reduction,
+                                "reduction needs the switches' delay, as in {delay: 2 us}");
+    }
+    const fw_point *point = fw_plan_probe(context, s->plan, machine, NULL, 0);
+    if (!point)
+        return fw_plan_pass_refusal(context, s->plan);
+    s->limits.channels = point->machine.net.adapters * point->machine.net.channels;
+    if (s->plan->settings.prices.each[FW_REDUCTION] > 0 && !can_reduce(&context->arena, machine))
+        fw_notify(context, NULL, "prices.reduction has no effect, as reduction is not given");
+    return true;
+}
+
 bool fw_plan_design(fw_context *context, fw_plan *plan) {
     search s = {.context = context,
                 .plan = plan,
-                .nodes = (uint32_t)plan->settings.nodes,
-                .radix = (uint32_t)plan->settings.radix};
-    /* The machine is checked on its own first. */
-    const fw_point *point = fw_plan_probe(
-        context, plan, machine_with(&s, "{kind: switch, nodes: 2}", 0, NULL), NULL, 0);
-    if (!point)
-        return fw_plan_pass_refusal(context, plan);
-    s.channels = point->machine.net.adapters * point->machine.net.channels;
+                .limits = {.nodes = (uint32_t)plan->settings.nodes,
+                           .radix = (uint32_t)plan->settings.radix,
+                           .tapers = plan->settings.tapers}};
+    if (!check_machine(&s))
+        return false;
     FW_SPAN(span, &context->arena, .activity = "pricing the designs",
-            .total = (double)most_designs(&plan->settings));
+            .total = (double)count_shapes(&s));
     s.span = span;
     if (!add_designs(&s))
         return false;
@@ -255,7 +265,8 @@ bool fw_plan_design(fw_context *context, fw_plan *plan) {
         return fail_for_radix(&s);
     FW_PUSH(&context->arena, s.unbuilt, NULL);
     if (s.unbuilt.items[0])
-        fw_notify(context, NULL, "a radix of %u is too small to join %u nodes as: %s", s.radix,
-                  s.nodes, fw_join(&context->arena, s.unbuilt.items));
-    return true;
+        fw_notify(context, NULL, "a radix of %u is too small to join %u nodes as: %s",
+                  s.limits.radix, s.limits.nodes, fw_join(&context->arena, s.unbuilt.items));
+    add_perfect_network(&s);
+    return !plan->settings.baseline || add_baseline(&s);
 }

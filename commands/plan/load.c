@@ -117,15 +117,25 @@ static void note_unused_keys(fw_context *context, const fw_plan *plan) {
         fw_notify(context, NULL, "spot_check_flits has no effect, as finalists is 0");
     if (s->failed_links != FW_AUTO && s->conditions[FW_FAULTS] == 0)
         fw_notify(context, NULL, "failed_links has no effect, as conditions.faults is 0");
-    bool tried[FW_FAMILIES] = {0};
+    bool tried[FW_FAMILIES] = {[FW_BASELINE] = s->baseline != NULL};
     for (size_t i = 0; i < s->topologies.count; i++)
         tried[((const int64_t *)s->topologies.items)[i]] = true;
     for (size_t i = 0; i < FW_FAMILIES; i++)
-        if (!tried[i] && strcmp(s->routings[i], fw_routing_rows[i].fallback) != 0)
-            fw_notify(context, NULL, "routings.%s has no effect, as topologies lacks %s",
-                      fw_routing_rows[i].key, fw_family_names[i]);
+        if (!tried[i] &&
+            (s->routings[i].count > 1 ||
+             strcmp(*(const char *const *)s->routings[i].items, fw_routing_rows[i].fallback) != 0))
+            fw_notify(context, NULL, "routings.%s has no effect, as %s %s", fw_routing_rows[i].key,
+                      i == FW_BASELINE ? "the plan has no" : "topologies lacks",
+                      i == FW_BASELINE ? "baseline" : fw_family_names[i]);
+    if (s->reduction &&
+        fw_is_default(fw_tree_get(fw_tree_get(plan->resolved, "prices"), "reduction")))
+        fw_notify(context, NULL, "prices.reduction is not given, so switches reduce at no cost");
     if (!tried[FW_FAT_TREES] && !fw_is_default(fw_tree_get(plan->resolved, "tapers")))
         fw_notify(context, NULL, "tapers has no effect, as topologies lacks fat-tree");
+}
+
+static const fw_tree *unless_auto(const fw_tree *node) {
+    return node->text && strcasecmp(node->text, "auto") == 0 ? NULL : node;
 }
 
 static void free_scratch(void *plan) {
@@ -159,6 +169,8 @@ fw_plan *fw_plan_load(fw_context *context, const char *path, fw_names sets) {
         return NULL;
     plan->name = strcmp(written.name, "study") == 0 ? "plan" : written.name;
     plan->settings.title = plan->settings.title ? plan->settings.title : plan->name;
+    plan->settings.baseline = unless_auto(plan->settings.baseline);
+    plan->settings.reduction = unless_auto(plan->settings.reduction);
     note_unused_keys(context, plan);
     return plan;
 }

@@ -5,6 +5,7 @@
 #include "plots/front.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double tenths(double number) {
     return round(10 * number) / 10;
@@ -34,7 +35,6 @@ static void set_performance(fw_arena *arena, fw_table *table, const fw_plan *pla
                             const fw_design *design) {
     double performance = 1;
     double value = 1;
-    bool is_on_front = true;
     for (const fw_design *d = plan->designs.items; d < plan->designs.items + plan->designs.count;
          d++) {
         if (d->why_unranked)
@@ -42,8 +42,6 @@ static void set_performance(fw_arena *arena, fw_table *table, const fw_plan *pla
         double speed = exp(d->log_time - design->log_time);
         performance = fmin(performance, speed);
         value = fmin(value, design->cost > 0 ? speed * d->cost / design->cost : speed);
-        is_on_front &=
-            speed > 1 || d->cost > design->cost || (speed == 1 && d->cost == design->cost);
     }
     fw_table_set(arena, table, FW_COL_TIME_US, fw_cell_estimate(exp(design->log_time)));
     fw_table_set(arena, table, "performance_percent", fw_cell_estimate(tenths(100 * performance)));
@@ -60,8 +58,10 @@ static void set_performance(fw_arena *arena, fw_table *table, const fw_plan *pla
     }
     fw_table_set(arena, table, "flit_gap_percent",
                  fw_cell_estimate(design->is_checked ? tenths(100 * expm1(design->log_gap)) : NAN));
-    fw_table_set(arena, table, "front", fw_cell_text(is_on_front ? "yes" : "no"));
+    fw_table_set(arena, table, "front", fw_cell_text(fw_is_on_front(plan, design) ? "yes" : "no"));
     fw_table_set(arena, table, "bottleneck", fw_cell_text(fw_bottleneck(arena, plan, design)));
+    fw_table_set(arena, table, "perfect_gap_percent",
+                 fw_cell_estimate(tenths(fw_perfect_gap_percent(plan, design))));
 }
 
 fw_table fw_plan_table(fw_arena *arena, const fw_plan *plan) {
@@ -73,7 +73,9 @@ fw_table fw_plan_table(fw_arena *arena, const fw_plan *plan) {
         fw_table_add_row(arena, &table);
         fw_table_set(arena, &table, "rank", fw_cell_exact(d->why_unranked ? NAN : (double)i + 1));
         fw_table_set(arena, &table, "design", fw_cell_text(d->name));
-        fw_table_set(arena, &table, "topology", fw_cell_text(fw_family_names[d->family]));
+        fw_table_set(
+            arena, &table, "topology",
+            fw_cell_text(d->family == FW_BASELINE ? "baseline" : fw_family_names[d->family]));
         fw_table_set(arena, &table, "status", fw_cell_text(status ? status : "ok"));
         set_bill(arena, &table, d);
         if (!d->why_unranked)
@@ -82,12 +84,27 @@ fw_table fw_plan_table(fw_arena *arena, const fw_plan *plan) {
     return table;
 }
 
+/* The baseline's machine file is read from another folder than the plan, so it names the graph by
+ * an absolute path. */
+static const fw_tree *with_absolute_graph(fw_arena *arena, const fw_tree *machine) {
+    const fw_tree *topology = fw_tree_get(machine, "topology");
+    const fw_tree *file = fw_tree_get(topology, "file");
+    if (!file || file->text[0] == '/')
+        return machine;
+    char *path = realpath(fw_format(arena, "%s%s", file->origin->folder, file->text), NULL);
+    if (path)
+        file = fw_scalar_at(arena, file, fw_copy_text(arena, path));
+    free(path);
+    return fw_tree_with(arena, machine, "topology", fw_tree_with(arena, topology, "file", file));
+}
+
 static bool write_machine(fw_context *context, fw_folder *folder, const fw_design *design) {
     fw_arena *arena = &context->arena;
     const char *description = fw_format(arena, "%.0f nodes on the planned network %s",
                                         design->bill.parts[FW_NODE], design->name);
-    const fw_tree *machine = fw_tree_with(arena, design->machine, "description",
-                                          fw_scalar_at(arena, design->machine, description));
+    const fw_tree *machine =
+        fw_tree_with(arena, with_absolute_graph(arena, design->machine), "description",
+                     fw_scalar_at(arena, design->machine, description));
     const char *note = fw_tree_get(machine, "faults")
                            ? "# The nodes under `faults` are places that the plan leaves empty.\n"
                            : "";
@@ -124,7 +141,7 @@ static fw_page make_report(fw_context *context, const fw_plan *plan, const fw_ta
         "if no other is both as cheap and faster. Each is saved here as a machine file.");
     add_columns(&report, "Ranking", designs,
                 (const char *const[]){"rank", "design", "status", "cost", "performance_percent",
-                                      "value_percent", "front", NULL});
+                                      "value_percent", "perfect_gap_percent", "front", NULL});
     add_columns(&report, "Bottlenecks", designs,
                 (const char *const[]){"design", "bottleneck", NULL});
     add_columns(&report, "Bills of materials", designs,
@@ -133,7 +150,7 @@ static fw_page make_report(fw_context *context, const fw_plan *plan, const fw_ta
     add_columns(&report, "The mix's time under each condition", designs,
                 (const char *const[]){"design", "packed_us", "random_us", "neighbours_us",
                                       "faults_us", NULL});
-    fw_report_table(&report, "The finalists at flit fidelity", &plan->spot_checks);
+    fw_report_table(&report, "The finalists and the front at flit fidelity", &plan->spot_checks);
     fw_report_list(&report, "Failures", plan->failures.items, plan->failures.count);
     fw_names notices = {0};
     for (size_t i = 0; i < context->notices.count; i++)

@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
     const char *name; /* safe in a path */
     fw_family family;
+    const char *routing;
+    bool has_rails;
     const fw_tree *machine;
     fw_bill bill;
     double cost, watts;
@@ -53,6 +55,7 @@ typedef struct {
     fw_plan_settings settings;
     const fw_tree *resolved;
     FW_VECTOR(fw_design) designs; /* once ranked, the best first */
+    fw_design perfect; /* all nodes on one switch; timed, but neither priced nor ranked */
     FW_VECTOR(fw_plan_job) jobs;
     fw_table runs, spot_checks;
     fw_names failures;
@@ -69,7 +72,8 @@ bool fw_plan_design(fw_context *context, fw_plan *plan);
 bool fw_plan_read_jobs(fw_context *context, fw_plan *plan);
 /* Fails unless some design is within the budget and the power limit. */
 bool fw_plan_check_limits(fw_context *context, const fw_plan *plan);
-/* Runs the mix on every design, ranks them and checks the finalists. Counts the runs it reuses. */
+/* Runs the mix on every design, ranks them and checks the finalists and the front. Counts the runs
+ * it reuses. */
 bool fw_plan_simulate(fw_context *context, fw_plan *plan, fw_store *store,
                       const fw_run_options *options, size_t *reused);
 /* The recommendation or "too close to call", and then what it rests on, as sentences. */
@@ -108,6 +112,13 @@ const fw_tree *fw_job_for_spot_check(fw_context *context, fw_plan *plan, size_t 
                                      uint32_t *ranks);
 
 void fw_plan_rank(fw_plan *plan);
+/* Whether a design is ranked, and no other beats it in one of cost and time without losing in the
+ * other. */
+bool fw_is_on_front(const fw_plan *plan, const fw_design *design);
+/* Whether a design of the ranked plan is among the best `finalists` within the limits. */
+bool fw_is_finalist(const fw_plan *plan, const fw_design *design);
+/* How much longer the mix takes on a design than on the perfect network, or NAN. */
+double fw_perfect_gap_percent(const fw_plan *plan, const fw_design *design);
 /* The half-width of the 95% interval of a design's `log_time` less another's, which may be NULL. */
 double fw_seed_spread(fw_arena *arena, const fw_plan *plan, const fw_design *design,
                       const fw_design *other);

@@ -3,10 +3,11 @@
 
 #include "model/net/net.h"
 
-enum { MOST_JOBS = 64, MOST_TAPERS = 12, MOST_PLANNED_NODES = 1 << 18 };
+enum { MOST_JOBS = 64, MOST_TAPERS = 12, MOST_ROUTINGS = 8, MOST_PLANNED_NODES = 1 << 18 };
 #define LARGEST 1e15
 
-const char *const fw_family_names[] = {"fat-tree", "dragonfly", "torus", NULL};
+const char *const fw_family_names[] = {"fat-tree",       "dragonfly", "torus",
+                                       "dragonfly-plus", "hyperx",    NULL};
 
 /* Rows for keys that fill an element of an array: of numbers, and of the names of routings. */
 #define ITEM(name, param_kind, index, default_yaml, text)                                 \
@@ -14,10 +15,10 @@ const char *const fw_family_names[] = {"fat-tree", "dragonfly", "torus", NULL};
         .key = (name), .kind = FW_PARAM_##param_kind, .offset = (index) * sizeof(double), \
         .fallback = (default_yaml), .help = (text), .max = LARGEST                        \
     }
-#define ROUTING(name, index, default_yaml, text)                                        \
-    {                                                                                   \
-        .key = (name), .kind = FW_PARAM_TEXT, .offset = (index) * sizeof(const char *), \
-        .fallback = (default_yaml), .help = (text)                                      \
+#define ROUTING(name, index, default_yaml, text)                                       \
+    {                                                                                  \
+        .key = (name), .kind = FW_PARAM_TEXT, .offset = (index) * sizeof(fw_list),     \
+        .fallback = (default_yaml), .help = (text), .fewest = 1, .most = MOST_ROUTINGS \
     }
 
 static const fw_param price_rows[] = {
@@ -29,6 +30,8 @@ static const fw_param price_rows[] = {
     ITEM("long_cable", NUMBER, FW_LONG_CABLE, "800",
          "The price of a cable that goes beyond the next rack, or to a switch without nodes, with "
          "its transceivers."),
+    ITEM("reduction", NUMBER, FW_REDUCTION, "0",
+         "What a switch that reduces costs more than one that does not."),
     ITEM("node", NUMBER, FW_NODE, "0",
          "The price of one node. Give it to plan the whole machine, and not the network alone."),
     {0},
@@ -40,6 +43,8 @@ static const fw_param power_rows[] = {
     ITEM("short_cable", POWER, FW_SHORT_CABLE, "0 W", "The power that one short cable draws."),
     ITEM("long_cable", POWER, FW_LONG_CABLE, "15 W",
          "The power that one long cable draws, at both ends together."),
+    ITEM("reduction", POWER, FW_REDUCTION, "0 W",
+         "What a switch that reduces draws more than one that does not."),
     ITEM("node", POWER, FW_NODE, "0 W",
          "The power that one node draws. Give it if the limit covers the nodes too."),
     {FW_KEY(fw_part_list, limit, POWER, "auto"), .max = LARGEST,
@@ -51,6 +56,10 @@ const fw_param fw_routing_rows[] = {
     ROUTING("fat_tree", FW_FAT_TREES, "adaptive", "The routing of the fat trees."),
     ROUTING("dragonfly", FW_DRAGONFLIES, "ugal", "The routing of the dragonflies."),
     ROUTING("torus", FW_TORI, "dimension-order", "The routing of the tori."),
+    ROUTING("dragonfly_plus", FW_DRAGONFLIES_PLUS, "progressive",
+            "The routing of the dragonfly+ designs."),
+    ROUTING("hyperx", FW_HYPERXES, "dal", "The routing of the HyperX designs."),
+    ROUTING("baseline", FW_BASELINE, "shortest-path", "The routing of the baseline."),
     {0},
 };
 
@@ -104,14 +113,22 @@ static const fw_param rows[] = {
      .fewest = 1, .most = MOST_JOBS,
      .help = "The job mix, such as [{weight: 2, workload: {kind: halo}}]."},
     {FW_KEY(fw_plan_settings, topologies, CHOICE, "[fat-tree, dragonfly, torus]"),
-     .choices = fw_family_names, .fewest = 1, .most = FW_FAMILIES,
+     .choices = fw_family_names, .fewest = 1, .most = FW_BASELINE,
      .help = "The families of topology to try."},
     {FW_KEY(fw_plan_settings, tapers, NUMBER, "[1, 1.5, 2, 3, 4]"), .min = 1, .max = FW_MOST_RADIX,
      .fewest = 1, .most = MOST_TAPERS,
      .help = "The tapers (oversubscription ratios) of the fat trees to try."},
     {FW_KEY(fw_plan_settings, routings, GROUP, "{}"),
-     FW_GROUP_OF(fw_routing_rows, const char *[FW_FAMILIES]),
-     .help = "The routing that each family of topology uses."},
+     FW_GROUP_OF(fw_routing_rows, fw_list[FW_FAMILIES]),
+     .help = "The routing that each family of topology uses. With a list, each design is tried "
+             "with each routing."},
+    {FW_KEY(fw_plan_settings, baseline, TREE, "auto"),
+     .help = "The present network, to rank beside the designs: a graph file, or the keys of the "
+             "topology `graph`. Auto is none."},
+    {FW_KEY(fw_plan_settings, reduction, TREE, "auto"),
+     .help =
+         "The keys of machine.collectives.reduce_in_network, such as {delay: 2 us}. Each design is "
+         "then tried with and without switches that reduce. Auto leaves the machine as it is."},
     {FW_KEY(fw_plan_settings, conditions, GROUP, "{}"),
      FW_GROUP_OF(fw_condition_rows, double[FW_CONDITIONS]),
      .help = "The weight of each condition under which the jobs are run. A condition of weight 0 "
@@ -128,7 +145,8 @@ static const fw_param rows[] = {
      .help = "The number of seeds that each run is repeated with. Their spread decides what is too "
              "close to call."},
     {FW_KEY(fw_plan_settings, finalists, COUNT, "3"), .max = 100,
-     .help = "How many of the best designs are checked at flit fidelity."},
+     .help = "How many of the best designs are checked at flit fidelity, besides those on the "
+             "front. With 0, none is checked."},
     {FW_KEY(fw_plan_settings, spot_check_flits, NUMBER, "2e7"), .min = 1, .max = 1e12,
      .help = "The most flits that a job may send when finalists are checked at flit fidelity. Its "
              "ranks are halved until it fits."},

@@ -1,5 +1,5 @@
 /* Running a plan's jobs on its designs, as the variants of two studies: one at flow fidelity, and
- * one that checks the finalists. */
+ * one that checks the finalists and the front. */
 #include "commands/plan/plan.h"
 
 #include <math.h>
@@ -188,27 +188,34 @@ static const fw_tree *with_faults(fw_context *context, fw_plan *plan, fw_design 
     return machine;
 }
 
-static void add_mix(batch *b) {
+static void add_mix_on(batch *b, fw_design *d) {
     fw_arena *arena = &b->context->arena;
     fw_plan *plan = b->plan;
-    FW_SPAN(span, arena, .activity = "trying faults", .total = (double)plan->designs.count,
-            .items = plan->designs.count, .noun = "designs", .step = 1);
-    for (fw_design *d = plan->designs.items; d < plan->designs.items + plan->designs.count; d++) {
-        const fw_tree *damaged = with_faults(b->context, plan, d);
+    const fw_tree *damaged = with_faults(b->context, plan, d);
+    d->timings = fw_alloc(arena, plan->jobs.count, sizeof *d->timings);
+    d->log_times = FW_NEW(arena, double, (size_t)plan->settings.replications);
+    for (size_t job = 0; !d->why_unranked && job < plan->jobs.count; job++)
+        for (fw_condition c = 0; c < FW_CONDITIONS; c++)
+            if (plan->settings.conditions[c] > 0)
+                add_trial(b,
+                          (trial){.design = d,
+                                  .job = job,
+                                  .condition = c,
+                                  .ranks = plan->jobs.items[job].ranks},
+                          c == FW_FAULTS ? damaged : d->machine,
+                          fw_job_workload(b->context, plan, job, c));
+}
+
+static void add_mix(batch *b) {
+    fw_plan *plan = b->plan;
+    FW_SPAN(span, &b->context->arena, .activity = "trying faults",
+            .total = (double)plan->designs.count, .items = plan->designs.count, .noun = "designs",
+            .step = 1);
+    for (size_t i = 0; i < plan->designs.count; i++) {
+        add_mix_on(b, &plan->designs.items[i]);
         fw_span_finish_item(span, 0);
-        d->timings = fw_alloc(arena, plan->jobs.count, sizeof *d->timings);
-        d->log_times = FW_NEW(arena, double, (size_t)plan->settings.replications);
-        for (size_t job = 0; !d->why_unranked && job < plan->jobs.count; job++)
-            for (fw_condition c = 0; c < FW_CONDITIONS; c++)
-                if (plan->settings.conditions[c] > 0)
-                    add_trial(b,
-                              (trial){.design = d,
-                                      .job = job,
-                                      .condition = c,
-                                      .ranks = plan->jobs.items[job].ranks},
-                              c == FW_FAULTS ? damaged : d->machine,
-                              fw_job_workload(b->context, plan, job, c));
     }
+    add_mix_on(b, &plan->perfect);
 }
 
 static bool run_mix(batch b, size_t *reused) {
@@ -241,15 +248,15 @@ static bool take_spot_check(batch *b, size_t run, double checked) {
     return true;
 }
 
-static bool check_finalists(batch b) {
+static bool spot_check(batch b) {
     fw_plan *plan = b.plan;
-    size_t finalists = 0;
-    while (finalists < FW_MIN((size_t)plan->settings.finalists, plan->designs.count) &&
-           !plan->designs.items[finalists].why_unranked &&
-           !fw_broken_limit(plan, &plan->designs.items[finalists], &plan->settings.prices))
-        finalists++;
+    FW_VECTOR(size_t) chosen = {0};
+    for (size_t i = 0; plan->settings.finalists && i < plan->designs.count; i++)
+        if (fw_is_finalist(plan, &plan->designs.items[i]) ||
+            fw_is_on_front(plan, &plan->designs.items[i]))
+            FW_PUSH(&b.context->arena, chosen, i);
     double checked = 0;
-    for (size_t job = 0; finalists && job < plan->jobs.count; job++) {
+    for (size_t job = 0; chosen.count && job < plan->jobs.count; job++) {
         uint32_t ranks = 0;
         const fw_tree *workload = fw_job_for_spot_check(b.context, plan, job, &ranks);
         if (workload)
@@ -263,14 +270,14 @@ static bool check_finalists(batch b) {
                       "the job %s is checked at flit fidelity with %u of its %u ranks; raise "
                       "spot_check_flits for more",
                       plan->jobs.items[job].name, ranks, plan->jobs.items[job].ranks);
-        for (size_t i = 0; workload && i < 2 * finalists; i++)
+        for (size_t i = 0; workload && i < 2 * chosen.count; i++)
             add_trial(&b,
-                      (trial){.design = &plan->designs.items[i / 2],
+                      (trial){.design = &plan->designs.items[chosen.items[i / 2]],
                               .job = job,
                               .condition = FW_SCATTERED,
                               .ranks = ranks,
                               .is_flit = i % 2},
-                      plan->designs.items[i / 2].machine, workload);
+                      plan->designs.items[chosen.items[i / 2]].machine, workload);
     }
     if (!run_batch(&b, 1))
         return false;
@@ -288,7 +295,7 @@ bool fw_plan_simulate(fw_context *context, fw_plan *plan, fw_store *store,
     if (!run_mix(empty, reused))
         return false;
     fw_plan_rank(plan);
-    if (!check_finalists(empty))
+    if (!spot_check(empty))
         return false;
     fw_plan_rank(plan);
     return true;

@@ -43,6 +43,20 @@ void fw_plan_rank(fw_plan *plan) {
     }
 }
 
+bool fw_is_on_front(const fw_plan *plan, const fw_design *design) {
+    for (const fw_design *d = plan->designs.items; d < plan->designs.items + plan->designs.count;
+         d++)
+        if (!d->why_unranked && d->log_time <= design->log_time && d->cost <= design->cost &&
+            (d->log_time < design->log_time || d->cost < design->cost))
+            return false;
+    return !design->why_unranked;
+}
+
+bool fw_is_finalist(const fw_plan *plan, const fw_design *design) {
+    return design - plan->designs.items < plan->settings.finalists &&
+           is_eligible(plan, design, &plan->settings.prices);
+}
+
 /* Designs share their seeds, so differences are taken seed by seed. */
 double fw_seed_spread(fw_arena *arena, const fw_plan *plan, const fw_design *design,
                       const fw_design *other) {
@@ -57,6 +71,10 @@ static double percent(double log_ratio) {
     return 100 * expm1(log_ratio);
 }
 
+double fw_perfect_gap_percent(const fw_plan *plan, const fw_design *design) {
+    return plan->perfect.why_unranked ? NAN : percent(design->log_time - plan->perfect.log_time);
+}
+
 /* Names what limits a job under a condition. `loss` is the logarithm of its time over that on the
  * fastest design. Designs have the same hosts, so hosts never explain a loss.
  *
@@ -64,6 +82,8 @@ static double percent(double log_ratio) {
  * what one job meets. If neighbours slow a job, they can do so only on the links. */
 static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_design *design,
                             size_t job, size_t condition, double loss) {
+    static const char *const local_links[FW_FAMILIES] = {
+        [FW_FAT_TREES] = "spine", [FW_TORI] = "torus"};
     enum { MOSTLY = 50, LITTLE = 25, SLOWED = 5 };
     const fw_job_timing *timing = &design->timings[job][condition];
     bool is_slowed =
@@ -78,8 +98,8 @@ static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_desig
     /* Jobs share no host link, however busy one is. */
     if (is_slowed && strcmp(links, fw_link_class_name(FW_LINK_HOST)) == 0)
         return "links shared with other jobs";
-    if (strcmp(links, fw_link_class_name(FW_LINK_LOCAL)) == 0 && design->family != FW_DRAGONFLIES)
-        links = design->family == FW_TORI ? "torus" : "spine";
+    if (strcmp(links, fw_link_class_name(FW_LINK_LOCAL)) == 0 && local_links[design->family])
+        links = local_links[design->family];
     return fw_format(arena, "%s links, %.0f%% busy", links, timing->busiest_percent);
 }
 
@@ -172,6 +192,51 @@ static const char *flip_sentence(fw_arena *arena, const fw_plan *plan, fw_bill_p
                      fw_money_text(arena, prices[part]), text.items);
 }
 
+/* A design that takes r < 1 times as long as the first has the same value when n nodes cost p each:
+ * r (cost + n p) = first's cost + n p. The budget is taken to cover the network alone. */
+static const char *node_price_sentence(fw_arena *arena, const fw_plan *plan) {
+    const fw_design *first = plan->designs.items;
+    const fw_design *winner = NULL;
+    double flip = INFINITY;
+    for (const fw_design *d = first + 1;
+         d < first + plan->designs.count && is_eligible(plan, d, &plan->settings.prices); d++) {
+        double r = exp(d->log_time - first->log_time);
+        double price = r < 1 - 1e-9
+                           ? (r * d->cost - first->cost) / ((1 - r) * first->bill.parts[FW_NODE])
+                           : INFINITY;
+        winner = price < flip ? d : winner;
+        flip = fmin(flip, price);
+    }
+    if (!winner)
+        return "The nodes have no price, and none would flip the verdict.";
+    return fw_format(arena,
+                     "The nodes have no price, which favours cheap networks: if a node costs over "
+                     "%s, %s comes first. Give prices.node.",
+                     fw_money_text(arena, flip), winner->name);
+}
+
+static const char *time_against(fw_arena *arena, double longer_percent) {
+    return fw_format(arena, "%.1f%% %s time", fabs(longer_percent),
+                     longer_percent < 0 ? "less" : "more");
+}
+
+/* Of a baseline with several routings, the best is taken. */
+static const char *baseline_sentence(fw_arena *arena, const fw_plan *plan) {
+    const fw_design *first = plan->designs.items;
+    const fw_design *baseline = first;
+    while (baseline->family != FW_BASELINE)
+        baseline++;
+    if (baseline == first)
+        return "No new design beats the baseline.";
+    if (baseline->why_unranked)
+        return fw_format(arena, "The baseline is not ranked: its status is %s.",
+                         baseline->why_unranked);
+    return fw_format(arena, "%s takes %s than %s, and costs %s against its %s.", first->name,
+                     time_against(arena, percent(first->log_time - baseline->log_time)),
+                     baseline->name, fw_money_text(arena, first->cost),
+                     fw_money_text(arena, baseline->cost));
+}
+
 /* How far one design is ahead of another. Each field is the logarithm of a ratio. */
 typedef struct {
     double lead;   /* in merit */
@@ -180,15 +245,16 @@ typedef struct {
 } margin;
 
 /* The first design's margin over a rival. An error of the flow model that two designs share changes
- * nothing between them. For a design that was not checked, the largest difference among those that
- * were stands in.  */
+ * nothing between them. For a design that was not checked, the largest difference among the
+ * finalists stands in. */
 static margin margin_over(fw_arena *arena, const fw_plan *plan, const fw_design *rival) {
     const fw_design *first = plan->designs.items;
     const fw_part_list *prices = &plan->settings.prices;
     margin m = {.lead = merit(plan, first, prices) - merit(plan, rival, prices),
                 .spread = fw_seed_spread(arena, plan, first, rival)};
     for (const fw_design *d = first; d < first + plan->designs.count; d++)
-        if (d->is_checked && !d->why_unranked && (d == rival || !rival->is_checked))
+        if (d->is_checked && !d->why_unranked &&
+            (rival->is_checked ? d == rival : fw_is_finalist(plan, d)))
             m.gap = fmax(m.gap, fabs(d->log_gap - first->log_gap));
     return m;
 }
@@ -218,14 +284,15 @@ static void add_recommendation(fw_arena *arena, const fw_plan *plan, fw_names *s
         return;
     }
     margin m = margin_over(arena, plan, rival);
-    FW_PUSH(arena, *sentences,
-            fw_format(arena,
-                      "%s has %.1f%% more %s than %s. The seeds leave %.1f%% in doubt, and %s.",
-                      first->name, percent(m.lead), goal, rival->name, percent(m.spread),
-                      first->is_checked && first[1].is_checked
-                          ? fw_format(arena, "the gap between flow and flit fidelity %.1f%%",
-                                      percent(m.gap))
-                          : "they were not compared at flit fidelity"));
+    FW_PUSH(
+        arena, *sentences,
+        fw_format(
+            arena, "%s has %.1f%% more %s than %s. The seeds leave %.1f%% in doubt, and %s.",
+            first->name, percent(m.lead), goal, rival->name, percent(m.spread),
+            first->is_checked &&
+                    (rival->is_checked || (fw_is_finalist(plan, first + 1) && first[1].is_checked))
+                ? fw_format(arena, "the gap between flow and flit fidelity %.1f%%", percent(m.gap))
+                : "they were not compared at flit fidelity"));
 }
 
 fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
@@ -237,6 +304,14 @@ fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
         return sentences;
     }
     add_recommendation(arena, plan, &sentences);
+    if (plan->settings.baseline)
+        FW_PUSH(arena, sentences, baseline_sentence(arena, plan));
+    if (!plan->perfect.why_unranked)
+        FW_PUSH(arena, sentences,
+                fw_format(arena, "%s takes %s than a perfect network.", first->name,
+                          time_against(arena, fw_perfect_gap_percent(plan, first))));
+    if (plan->settings.goal == FW_BEST_VALUE && plan->settings.prices.each[FW_NODE] == 0)
+        FW_PUSH(arena, sentences, node_price_sentence(arena, plan));
     fw_text gaps = {0};
     for (const fw_design *d = first; d < first + plan->designs.count; d++)
         if (d->is_checked && !d->why_unranked)

@@ -52,8 +52,14 @@ TEST(a_tree_for_1024_nodes_of_two_adapters_has_96_switches) {
     assert_exactly(number_in(t, 0, "ports_used"), 64);
 }
 
-TEST(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill) {
-    csv t = designs_of("");
+static void check_bills(int adapters, int radix) {
+    csv t = designs_of(
+        fw_format(ARENA,
+                  "--set 'topologies=[fat-tree, dragonfly, torus, dragonfly-plus, hyperx]' --set "
+                  "machine.host.channels=%d --set radix=%d --set replications=2",
+                  adapters, radix));
+    assert_contains(load("out/designs.csv"), ",dragonfly-plus,ok");
+    assert_contains(load("out/designs.csv"), ",hyperx,ok");
     assert_true(row_count(t) >= 8);
     for (size_t row = 0; row < row_count(t); row++) {
         const char *name = text_in(t, row, "design");
@@ -61,15 +67,98 @@ TEST(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill) {
         assert_int_equal(check.status, 0);
         csv graph = parse_csv(check.out);
         assert_exactly(number_in(t, row, "switches"), number_in(graph, 0, "routers"));
-        assert_exactly(number_in(t, row, "adapters"), 30);
-        assert_exactly(number_in(t, row, "short_cables") + number_in(t, row, "long_cables") - 30,
+        assert_exactly(number_in(t, row, "adapters"), 30 * adapters);
+        assert_exactly(number_in(t, row, "short_cables") + number_in(t, row, "long_cables") -
+                           30 * adapters,
                        number_in(graph, 0, "links") / 2);
-        assert_true(number_in(t, row, "ports_used") <= 12);
+        assert_true(number_in(t, row, "ports_used") <= radix);
     }
+}
+
+TEST(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill) {
+    check_bills(1, 12);
+    check_bills(3, 20);
     const char *report = load("out/report.html");
     assert_contains(report, "Bottlenecks");
     assert_contains(report, "long cable");
     assert_contains(load("out/front.gp"), "the front");
+}
+
+#define QUICK                                                                                      \
+    "--set finalists=0 --set replications=2 --set 'conditions={random: 0, neighbours: 0, faults: " \
+    "0}' "
+
+/* At 4:1 a leaf has 48 adapters and 12 uplinks: 43 leaves and 12 spines. */
+TEST(nodes_of_several_adapters_get_trees_with_and_without_rails) {
+    csv t = designs_of(QUICK "--set nodes=1024 --set radix=64 --set topologies=fat-tree --set "
+                             "tapers=4 --set machine.host.channels=2");
+    assert_exactly(number_in(t, row_of(t, "fat-tree-4to1"), "switches"), 43 + 12);
+    t = designs_of(QUICK "--set nodes=128 --set radix=64 --set topologies=fat-tree --set tapers=1 "
+                         "--set machine.host.channels=8");
+    assert_exactly(number_in(t, row_of(t, "fat-tree-1to1"), "switches"), 32 + 16);
+    assert_exactly(number_in(t, row_of(t, "fat-tree-rails-1to1"), "switches"), 32 + 16);
+    assert_contains(load("out/fat-tree-rails-1to1.yaml"), "rails: true");
+}
+
+/* A ring of four switches with eight nodes each, of which the plan fills 30 places. */
+TEST(the_baseline_is_priced_from_its_graph_and_compared_with_the_winner) {
+    save("ring.txt", "0 1\n1 2\n2 3\n3 0\n");
+    outcome run = plan(QUICK "--set topologies=fat-tree --set goal=performance --set "
+                             "'baseline={file: ring.txt, nodes_per_router: 8}'");
+    assert_int_equal(run.status, 0);
+    csv t = parse_csv(run.out);
+    assert_exactly(number_in(t, row_of(t, "baseline"), "cost"), 4 * 1000 + 30 * 110 + 3 * 10 + 50);
+    assert_contains(run.err, "less time than baseline, and costs 12,800 against its 7,380");
+    assert_int_equal(shell("flitwise check --machine out/baseline.yaml").status, 0);
+    assert_contains(plan("--set baseline=ring.txt").err, "the baseline has 4 nodes");
+}
+
+TEST(each_routing_is_tried_with_and_without_reduction_at_its_price) {
+    csv t = designs_of(
+        QUICK "--set topologies=fat-tree --set tapers=1 --set 'routings.fat_tree=[d-mod-k, "
+              "random]' --set 'reduction={delay: 1 ns}' --set prices.reduction=70");
+    assert_int_equal(row_count(t), 4);
+    size_t plain = row_of(t, "fat-tree-1to1-random");
+    size_t reducing = row_of(t, "fat-tree-1to1-random-reducing");
+    assert_exactly(number_in(t, reducing, "cost") - number_in(t, plain, "cost"), 8 * 70);
+    assert_true(number_in(t, reducing, "time_us") < number_in(t, plain, "time_us"));
+    assert_contains(load("out/fat-tree-1to1-d-mod-k.yaml"), "routing: d-mod-k");
+}
+
+TEST(the_verdict_flips_at_the_node_price_that_it_names) {
+    const char *options =
+        QUICK "--set topologies=fat-tree --set routings.fat_tree=d-mod-k --set "
+              "prices.switch=100000 --set jobs.0.weight=0.3 --set jobs.1.workload.ranks=4 --set "
+              "'jobs.0.workload={ranks: 18, offset: 9}'";
+    const char *said = strstr(plan(options).err, "if a node costs over ");
+    assert_non_null(said);
+    assert_contains(said, "fat-tree-1to1 comes first");
+    double price = 0;
+    for (const char *c = said + strlen("if a node costs over "); *c != ' ' && *c != '.'; c++)
+        price = *c == ',' ? price : 10 * price + (*c - '0');
+    for (int above = 0; above < 2; above++) {
+        csv t = designs_of(
+            fw_format(ARENA, "%s --set prices.node=%g", options, price * (above ? 1.01 : 0.99)));
+        assert_string_equal(text_in(t, 0, "design"), above ? "fat-tree-1to1" : "fat-tree-3to1");
+    }
+}
+
+TEST(the_whole_front_is_spot_checked) {
+    csv t = designs_of("--set finalists=1");
+    size_t front = 0;
+    for (size_t row = 0; row < row_count(t); row++)
+        front += strcmp(text_in(t, row, "front"), "yes") == 0;
+    assert_true(front > 1);
+    assert_int_equal(row_count(parse_csv(load("out/spot_checks.csv"))), 2 * front);
+}
+
+/* With 64 ports, the tree for 30 nodes is one switch. */
+TEST(the_perfect_network_is_one_switch) {
+    csv one = designs_of(QUICK "--set topologies=fat-tree --set tapers=1 --set radix=64");
+    assert_exactly(number_in(one, 0, "perfect_gap_percent"), 0);
+    csv t = designs_of(QUICK "--set topologies=fat-tree --set tapers=3");
+    assert_near(1 + number_in(t, 0, "perfect_gap_percent") / 100,
+                number_in(t, 0, "time_us") / number_in(one, 0, "time_us"), 1e-3);
 }
 
 TEST(the_mix_is_the_weighted_geometric_mean_of_ordinary_runs) {
@@ -102,7 +191,7 @@ TEST(the_verdict_flips_at_the_price_that_it_names) {
     assert_contains(run.err, "above 100, fat-tree-3to1 comes first");
     run = plan(fw_format(ARENA, "%s --set prices.long_cable=101", options));
     assert_contains(run.err, "Recommended: fat-tree-3to1");
-    assert_contains(run.err, "Reused: 48 of 48");
+    assert_contains(run.err, "Reused: 72 of 72");
     assert_string_equal(text_in(parse_csv(run.out), 1, "status"), "over-budget");
 }
 
@@ -178,6 +267,8 @@ TEST(bad_input_is_refused_at_its_place) {
     static const char *const cases[][2] = {
         {"--set budgte=1", "unknown key 'budgte' in the plan; did you mean 'budget'?"},
         {"--set jobs.0.workload=traffic", "gives no time_us"},
+        {"--set reduction=true", "reduction needs the switches' delay"},
+        {"--set baseline=absent.txt", "absent.txt"},
         {"--set nodes=10", "plan.yaml:9:"},
         {"--set routings.torus=d-mod-k", "--set routings.torus=d-mod-k: a torus has no routing"},
         {"--set 'sweep.seed=[1, 2]'", "takes no sweep"},
@@ -199,6 +290,12 @@ TEST(the_example_is_a_sound_plan) {
 }
 
 RUN_TESTS(
+    cmocka_unit_test(nodes_of_several_adapters_get_trees_with_and_without_rails),
+    cmocka_unit_test(the_baseline_is_priced_from_its_graph_and_compared_with_the_winner),
+    cmocka_unit_test(each_routing_is_tried_with_and_without_reduction_at_its_price),
+    cmocka_unit_test(the_verdict_flips_at_the_node_price_that_it_names),
+    cmocka_unit_test(the_whole_front_is_spot_checked),
+    cmocka_unit_test(the_perfect_network_is_one_switch),
     cmocka_unit_test(a_two_to_one_tree_for_2048_nodes_has_49_leaves_and_21_spines),
     cmocka_unit_test(a_tree_for_1024_nodes_of_two_adapters_has_96_switches),
     cmocka_unit_test(each_design_is_a_machine_file_whose_graph_has_the_parts_of_its_bill),
