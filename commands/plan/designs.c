@@ -234,6 +234,12 @@ static bool check_machine(search *s) {
     const fw_tree *machine =
         machine_with(s, fw_plan_yaml(context, "{kind: switch, nodes: 2}"), 0, NULL);
     if (reduction) {
+        if (!fw_plan_probe(context, s->plan, machine, NULL, 0))
+            return fw_plan_pass_refusal(context, s->plan);
+        if (can_reduce(&context->arena, machine))
+            fw_notify(context, NULL,
+                      "the machine's own delay of reduction in switches holds for no new design, "
+                      "as reduction is given");
         machine = with_reduction(s, with_reduction(s, machine, NULL), reduction);
         if (!can_reduce(&context->arena, machine))
             return fw_refuse_at(context, reduction,

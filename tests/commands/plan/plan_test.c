@@ -268,6 +268,7 @@ TEST(bad_input_is_refused_at_its_place) {
         {"--set budgte=1", "unknown key 'budgte' in the plan; did you mean 'budget'?"},
         {"--set jobs.0.workload=traffic", "gives no time_us"},
         {"--set reduction=true", "reduction needs the switches' delay"},
+        {"--set reduction.delay=1us --set machine.collectives=3", "machine.collectives"},
         {"--set baseline=absent.txt", "absent.txt"},
         {"--set nodes=10", "plan.yaml:9:"},
         {"--set routings.torus=d-mod-k", "--set routings.torus=d-mod-k: a torus has no routing"},
