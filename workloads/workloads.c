@@ -19,6 +19,7 @@ const fw_plugin *const fw_workloads[] = {
     &fw_atomics.about,
     &fw_io.about,
     &fw_nas.about,
+    &fw_training.about,
     &fw_trace_replay.about,
     &fw_real_program.about,
     &fw_jobs.about,

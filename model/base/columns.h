@@ -61,6 +61,14 @@ typedef struct {
     COLUMN(FW_COL_EFFICIENCY, "efficiency", "efficiency", "") \
     COLUMN(FW_COL_MEAN_SLOWDOWN, "mean_slowdown", "mean slowdown", "") \
     COLUMN(FW_COL_MAX_SLOWDOWN, "max_slowdown", "max slowdown", "") \
+    /* A step of training */ \
+    COLUMN(FW_COL_GPU_UTILISATION_PERCENT, "gpu_utilisation_percent", "GPU utilisation", "%") \
+    COLUMN(FW_COL_TOKENS_PER_S, "tokens_per_s", "tokens per s", "") \
+    COLUMN(FW_COL_EXPOSED_TENSOR_US, "exposed_tensor_us", "exposed tensor", FW_MICROSECONDS) \
+    COLUMN(FW_COL_EXPOSED_PIPELINE_US, "exposed_pipeline_us", "exposed pipeline", FW_MICROSECONDS) \
+    COLUMN(FW_COL_EXPOSED_DATA_US, "exposed_data_us", "exposed data", FW_MICROSECONDS) \
+    COLUMN(FW_COL_EXPOSED_EXPERT_US, "exposed_expert_us", "exposed expert", FW_MICROSECONDS) \
+    COLUMN(FW_COL_BUBBLE_US, "bubble_us", "pipeline bubble", FW_MICROSECONDS) \
     /* Hockney's model, fitted to the times at several message sizes */ \
     COLUMN(FW_COL_T0_US, "t0_us", "t0", FW_MICROSECONDS) \
     COLUMN(FW_COL_R_INF_MBPS, "r_inf_MBps", FW_R_INF, "MB/s", .merit = FW_HIGHER_IS_BETTER) \

@@ -91,6 +91,9 @@ typedef struct {
     const fw_group *group; /* NULL for all the program's ranks */
     fw_algorithm algorithm;
     bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */
+    /* It stands for so many calls of its like, one after another; zero means one. More need the
+     * rules' `skips_rounds`. */
+    uint32_t repeats;
     /* Blocks may differ in size if every rank sets `uneven`. Block i then runs from offsets[i] to
      * offsets[i + 1]. For an alltoallv these are the blocks that the caller sends. In a gather or
      * scatter only the root needs offsets. */
@@ -104,6 +107,10 @@ typedef struct {
     uint32_t element; /* the bytes of an element, which is never split; zero means one */
     void (*combine)(void *into, const void *from, uint64_t bytes);
 } fw_call;
+
+static inline uint32_t fw_calls_in(const fw_call *call) {
+    return FW_MAX(call->repeats, 1);
+}
 
 /* A rule for choosing an algorithm. The first rule whose limits the call meets is used. */
 typedef struct {

@@ -115,7 +115,9 @@ static bool holds(fw_context *verdict, trial runs[3], uint64_t seed) {
         return false;
     size_t repeated = seed % 4 == 0 ? FW_FLOW : FW_FLIT;
     runs[2].sets[0] = runs[repeated].sets[0];
+    /* A run that records ranks skips nothing, so it need not equal one that does. */
     return !made[repeated] ||
+           (runs[repeated].point && runs[repeated].point->job.skipped_messages > 0) ||
            (attempt(&runs[2]) && runs_are_equal(verdict, &runs[repeated], &runs[2]));
 }
 

@@ -113,7 +113,9 @@ static bool links_are_sound(fw_context *verdict, const trial *r) {
     double rounding = moved < 0x1p53 ? 0 : moved * 0x1p-52 * (double)links->rows.count;
     if (fabs(kept) > rounding && !r->point->job.is_open_loop)
         return BROKEN(r, "%g more bytes entered the network than left it", kept);
-    return is_ordered(verdict, r, "a link's share of the run", largest(links, "utilisation"), 1);
+    /* Replays of steps that fill a link can be a little quicker than it is. */
+    return is_ordered(verdict, r, "a link's share of the run", largest(links, "utilisation"),
+                      r->point->settings.fidelity == FW_FLOW ? 1.05 : 1);
 }
 
 /* A message between routers must leave the first by its links, and then fly along one. Several

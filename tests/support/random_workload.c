@@ -51,6 +51,10 @@ const grammar_rule workload_rules[] = {
            "window: <1..6>, $placed $repeats"},
     {"nas", "kernel: <ep|<mg|cg|ft|is|lu|sp|bt>, iterations: 1|<mg|cg|lu|sp|bt>, iterations: 1>, "
             "<20%compute: false, ><70%ranks: <1|4|4>, >$placement"},
+    {"training",
+     "layers: <1|2|4|6>, hidden: <1..24>, sequence: <1..16>, vocabulary: <0..50>, "
+     "<50%pipeline_parallel: <1|2>, ><30%experts: 4, expert_parallel: <1|2>, >"
+     "sharding: <none|optimiser|parameters>, overlap: $flag, ranks: <1|2|4|4>, $placement"},
     {"trace", "file: $trace_file, <20%compute: false, >$placement"},
     {"program", "file: <sum|shift|jacobi, args: [120, 1]>, $placed"},
     {"jobs", "jobs: [$job, $job<20%, $job>]"},

@@ -23,12 +23,13 @@ static void follow_lane(const fw_part *part, uint32_t lane, bool has_memory, dou
             fw_stage_message message = stage.backwards ? r.out : r.in;
             if (message.peer == FW_NONE)
                 continue;
+            double repeats = (double)sampled.repeats * fw_calls_in(part->data.call);
             job->messages += weight;
-            job->skipped_messages += weight * (sampled.repeats - 1);
+            job->skipped_messages += weight * (repeats - 1);
             uint32_t peer = fw_team_place(&stage.team, layout, message.peer);
             uint64_t cargo =
                 stage.signals ? 0 : fw_stage_message_bytes(&stage, part->data, message);
-            double bytes = weight * sampled.repeats * (double)fw_bytes_sent(part, &stage, cargo);
+            double bytes = weight * repeats * (double)fw_bytes_sent(part, &stage, cargo);
             job->bytes += bytes;
             if (has_memory && layout->node[peer] == layout->node[part->me])
                 job->bytes_in_memory += bytes;

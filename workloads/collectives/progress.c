@@ -77,8 +77,11 @@ static void start_lane(fw_progress *p, fw_ready_lanes *own, uint32_t call, uint3
     if (index >= part->data.slices)
         return;
     uint32_t lane = FW_TAKE(p->arena, p->lanes);
-    p->lanes.items[lane] =
-        (lane_state){.call = call, .index = index, .overhead = index ? 0 : part->rules->overhead};
+    p->lanes.items[lane] = (lane_state){
+        .call = call,
+        .index = index,
+        .overhead =
+            index ? 0 : fw_repeated_time(part->rules->overhead, fw_calls_in(part->data.call))};
     make_ready(p, own, lane);
 }
 
@@ -112,7 +115,7 @@ static void fill_send(fw_progress *p, const lane_state *lane, open_transfer own,
     }
     if (stage->signals) {
         out->manner = FW_SIGNAL;
-        out->time = stage->delay;
+        out->time = fw_repeated_time(stage->delay, fw_calls_in(data.call));
         return;
     }
     out->bytes = fw_bytes_sent(part, stage, bytes);
@@ -125,16 +128,17 @@ static void fill_send(fw_progress *p, const lane_state *lane, open_transfer own,
         out->manner |= FW_STAGED;
 }
 
-static fw_repeats repeats_of(const lane_state *lane, open_transfer own) {
-    return (fw_repeats){.count = own.repeats, .in_series = !lane->stage.at_once};
+static fw_repeats repeats_of(const fw_progress *p, const lane_state *lane, open_transfer own) {
+    bool has_calls = fw_calls_in(call_of(p, lane)->part.data.call) > 1;
+    return (fw_repeats){.count = own.repeats, .in_series = !lane->stage.at_once || has_calls};
 }
 
 /* The last send of a sample makes the stage's bytes add up. */
-static void stand_for_others(lane_state *lane, open_transfer own, bool is_last,
-                             fw_instruction *send) {
-    send->repeats = repeats_of(lane, own);
+static void stand_for_others(const fw_progress *p, lane_state *lane, open_transfer own,
+                             bool is_last, fw_instruction *send) {
+    send->repeats = repeats_of(p, lane, own);
     lane->unsent -= send->operation.bytes * own.repeats;
-    send->odd_bytes = is_last ? (int64_t)lane->unsent : 0;
+    send->odd_bytes = is_last && fw_skips_rounds(lane->sample) ? (int64_t)lane->unsent : 0;
 }
 
 /* Writes the lane's next send or receive, unless that round has none. */
@@ -151,11 +155,12 @@ static bool post(fw_progress *p, uint32_t index, fw_instruction *instruction) {
     const fw_started_call *call = call_of(p, lane);
     const fw_layout *layout = call->part.data.layout;
     uint32_t place = fw_team_place(&lane->stage.team, layout, message.peer);
+    uint32_t calls = fw_calls_in(call->part.data.call);
     uint32_t transfer = FW_TAKE(p->arena, p->transfers);
     p->transfers.items[transfer] =
         (open_transfer){.lane = index,
                         .round = sampled.round,
-                        .repeats = sampled.repeats,
+                        .repeats = sampled.repeats * calls,
                         .is_in_node = layout->node[place] == layout->node[call->part.me]};
     *out = (fw_operation){.kind = sends ? FW_OP_SEND : FW_OP_RECEIVE,
                           .peer = fw_group_rank(call->group, place),
@@ -167,12 +172,12 @@ static bool post(fw_progress *p, uint32_t index, fw_instruction *instruction) {
     if (sends)
         fill_send(p, lane, p->transfers.items[transfer], message, out);
     else if (message.bit)
-        lane->overhead += fw_round_time((double)call->part.rules->block_overhead *
+        lane->overhead += fw_round_time((double)call->part.rules->block_overhead * calls *
                                         fw_scattered_blocks(&lane->stage, message));
     if (sends && lane->stage.is_gate)
         instruction->repeats.count = 0;
-    else if (sends && sampled.repeats > 1)
-        stand_for_others(lane, p->transfers.items[transfer], number + 1 == lane->sample.count,
+    else if (sends && sampled.repeats * calls > 1)
+        stand_for_others(p, lane, p->transfers.items[transfer], number + 1 == lane->sample.count,
                          instruction);
     return true;
 }
@@ -196,7 +201,8 @@ static bool start_stage(const fw_progress *p, lane_state *lane) {
     lane->sample = fw_sample_stage(part, &lane->stage);
     lane->round = 0;
     if (fw_skips_rounds(lane->sample))
-        lane->unsent = fw_bytes_of_all_rounds(part, &lane->stage, data_of(p, lane));
+        lane->unsent = fw_bytes_of_all_rounds(part, &lane->stage, data_of(p, lane)) *
+                       fw_calls_in(part->data.call);
     return true;
 }
 
@@ -302,8 +308,8 @@ void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_complet
     const fw_collective_protocol *protocol = call_of(p, lane)->part.protocol;
     if (protocol && !lane->stage.signals) {
         fw_time latency = done.is_in_node ? protocol->node_latency : protocol->network_latency;
-        lane->rests_until =
-            FW_MAX(lane->rests_until, now + fw_repeated_latency(latency, repeats_of(lane, done)));
+        lane->rests_until = FW_MAX(lane->rests_until,
+                                   now + fw_repeated_latency(latency, repeats_of(p, lane, done)));
     }
     if (!lane->open || lane->overhead || lane->uncombined)
         make_ready(p, own, done.lane);

@@ -137,8 +137,9 @@ static void start_collective(runtime *r, rank_state *state, uint32_t rank,
         state->in_background++;
     }
     fw_progress_start(r->progress, &state->lanes, &started);
-    j->tally->calls[started.part.collective]++;
-    j->tally->call_bytes[started.part.collective] += (double)send_buffer(&started.part);
+    double calls = fw_calls_in(started.part.data.call);
+    j->tally->calls[started.part.collective] += calls;
+    j->tally->call_bytes[started.part.collective] += calls * (double)send_buffer(&started.part);
 }
 
 /* Tells a rank's program that a transfer, a probe or a collective in the background is over. */
