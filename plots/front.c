@@ -30,7 +30,7 @@ static void plot_design(fw_chart *chart, size_t row) {
     fw_chart_plot(chart,
                   "$designs every ::%zu::%zu using 1:2:3 with yerrorbars pointtype %d linecolor "
                   "'%s' title %s",
-                  row, row, fw_mark(style) - !is_allowed, fw_colour(style),
+                  row, row, fw_mark(style % (FW_MARKS / 2)) - !is_allowed, fw_colour(style),
                   fw_quoted(chart->arena, title, false));
 }
 
