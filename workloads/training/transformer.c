@@ -7,16 +7,16 @@ enum { USUAL_WAYS = 8, MICROBATCHES_A_STAGE = 4, MOST_LAYERS = 1 << 12, MOST_BAT
 enum { MOST_WIDTH = 1 << 24 };
 
 const fw_param fw_transformer_rows[] = {
-    {FW_KEY(fw_transformer, layers, COUNT, "96"), .min = 1, .max = MOST_LAYERS,
+    {FW_KEY(fw_transformer, layers, COUNT, "8"), .min = 1, .max = MOST_LAYERS,
      .help = "The number of transformer layers."},
-    {FW_KEY(fw_transformer, hidden, COUNT, "12288"), .min = 1, .max = MOST_WIDTH,
+    {FW_KEY(fw_transformer, hidden, COUNT, "128"), .min = 1, .max = MOST_WIDTH,
      .help = "The hidden size: the numbers that stand for one token between two layers."},
     {FW_KEY(fw_transformer, feed_forward, COUNT, "auto"), .min = 1, .max = MOST_WIDTH,
      .help = "The inner size of a feed-forward block of two matrices. For a gated one of three, "
              "give 1.5 times its size. Auto is 4 times hidden."},
-    {FW_KEY(fw_transformer, sequence, COUNT, "2048"), .min = 1, .max = MOST_WIDTH,
+    {FW_KEY(fw_transformer, sequence, COUNT, "64"), .min = 1, .max = MOST_WIDTH,
      .help = "The number of tokens in a sequence."},
-    {FW_KEY(fw_transformer, vocabulary, COUNT, "51200"), .max = MOST_WIDTH,
+    {FW_KEY(fw_transformer, vocabulary, COUNT, "512"), .max = MOST_WIDTH,
      .help = "The number of different tokens."},
     {FW_KEY(fw_transformer, experts, COUNT, "1"), .min = 1, .max = MOST_LAYERS,
      .help = "The number of feed-forward blocks in each layer. A dense model has one."},

@@ -99,7 +99,7 @@ TEST(with_all_four_kinds_the_fidelities_agree_and_the_parts_add_up) {
 
 TEST(parallelism_that_does_not_divide_is_refused_by_name) {
     static const char *const cases[][2] = {
-        {"pipeline_parallel: 5", "5 does not divide the 96 layers"},
+        {"pipeline_parallel: 5", "5 does not divide the 8 layers"},
         {"tensor_parallel: 8, data_parallel: 4", "needs 32 ranks, and there are 16"},
         {"ranks: 15, tensor_parallel: 2", "make 14 ranks"},
         {"data_parallel: 4, batch: 6", "use a multiple of 4"},
