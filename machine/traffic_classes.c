@@ -107,7 +107,8 @@ bool fw_check_flow_classes(fw_context *context, const fw_machine *machine, uint3
         first = first ? first : own;
         if (own->priority != first->priority || own->weight != first->weight)
             return fw_refuse(context, "fidelity",
-                             "at flow fidelity short and long messages share links equally, but the traffic classes %s and %s differ "
+                             "at flow fidelity short and long messages share links equally, but "
+                             "the traffic classes %s and %s differ "
                              "in %s; use flit fidelity, or put all the traffic in one class",
                              first->name, own->name,
                              own->priority != first->priority ? "priority" : "weight");

@@ -13,8 +13,8 @@ bool fw_check_traffic_classes(fw_context *context, const fw_router_settings *rou
  * cluster has the same ones or none. */
 bool fw_check_cluster_classes(fw_context *context, const fw_router_settings *whole,
                               const fw_router_settings *cluster);
-/* Scales (model/fabric/flow/) share links equally, so the classes in use, of which `used` has a bit for each, must be
- * alike in priority and weight. */
+/* Scales (model/fabric/flow/) share links equally, so the classes in use, of which `used` has a bit
+ * for each, must be alike in priority and weight. */
 bool fw_check_flow_classes(fw_context *context, const fw_machine *machine, uint32_t used);
 
 /* Classes compete only for the crossbar, and only while each has a packet asking for it. So where

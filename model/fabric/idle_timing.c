@@ -166,7 +166,8 @@ fw_time fw_crossing_time(const fw_fabric_config *config) {
     double slowest[2] = {0}; /* among the link classes, and among single cables */
     for (size_t i = 0; i < net->link_types.count; i++) {
         const fw_link_type *type = &net->link_types.items[i];
-        double per_flit = fmax(flit_time(config, type), fw_credit_loop(config, type) / type->buffer);
+        double per_flit =
+            fmax(flit_time(config, type), fw_credit_loop(config, type) / type->buffer);
         double *hop = &slowest[i >= FW_LINK_CLASSES];
         packet = fmax(packet, (flits - 1) * per_flit);
         *hop = fmax(*hop, flit_time(config, type) + (double)type->latency);

@@ -26,9 +26,8 @@ static inline uint32_t buffer_ahead(const fw_fabric *fabric, uint32_t vc) {
  * message allows for the routing delay too, which saves an event where nothing is ahead of it. */
 static inline void send_head(fw_fabric *fabric, uint32_t vc, uint32_t packet, fw_time left) {
     const fw_link_timing *timing = timing_of(fabric, port_of(fabric, vc));
-    post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS,
-               left + timing->head_time, EVENT_HEAD,
-               buffer_ahead(fabric, vc) | (uint64_t)packet << VC_BITS);
+    post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS, left + timing->head_time,
+               EVENT_HEAD, buffer_ahead(fabric, vc) | (uint64_t)packet << VC_BITS);
 }
 
 /* Tells the next router of a later flit, whose first and last phits have left at the given times.

@@ -8,10 +8,13 @@ static void add_link(fw_flows *all, const fw_flow *flow, uint32_t link, uint32_t
     const fw_link_type *type = fw_type_of(all, link);
     fw_flow_path *path = &all->path;
     if (path->links.count) {
-        fw_time phits = fw_packet_phits(config, (uint32_t)FW_MIN(flow->message.bytes, config->payload));
-        fw_time storing = config->switching == FW_STORE_AND_FORWARD ? (phits - 1) * type->phit_time : 0;
+        fw_time phits =
+            fw_packet_phits(config, (uint32_t)FW_MIN(flow->message.bytes, config->payload));
+        fw_time storing =
+            config->switching == FW_STORE_AND_FORWARD ? (phits - 1) * type->phit_time : 0;
         path->storing += storing;
-        path->latency += storing + type->phit_time + config->router.delay + config->router.routing_delay;
+        path->latency +=
+            storing + type->phit_time + config->router.delay + config->router.routing_delay;
     }
     FW_PUSH(all->arena, path->links,
             (fw_path_link){.link = link, .channels = channels, .reached = path->latency});

@@ -24,7 +24,8 @@ TEST(a_shift_of_two_on_a_ring_shares_every_link) {
     /* Half at most, and less as worms block each other. */
     assert_in_range(number_in(table, 1, "rate_MBps"), 125, 500);
     for (size_t row = 0; row < 2; row++)
-        assert_near(number_in(table, row + 2, "rate_MBps"), number_in(table, row, "rate_MBps"), 0.02);
+        assert_near(number_in(table, row + 2, "rate_MBps"), number_in(table, row, "rate_MBps"),
+                    0.02);
 }
 
 TEST(comms3_stops_once_every_host_link_is_full) {
