@@ -90,10 +90,12 @@ static inline uint32_t fw_group_rank(const fw_group *group, uint32_t place) {
 typedef struct {
     const fw_group *group; /* NULL for all the program's ranks */
     fw_algorithm algorithm;
-    bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */
     /* It stands for so many calls of its like, one after another; zero means one. More need the
      * rules' `skips_rounds`. */
     uint32_t repeats;
+    uint32_t
+        element;     /* the bytes of an element of `buffer`, which is never split; zero means one */
+    bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */
     /* Blocks may differ in size if every rank sets `uneven`. Block i then runs from offsets[i] to
      * offsets[i + 1]. For an alltoallv these are the blocks that the caller sends. In a gather or
      * scatter only the root needs offsets. */
@@ -104,7 +106,6 @@ typedef struct {
      * before and after the call. The blocks that an alltoall receives follow the blocks that it
      * sends, and `offsets` covers both. */
     char *buffer;
-    uint32_t element; /* the bytes of an element, which is never split; zero means one */
     void (*combine)(void *into, const void *from, uint64_t bytes);
 } fw_call;
 

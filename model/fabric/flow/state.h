@@ -238,9 +238,9 @@ static inline uint32_t fw_bus_of(const fw_net *net, uint32_t endpoint) {
 /* The first claim that lasts beyond a time, from this `link` of a list on; or NULL. */
 fw_claim *fw_claim_from(fw_flows *all, uint32_t *link, fw_time time);
 
-#define FW_EACH_CLAIM(claim, all, place, time)                                           \
-    for (fw_claim *claim = fw_claim_from(all, &(all)->first_claims[place], time); claim; \
-         claim = fw_claim_from(all, &(claim)->next, time))
+#define FW_EACH_CLAIM(claim, all, place, time)                                                \
+    for (fw_claim * (claim) = fw_claim_from(all, &(all)->first_claims[place], time); (claim); \
+         (claim) = fw_claim_from(all, &(claim)->next, time))
 
 /* Whether a scale may have a link or a bus now. */
 static inline bool fw_scale_is_busy(const fw_flows *all, const fw_scale *scale) {

@@ -87,9 +87,12 @@ TEST(a_replayed_step_takes_the_time_of_all_its_bytes_when_senders_come_and_go) {
                       node + 16, step);
     results_of(fw_format(ARENA, SIXTEEN_PAIRS, list.items), "-q");
     csv table = parse_csv(load("out/messages.csv"));
-    for (size_t step = 0, row = 0; step < STEPS; row += senders[step++ / PHASE])
-        assert_near(last_arrival(table, row, senders[step / PHASE]) - 1000.0 * (double)step,
-                    100.0 * (double)senders[step / PHASE], 0.02);
+    for (size_t step = 0, row = 0; step < STEPS; step++) {
+        size_t count = senders[step / PHASE];
+        assert_near(last_arrival(table, row, count) - 1000.0 * (double)step, 100.0 * (double)count,
+                    0.02);
+        row += count;
+    }
 }
 
 TEST(short_messages_from_one_node_get_a_ninth_of_a_link_beside_eight_long_ones) {
