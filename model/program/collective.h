@@ -93,6 +93,7 @@ typedef struct {
     /* It stands for so many calls of its like, one after another; zero means one. More need the
      * rules' `skips_rounds`. */
     uint32_t repeats;
+    bool is_one_of_many; /* the program makes many like calls, so fewer rounds make a sample */
     uint32_t
         element;     /* the bytes of an element of `buffer`, which is never split; zero means one */
     bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */

@@ -11,6 +11,9 @@ enum { MOST_MESSAGES = 1 << 21, MOST_PACKETS = 1 << 22, PACKETS_OF_LONG_MESSAGE 
  * So teams up to this size skip none, and larger ones as few as they can afford. */
 enum { LARGEST_WHOLE_TEAM = 2048 };
 enum { LONGEST_BURST = 8, FEWEST_BURSTS = 8 };
+/* A ring goes at the rate of its busiest link, which so many rounds show. They do for a call that
+ * is one of many, where the rest of the error averages out. */
+enum { FEW_ROUNDS = 2 };
 
 static bool is_ring(const fw_stage *stage) {
     return stage->pattern == FW_CHAIN || stage->pattern == FW_ALTERNATE_NEIGHBOURS;
@@ -56,12 +59,13 @@ static uint32_t period_of(const fw_part *part, const fw_stage *stage) {
 fw_sample fw_sample_stage(const fw_part *part, const fw_stage *stage) {
     uint32_t rounds = fw_stage_rounds(stage);
     fw_sample whole = {.rounds = rounds, .count = rounds};
-    if (!part->rules->skips_rounds || rounds < FEWEST_ROUNDS || !may_skip(part, stage))
+    if (!part->rules->skips_rounds || rounds <= FEW_ROUNDS || !may_skip(part, stage))
         return whole;
+    bool needs_few = is_ring(stage) && part->data.call->is_one_of_many;
     uint32_t period = period_of(part, stage);
-    uint32_t most = (rounds + 1) / rounds_aimed_at(part, stage);
-    for (uint32_t repeats = 1U << (31 - __builtin_clz(most | 1)); repeats >= FEWEST_REPEATS;
-         repeats /= 2) {
+    uint32_t most = (rounds + 1) / (needs_few ? FEW_ROUNDS : rounds_aimed_at(part, stage));
+    uint32_t least = needs_few ? 2 : FEWEST_REPEATS;
+    for (uint32_t repeats = 1U << (31 - __builtin_clz(most | 1)); repeats >= least; repeats /= 2) {
         uint32_t count = ((rounds - 1) / repeats / period + 1) * period;
         if (rounds / count > repeats / 2)
             return (fw_sample){.rounds = rounds, .count = count};

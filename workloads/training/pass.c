@@ -70,7 +70,8 @@ static void add_calls(const pass *p, fw_group_kind kind, fw_collective collectiv
             collective, (p->rank - group->first) / group->stride, 0,
             whole_bytes(collective == FW_ALLREDUCE ? bytes : bytes / group->size), NULL),
         .call = {.group = group,
-                 .repeats = p->layout->platform->collectives.skips_rounds ? count : 1},
+                 .repeats = p->layout->platform->collectives.skips_rounds ? count : 1,
+                 .is_one_of_many = true},
         .purpose = purposes[kind]};
     step.operation.communicator = kind;
     if (request != FW_NONE) {

@@ -97,6 +97,19 @@ TEST(with_all_four_kinds_the_fidelities_agree_and_the_parts_add_up) {
     }
 }
 
+/* Rings of 16 ranks, of which flow fidelity runs two rounds. The links are all that takes time. */
+TEST(a_sample_of_a_rings_rounds_sends_and_takes_what_all_of_them_do) {
+    csv table =
+        results_of("machine: {topology: {kind: fat-tree, nodes: 32, radix: 8, taper: 3}, "
+                   "switching: cut-through, link: {bandwidth: 1 GB/s}, collectives: {" RINGS "}}\n"
+                   "workload: {kind: training, layers: 4, hidden: 256, pipeline_parallel: 2, "
+                   "placement: random}\nsweep: {fidelity: [flit, flow]}\nfigures: []\n",
+                   "-q");
+    assert_near(number_in(table, 1, "time_us"), number_in(table, 0, "time_us"), 0.1);
+    csv ranks = parse_csv(load("out/ranks.csv"));
+    assert_exactly(number_in(ranks, 32, "sent_bytes"), number_in(ranks, 0, "sent_bytes"));
+}
+
 TEST(parallelism_that_does_not_divide_is_refused_by_name) {
     static const char *const cases[][2] = {
         {"pipeline_parallel: 5", "5 does not divide the 8 layers"},
@@ -118,7 +131,8 @@ TEST(parallelism_that_does_not_divide_is_refused_by_name) {
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_kind_of_parallelism_sends_the_bytes_of_its_closed_form),
+RUN_TESTS(cmocka_unit_test(a_sample_of_a_rings_rounds_sends_and_takes_what_all_of_them_do),
+          cmocka_unit_test(each_kind_of_parallelism_sends_the_bytes_of_its_closed_form),
           cmocka_unit_test(one_rank_computes_the_flops_of_the_closed_form),
           cmocka_unit_test(on_a_free_network_a_pipeline_loses_only_its_bubble),
           cmocka_unit_test(overlap_leaves_only_the_last_layers_reduction_exposed),
