@@ -50,6 +50,12 @@ void fw_notices_into_cluster(fw_context *context, size_t first, size_t cluster) 
         into_cluster(&context->arena, &context->notices.items[i], cluster);
 }
 
+static bool check_one_plane(fw_context *context, const fw_machine *part) {
+    return part->net.planes == 1 ||
+           fw_refuse(context, "machine.topology.planes",
+                     "a multi-cluster's networks have one plane each; leave planes out");
+}
+
 static bool assemble_part(fw_context *context, const fw_machine_settings *settings,
                           const fw_assembly *assembly, fw_machine *part) {
     if (settings->io.count)
@@ -62,7 +68,7 @@ static bool assemble_part(fw_context *context, const fw_machine_settings *settin
     fw_machine_settings *own = FW_NEW(&context->arena, fw_machine_settings, 1);
     *own = *settings;
     own->io = (fw_list){0};
-    return fw_machine_assemble(context, own, assembly, part);
+    return fw_machine_assemble(context, own, assembly, part) && check_one_plane(context, part);
 }
 
 static bool check_gateway(fw_context *context, int64_t gateway, const fw_machine *cluster) {

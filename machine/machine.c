@@ -37,6 +37,29 @@ with_channels_of(fw_arena *arena, const fw_machine_settings *given, const fw_net
     return settings;
 }
 
+/* Nothing leads from one plane to another, so two nodes must be able to use any, without a detour.
+ */
+static bool check_planes(fw_context *context, const fw_machine *machine) {
+    const fw_net *net = &machine->net;
+    if (net->planes == 1)
+        return true;
+    if (machine->fabric.routing->detour)
+        return fw_refuse(context, "machine.routing",
+                         "a network of several planes takes no detours; use a minimal routing");
+    for (uint32_t node = 0; net->lost_endpoints && node < fw_net_node_count(net); node++) {
+        for (uint32_t i = 0; fw_net_working_adapters(net, node) && i < net->adapters; i++) {
+            uint32_t endpoint = fw_net_working_endpoint(net, node, i);
+            if (endpoint == FW_NONE ||
+                fw_net_plane_of(net, fw_net_router_of(net, endpoint)) != i % net->planes)
+                return fw_refuse(context, "machine.faults",
+                                 "%s is cut off from plane %u; fail fewer switches, or list their "
+                                 "nodes under machine.faults.nodes too",
+                                 fw_net_name(&context->arena, net, true, node), i % net->planes);
+        }
+    }
+    return true;
+}
+
 bool fw_machine_assemble(fw_context *context, const fw_machine_settings *settings,
                          const fw_assembly *assembly, fw_machine *machine) {
     uint64_t seed = assembly->seed;
@@ -68,7 +91,7 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
         return false;
     settings = with_channels_of(&context->arena, settings, net);
     if (!fw_machine_set_link_types(context, settings, machine) ||
-        !fw_fail_parts(context, settings, seed, net) ||
+        !fw_fail_parts(context, settings, seed, net) || !check_planes(context, machine) ||
         !fw_machine_set_hosts(context, settings, machine) ||
         !fw_machine_load_routes(context, settings, assembly->known, machine) ||
         !fw_machine_make_safe(context, settings, assembly->known, machine))

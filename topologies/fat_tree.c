@@ -6,7 +6,9 @@
  *
  * The leaves' down ports, from left to right, are the tree's positions. Endpoints fill them in
  * order. On a tree with r rails, each r consecutive leaves are a set that serves the same nodes,
- * and adapter i of a node goes to leaf i of its set. */
+ * and adapter i of a node goes to leaf i of its set.
+ *
+ * Each plane is one such tree, with its share of a node's adapters. */
 #include "topologies/schemes.h"
 #include "topologies/tables/tables.h"
 #include "topologies/topologies.h"
@@ -28,7 +30,8 @@ typedef struct {
 } level;
 
 typedef struct {
-    uint32_t nodes, adapters; /* of each node */
+    uint32_t nodes, adapters; /* of each node, in one plane */
+    uint32_t planes, routers; /* in each plane */
     bool has_rails;
     bool is_n_tree; /* a leaf has a link up for each node, and not for each adapter */
     uint32_t count;
@@ -36,6 +39,8 @@ typedef struct {
 } tree;
 
 static uint32_t position_of(const tree *t, uint32_t endpoint) {
+    if (t->planes > 1)
+        endpoint /= t->planes;
     if (!t->has_rails)
         return endpoint;
     uint32_t each = FW_MAX(t->levels[0].children, 1);
@@ -43,13 +48,14 @@ static uint32_t position_of(const tree *t, uint32_t endpoint) {
     return (node / each * t->adapters + endpoint % t->adapters) * each + node % each;
 }
 
-static void wire_switch(fw_net *net, const tree *t, uint32_t height, uint32_t block,
+/* `base` is the plane's first router. */
+static void wire_switch(fw_net *net, const tree *t, uint32_t base, uint32_t height, uint32_t block,
                         uint32_t index) {
     const level *here = &t->levels[height];
     const level *above = here + 1;
-    uint32_t router = here->first + block * here->width + index;
+    uint32_t router = base + here->first + block * here->width + index;
     for (uint32_t up = 0; up < here->up; up++) {
-        uint32_t parent = above->first + block / above->children * above->width +
+        uint32_t parent = base + above->first + block / above->children * above->width +
                           (index * here->up + up) / here->parallel;
         fw_net_connect(net, router, here->down + up, parent, FW_LINK_LOCAL);
         fw_net_connect(net, parent, block % above->children * here->parallel + up % here->parallel,
@@ -60,7 +66,7 @@ static void wire_switch(fw_net *net, const tree *t, uint32_t height, uint32_t bl
 /* Fills in what follows from the levels' shapes, and returns the number of routers. */
 static double measure_levels(tree *t) {
     double routers = 0;
-    uint32_t positions = position_of(t, t->nodes * t->adapters - 1) + 1;
+    uint32_t positions = position_of(t, t->nodes * t->adapters * t->planes - 1) + 1;
     t->levels[t->count - 1].up = 0;
     for (level *l = t->levels; l < t->levels + t->count; l++) {
         bool leaf = l == t->levels;
@@ -82,18 +88,21 @@ static bool build_tree(fw_context *context, tree shape, fw_net *net) {
     uint32_t ports = 0;
     for (const level *l = t->levels; l < t->levels + t->count; l++)
         ports = FW_MAX(ports, l->down + l->up);
-    if (!fw_net_init(context, net, t->nodes, routers, ports))
+    if (!fw_net_init(context, net, t->nodes, routers * t->planes, ports))
         return false;
+    t->routers = (uint32_t)routers;
+    net->planes = t->planes;
     net->layout = t;
     for (uint32_t endpoint = 0; endpoint < net->endpoints; endpoint++)
         fw_net_attach_endpoint(net, endpoint,
-                               position_of(t, endpoint) / FW_MAX(t->levels[0].children, 1));
+                               endpoint % t->planes * t->routers +
+                                   position_of(t, endpoint) / FW_MAX(t->levels[0].children, 1));
     for (uint32_t height = 0; height + 1 < t->count; height++) {
         const level *l = &t->levels[height];
         net->diameter += l->blocks > 1 ? 2 : 0;
-        for (uint32_t block = 0; block < l->blocks; block++)
-            for (uint32_t i = 0; i < l->width; i++)
-                wire_switch(net, t, height, block, i);
+        for (uint32_t base = 0; base < net->routers; base += t->routers)
+            for (uint32_t i = 0; i < l->blocks * l->width; i++)
+                wire_switch(net, t, base, height, i / l->width, i % l->width);
     }
     return true;
 }
@@ -106,6 +115,10 @@ typedef struct {
 
 static port_range ports_towards_target(const fw_net *net, fw_position at) {
     const tree *t = net->layout;
+    if (t->planes > 1) {
+        at.router %= t->routers;
+        at.target %= t->routers;
+    }
     const level *l = t->levels;
     while (l + 1 < t->levels + t->count && at.router >= l[1].first)
         l++;
@@ -182,7 +195,8 @@ static double share_within_blocks(const fw_net *net, const level *l, uint32_t ad
     double pairs = 0;
     uint32_t block = FW_NONE;
     for (uint32_t node = 0, before = 0; node < t->nodes; node++, before++) {
-        uint32_t own = fw_net_router_of(net, fw_net_endpoint(net, node, adapter)) / l->leaves;
+        uint32_t own =
+            fw_net_router_of(net, fw_net_endpoint(net, node, adapter * t->planes)) / l->leaves;
         before = own == block ? before : 0;
         block = own;
         pairs += 2.0 * before + 1;
@@ -202,7 +216,7 @@ static double mean_hops(const fw_net *net) {
 typedef struct {
     int64_t nodes, radix;
     double taper;
-    int64_t levels;
+    int64_t levels, planes;
     bool rails;
 } fat_tree_params;
 
@@ -219,6 +233,8 @@ static const fw_param fat_tree_rows[] = {
     {FW_KEY(fat_tree_params, rails, FLAG, "false"),
      .help = "Whether adapter i of each node goes to a leaf of rail i. Otherwise a node's adapters "
              "take neighbouring ports."},
+    {FW_KEY(fat_tree_params, planes, COUNT, "1"), .min = 1, .max = FW_MOST_HOST_CHANNELS,
+     .help = "The number of separate trees. Adapter i of each node is in plane i modulo this."},
     {0},
 };
 
@@ -250,25 +266,35 @@ static bool refuse_too_many(fw_context *context, const fat_tree_params *p, const
     uint32_t needed = radix;
     while (needed <= MOST_RADIX && most_nodes(t, needed, p->taper) < p->nodes)
         needed++;
-    return fw_refuse(context, "machine.topology.nodes",
-                     "%u level%s of %u-port switches can join at most %" PRId64
-                     " nodes%s%s with this taper; use %s%s",
-                     levels, levels > 1 ? "s" : "", radix, most_nodes(t, radix, p->taper),
-                     t->adapters > 1 ? fw_format(arena, " of %u adapters", t->adapters) : "",
-                     t->has_rails ? " on rails" : "",
-                     needed > MOST_RADIX ? "fewer nodes"
-                                         : fw_format(arena, "a radix of %u", needed),
-                     levels < 3 ? ", or more levels" : "");
+    return fw_refuse(
+        context, "machine.topology.nodes",
+        "%u level%s of %u-port switches can join at most %" PRId64
+        " nodes%s%s with this taper; use %s%s",
+        levels, levels > 1 ? "s" : "", radix, most_nodes(t, radix, p->taper),
+        t->adapters > 1 ? fw_format(arena, " of %u adapters", t->adapters * t->planes) : "",
+        t->has_rails ? " on rails" : "",
+        needed > MOST_RADIX ? "fewer nodes" : fw_format(arena, "a radix of %u", needed),
+        levels < 3 ? ", or more levels" : "");
 }
 
 static bool build_fat_tree(fw_context *context, const void *params, fw_net *net) {
     const fat_tree_params *p = params;
     uint32_t radix = (uint32_t)p->radix;
-    tree t = {.nodes = (uint32_t)p->nodes, .adapters = FW_MAX(net->adapters, 1)};
+    uint32_t adapters = FW_MAX(net->adapters, 1);
+    if (adapters % p->planes)
+        return fw_refuse(context, "machine.topology.planes",
+                         "%" PRId64
+                         " planes cannot share a node's adapters evenly, as it has %u; use "
+                         "a number that divides machine.host.channels",
+                         p->planes, adapters);
+    tree t = {.nodes = (uint32_t)p->nodes,
+              .adapters = adapters / (uint32_t)p->planes,
+              .planes = (uint32_t)p->planes};
     t.has_rails = p->rails && t.adapters > 1 && p->levels != 1;
     if (p->rails && !t.has_rails)
         fw_no_effect(context, "machine.topology.rails",
                      t.adapters > 1 ? "the tree is one switch"
+                     : t.planes > 1 ? "each plane is one rail already"
                                     : "a node has one adapter; set machine.host.channels as well");
     t.count = p->levels == FW_AUTO ? 1U + t.has_rails : (uint32_t)p->levels;
     while (p->levels == FW_AUTO && t.count < 3 && most_nodes(&t, radix, p->taper) < p->nodes)
@@ -289,7 +315,7 @@ static bool build_fat_tree(fw_context *context, const void *params, fw_net *net)
     if (fabs(leaf->children / p->taper / leaf->up - 1) > 0.01)
         fw_notify(context, "machine.topology.taper",
                   "a leaf of %u ports has %u %s and %u links up, so the taper is %.3g", radix,
-                  leaf->children, t.adapters > 1 ? "adapters" : "nodes", leaf->up,
+                  leaf->children, adapters > 1 ? "adapters" : "nodes", leaf->up,
                   (double)leaf->children / leaf->up);
     /* Use the fewest top switches that can each have the same number of links to every block below.
      */
@@ -303,8 +329,8 @@ static bool build_fat_tree(fw_context *context, const void *params, fw_net *net)
 static const void *reduced_fat_tree(fw_arena *arena, const fw_net *net) {
     const tree t = {.adapters = 1, .count = ((const tree *)net->layout)->count};
     fat_tree_params *p = FW_NEW(arena, fat_tree_params, 1);
-    *p =
-        (fat_tree_params){.nodes = most_nodes(&t, 6, 1), .radix = 6, .taper = 1, .levels = t.count};
+    *p = (fat_tree_params){
+        .nodes = most_nodes(&t, 6, 1), .radix = 6, .taper = 1, .levels = t.count, .planes = 1};
     return p;
 }
 
@@ -338,6 +364,7 @@ static bool build_n_tree(fw_context *context, const void *params, fw_net *net) {
         return fw_net_init(context, net, nodes, nodes, 0);
     tree t = {.nodes = (uint32_t)nodes,
               .adapters = adapters,
+              .planes = 1,
               .is_n_tree = true,
               .count = (uint32_t)p->levels};
     for (uint32_t i = 0; i < t.count; i++)

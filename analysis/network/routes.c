@@ -280,7 +280,8 @@ static void add_destination(measurement *s, size_t index) {
     push_demand(s, target);
     const rest_of_route *hub = &s->stops.items[s->home[fw_net_router_of(net, s->hub)]];
     s->longest_from_hub = FW_MAX(s->longest_from_hub, hub->longest);
-    add(&s->from_hub, s->receivers[index], hub->hops, 0);
+    if (fw_net_same_plane(net, fw_net_router_of(net, s->hub), target))
+        add(&s->from_hub, s->receivers[index], hub->hops, 0);
     double from_all_groups = 0;
     for (size_t home = 0; home < s->walk.homes.count; home++) {
         const rest_of_route *start = &s->stops.items[home];
@@ -349,13 +350,15 @@ static void add_intermediates(measurement *s, size_t count, fw_span *span) {
 }
 
 static fw_distance reach_hub(measurement *s) {
+    const fw_net *net = s->walk.routed.net;
     visit(s, s->hub_walk, FW_LAST_LEG);
     look_ahead(s);
     uint32_t longest = 0;
     sums all = {0};
     for (size_t home = 0; home < s->walk.homes.count; home++) {
         longest = FW_MAX(longest, s->stops.items[home].longest);
-        add(&all, s->nodes[home], s->stops.items[home].hops, 0);
+        if (fw_net_same_plane(net, fw_net_router_of(net, s->hub), s->walk.homes.items[home]))
+            add(&all, s->nodes[home], s->stops.items[home].hops, 0);
     }
     return (fw_distance){.longest = longest, .mean = all.hops / all.weight};
 }

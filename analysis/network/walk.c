@@ -89,7 +89,8 @@ bool fw_walk_to(fw_walk *walk, uint32_t endpoint, fw_leg leg) {
         at.undecided = leg == FW_UNDECIDED_LEG && i < walk->homes.count;
         walk->stops.items[i].first_step = (uint32_t)walk->steps.count;
         bool is_unused =
-            at.is_local && i < walk->homes.count && !fw_net_same_group(net, at.router, at.target);
+            i < walk->homes.count && (at.is_local ? !fw_net_same_group(net, at.router, at.target)
+                                                  : !fw_net_same_plane(net, at.router, at.target));
         if (!is_unused && !add_steps(walk, at))
             return false;
         walk->stops.items[i].end_step = (uint32_t)walk->steps.count;

@@ -50,7 +50,8 @@ typedef struct {
     /* The working endpoints that need a walk each: one of every home, unless routing is by node. */
     fw_indices destinations;
 
-    /* The remaining fields describe the last walk. Stop i is where packets start from home i. */
+    /* The remaining fields describe the last walk. Stop i is where packets start from home i;
+     * it has no steps if the destination is in another plane. */
     FW_VECTOR(fw_stop) stops;
     FW_VECTOR(fw_step) steps;
     fw_indices order; /* the stops in topological order */

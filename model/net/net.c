@@ -23,6 +23,7 @@ static bool make_room(fw_context *context, fw_net *net, double nodes, double rou
     net->dimensions = 1;
     net->shape[0] = (uint32_t)nodes;
     net->group_routers = 1;
+    net->planes = 1;
     net->first_injection = (uint32_t)ports;
     net->first_ejection = net->first_injection + net->endpoints * net->channels;
     net->link_count = (uint32_t)links;
@@ -74,7 +75,7 @@ void fw_net_attach(fw_net *net, uint32_t node, uint32_t router) {
 }
 
 uint32_t fw_net_working_endpoint(const fw_net *net, uint32_t node, uint32_t adapter) {
-    for (uint32_t i = 0; i < net->adapters; i++) {
+    for (uint32_t i = 0; i < net->adapters; i += net->planes) {
         uint32_t endpoint = fw_net_endpoint(net, node, (adapter + i) % net->adapters);
         if (fw_net_endpoint_works(net, endpoint))
             return endpoint;

@@ -49,7 +49,10 @@ typedef struct {
 typedef struct {
     uint32_t endpoints;
     uint32_t routers;
-    uint32_t adapters;      /* endpoints that make a node */
+    uint32_t adapters; /* endpoints that make a node */
+    /* Separate networks, with equally many routers, which are numbered plane by plane. Adapter i is
+     * in plane i % planes, and every node that works has a working adapter in each. */
+    uint32_t planes;
     uint32_t channels;      /* host links each way between an endpoint and its router */
     uint32_t diameter;      /* router-to-router links on the longest route that makes no detour */
     uint32_t group_routers; /* so many consecutive routers form a group; 1 if there are none */
@@ -164,6 +167,14 @@ static inline uint32_t fw_net_drawn_endpoint(const fw_net *net, uint32_t endpoin
     return endpoint;
 }
 
+static inline uint32_t fw_net_plane_of(const fw_net *net, uint32_t router) {
+    return net->planes > 1 ? router / (net->routers / net->planes) : 0;
+}
+
+static inline bool fw_net_same_plane(const fw_net *net, uint32_t a, uint32_t b) {
+    return fw_net_plane_of(net, a) == fw_net_plane_of(net, b);
+}
+
 static inline bool fw_net_same_group(const fw_net *net, uint32_t a, uint32_t b) {
     return a / net->group_routers == b / net->group_routers;
 }
@@ -179,8 +190,8 @@ static inline bool fw_net_ends_detour(const fw_net *net, uint32_t router, uint32
                                   : router == intermediate;
 }
 
-/* The endpoint of a node's adapter or, if that does not work, of the next in turn that does.
- * FW_NONE if the node has failed. */
+/* The endpoint of a node's adapter or, if that does not work, of the next in turn in its plane
+ * that does. FW_NONE if the node has failed. */
 uint32_t fw_net_working_endpoint(const fw_net *net, uint32_t node, uint32_t adapter);
 uint32_t fw_net_working_adapters(const fw_net *net, uint32_t node);
 /* For each router, whether it works and is the home of an endpoint. */

@@ -30,7 +30,7 @@ const grammar_rule machine_rules[] = {
     {"express_mesh", "shape: [4, <4|6>]<20%, nodes_per_router: [2, 1]>"},
     {"switch", "nodes: <2..16>"},
     {"fat_tree", "nodes: <2..32>, radix: <6..12>, <30%taper: <1.5|2|3>, ><20%levels: <2..3>, >"
-                 "<60%rails: true>"},
+                 "<20%planes: 2, ><60%rails: true>"},
     {"k_ary_n_tree", "<arity: <2..5>, levels: <1..2>|arity: <2..3>, levels: 3>"},
     {"dragonfly", "nodes_per_router: <1..2>, routers_per_group: <1..4>, global_links: <1..2>, "
                   "<30%groups: <2..3>>"},

@@ -178,6 +178,48 @@ TEST(a_ring_allreduce_uses_no_spine_under_any_routing_until_it_outgrows_a_set_of
     }
 }
 
+static const char *in_planes(unsigned nodes, unsigned planes, bool rails) {
+    return fw_format(ARENA, "%s, planes: %u", tree(nodes, 8, rails), planes);
+}
+
+TEST(each_plane_is_the_tree_for_its_share_of_the_adapters) {
+    static const char *const summed[] = {"routers", "links", "bisection_GBps"};
+    static const char *const alike[] = {"diameter", "mean_hops"};
+    for (unsigned i = 0; i < 12; i++) {
+        unsigned nodes = (const unsigned[]){4, 16, 24}[i % 3];
+        unsigned planes = i / 3 % 2 ? 4 : 2;
+        const char *whole = study_of(in_planes(nodes, planes, i / 6), 4, "ping-pong");
+        const char *one = study_of(tree(nodes, 8, i / 6), 4 / planes, "ping-pong");
+        csv of_whole = parse_csv(check(whole, "").out);
+        csv of_one = parse_csv(check(one, "").out);
+        for (size_t k = 0; k < FW_COUNT_OF(summed); k++)
+            assert_near(number_in(of_whole, 0, summed[k]), planes * number_in(of_one, 0, summed[k]),
+                        1e-9);
+        for (size_t k = 0; k < FW_COUNT_OF(alike); k++)
+            assert_near(number_in(of_whole, 0, alike[k]), number_in(of_one, 0, alike[k]), 1e-9);
+    }
+}
+
+/* Each of a node's two ranks has an adapter, so half of an all-to-all is between planes. A leaf is
+ * router 0, and a spine router 4. */
+TEST(ranks_in_different_planes_reach_each_other_under_any_minimal_routing_and_faults) {
+    static const char *const options[] = {
+        "routing=d-mod-k",  "routing=adaptive",      "routing=ecmp",
+        "routing=up-down",  "routing=shortest-path", "faults.random_links=2",
+        "faults.routers=4", "faults.nodes=0",        "collectives.library=nccl"};
+    const char *study = study_of(in_planes(16, 2, false), 2,
+                                 "collective, operation: alltoall, ranks: 24, size: 1 KiB");
+    for (size_t i = 0; i < FW_COUNT_OF(options); i++) {
+        results_of(study, "-q --set machine.host.processors=2 --set machine.%s", options[i]);
+        assert_true(bytes_on("router", "node") >= 24 * 22 * 1024);
+        assert_exactly(bytes_on("adapter 1", "router"), bytes_on("router", "adapter 1"));
+    }
+    assert_contains(check(study, "--set machine.faults.routers=0").err,
+                    "node 0 is cut off from plane 0");
+    assert_contains(check(study, "--set machine.routing=valiant").err, "takes no detours");
+    assert_contains(check(study, "--set machine.host.channels=3").err, "2 planes cannot share");
+}
+
 TEST(every_switched_topology_keeps_its_nodes_and_routers) {
     static const char *const topologies[] = {
         "kind: switch, nodes: 6",
@@ -323,7 +365,10 @@ TEST(valiant_draws_every_node_alike) {
     assert_near(number_in(table, 0, "mean_hops"), 2 + 2.0 / 9, 0.01);
 }
 
-RUN_TESTS(cmocka_unit_test(a_tree_of_128_nodes_with_8_adapters_has_48_switches_of_64_ports),
+RUN_TESTS(cmocka_unit_test(each_plane_is_the_tree_for_its_share_of_the_adapters),
+          cmocka_unit_test(
+              ranks_in_different_planes_reach_each_other_under_any_minimal_routing_and_faults),
+          cmocka_unit_test(a_tree_of_128_nodes_with_8_adapters_has_48_switches_of_64_ports),
           cmocka_unit_test(every_adapter_takes_a_port),
           cmocka_unit_test(without_rails_an_adapter_costs_the_switches_and_cables_of_a_node),
           cmocka_unit_test(a_refusal_counts_nodes_and_its_advice_works),

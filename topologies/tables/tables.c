@@ -83,15 +83,15 @@ static void fill_up_down(const fw_net *net, tables *t, uint32_t target, fw_table
     }
 }
 
-/* Ranks routers by their distance from one root, so that each has a way up to it. With `by_height`,
- * the routers furthest from any node rank highest instead, which suits a tree whose nodes are on
- * its leaves. */
+/* Ranks routers by their distance from one root in each plane, so that each has a way up to it.
+ * With `by_height`, the routers furthest from any node rank highest instead, which suits a tree
+ * whose nodes are on its leaves. */
 static void rank_routers(fw_arena *arena, const fw_net *net, tables *t, const bool *has_nodes,
                          bool by_height) {
     bool *seen = FW_NEW(arena, bool, net->routers);
     uint32_t count = 0;
-    for (uint32_t router = 0; router < net->routers && (by_height || count == 0); router++) {
-        seen[router] = has_nodes[router];
+    for (uint32_t router = 0; router < net->routers; router++) {
+        seen[router] = has_nodes[router] && (by_height || count == fw_net_plane_of(net, router));
         if (seen[router])
             t->queue[count++] = router;
     }
@@ -108,7 +108,7 @@ static void rank_routers(fw_arena *arena, const fw_net *net, tables *t, const bo
     }
 }
 
-/* Names the working nodes outside the largest set that can all reach each other. */
+/* Names the working nodes outside the largest set of their plane that can all reach each other. */
 static bool refuse_split(fw_context *context, const fw_net *net, tables *t, const bool *has_nodes) {
     fw_arena *arena = &context->arena;
     for (uint32_t target = 0; target < net->routers; target++)
@@ -122,18 +122,21 @@ static bool refuse_split(fw_context *context, const fw_net *net, tables *t, cons
                                       t->routes.rows[part[router]][router].links != FW_UNREACHED))
             part[router]++;
     uint32_t *sizes = FW_NEW(arena, uint32_t, net->routers);
-    uint32_t largest = 0;
+    uint32_t *largest = FW_NEW(arena, uint32_t, net->planes);
+    for (uint32_t plane = 0; plane < net->planes; plane++)
+        largest[plane] = plane * (net->routers / net->planes);
     for (uint32_t endpoint = 0; endpoint < net->endpoints; endpoint++) {
         uint32_t home = fw_net_home_of(net, endpoint);
-        if (has_nodes[home] && ++sizes[part[home]] > sizes[largest])
-            largest = part[home];
+        uint32_t *own = &largest[fw_net_plane_of(net, home)];
+        if (has_nodes[home] && ++sizes[part[home]] > sizes[*own])
+            *own = part[home];
     }
     fw_text names = {0};
     uint32_t count = 0;
     for (uint32_t endpoint = 0; endpoint < net->endpoints; endpoint++) {
         uint32_t home = fw_net_home_of(net, endpoint);
-        if (has_nodes[home] && part[home] != largest && fw_net_has_endpoint(net, endpoint) &&
-            count++ < MOST_NAMED)
+        if (has_nodes[home] && part[home] != largest[fw_net_plane_of(net, home)] &&
+            fw_net_has_endpoint(net, endpoint) && count++ < MOST_NAMED)
             fw_append(arena, &names, "%s%s", names.count ? ", " : "",
                       fw_net_endpoint_name(arena, net, endpoint));
     }
@@ -163,7 +166,7 @@ static bool fill_rows(fw_arena *arena, fw_net *net, tables *t, const bool *has_n
         else if (row)
             fill_up_down(net, t, target, row);
         for (uint32_t source = 0; row && source < net->routers; source++) {
-            if (!has_nodes[source])
+            if (!has_nodes[source] || !fw_net_same_plane(net, source, target))
                 continue;
             if (row[source].cost[0] == FW_UNREACHED)
                 return false;

@@ -69,6 +69,13 @@ uint32_t fw_endpoint_on_rail(const fw_host_adapters *a, uint32_t node, uint32_t 
     return fw_net_endpoint_works(a->net, endpoint) ? endpoint : own;
 }
 
+uint32_t fw_endpoint_in_plane(const fw_host_adapters *a, uint32_t far, uint32_t source) {
+    const fw_net *net = a->net;
+    if (net->planes == 1 || far % net->planes == source % net->planes)
+        return far;
+    return fw_net_working_endpoint(net, fw_net_node_of(net, far), source % net->adapters);
+}
+
 static void pace(fw_host_adapters *a, const fw_outgoing *message, double message_rate) {
     fw_time start = message->created;
     if (isfinite(message_rate)) {

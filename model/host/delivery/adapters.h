@@ -57,6 +57,8 @@ uint32_t fw_endpoint_of(const fw_host_adapters *a, uint32_t node, uint32_t rank,
 uint32_t fw_take_turn(fw_host_adapters *a, uint32_t rank, bool is_control);
 /* The endpoint of `node` on the same rail as the endpoint `far`, or `own` if that does not work. */
 uint32_t fw_endpoint_on_rail(const fw_host_adapters *a, uint32_t node, uint32_t far, uint32_t own);
+/* The endpoint `far` if it is in the plane of `source`, and otherwise one of its node that is. */
+uint32_t fw_endpoint_in_plane(const fw_host_adapters *a, uint32_t far, uint32_t source);
 
 /* Hands a message, whose token is below 2^59 and lacks FW_CONNECTED_TOKEN, to the fabric as soon as
  * its adapter may start it. An adapter that interleaves does so among connections, and sends the

@@ -105,11 +105,11 @@ static void send(fw_carrier *c, const fw_transfer *whole, uint32_t from, uint32_
             own = fw_endpoint_of(adapters, from, whole->from_rank, turn + i, count);
             far = fw_endpoint_of(adapters, to, whole->to_rank, turn + i, count);
         }
+        uint32_t source = changes_rail ? fw_endpoint_on_rail(adapters, from, far, own) : own;
         fw_adapters_send(
             adapters,
-            &(fw_outgoing){.source =
-                               changes_rail ? fw_endpoint_on_rail(adapters, from, far, own) : own,
-                           .destination = far,
+            &(fw_outgoing){.source = source,
+                           .destination = fw_endpoint_in_plane(adapters, far, source),
                            .bytes = stripes == 1 ? whole->bytes : (whole->bytes + i) / stripes,
                            .created = c->now,
                            .token = token,
