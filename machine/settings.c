@@ -104,6 +104,14 @@ static const fw_param class_rows[] = {
     {0},
 };
 
+static const fw_param calibration_rows[] = {
+    {FW_KEY(fw_calibration_settings, mean_error_percent, NUMBER, "auto"), .max = 1e15,
+     .help = "The mean error on the benchmarks that the machine was fitted to."},
+    {FW_KEY(fw_calibration_settings, max_error_percent, NUMBER, "auto"), .max = 1e15,
+     .help = "The mean error on the worst of them or, for a ping-pong alone, at its worst size."},
+    {0},
+};
+
 static const fw_plugin *find_routing(const void *machine, const char *name) {
     const fw_plugin *topology = ((const fw_machine_settings *)machine)->topology.plugin;
     return (const fw_plugin *)fw_routing_named((const fw_topology *)topology, name);
@@ -116,6 +124,10 @@ static const fw_param machine_rows[] = {
      .help = "The built-in machine or machine file to start from. The other keys override it."},
     {FW_KEY(fw_machine_settings, description, TEXT, "auto"),
      .help = "A one-line description of the machine."},
+    {FW_KEY(fw_machine_settings, calibration, GROUP, "{}"),
+     FW_GROUP_OF(calibration_rows, fw_calibration_settings),
+     .help = "How well the machine meets its logs, as `flitwise calibrate` found. A plan's verdict "
+             "quotes it."},
     {FW_KEY(fw_machine_settings, topology, PLUGIN, NULL), .plugins = fw_topologies,
      .help = "The shape of the network, such as {kind: torus, shape: [8, 8]}."},
     {FW_KEY(fw_machine_settings, routing, TEXT, "auto"), .find_named = find_routing,

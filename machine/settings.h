@@ -45,8 +45,14 @@ typedef struct {
     int64_t random_links, random_routers;
 } fw_fault_settings;
 
+/* Each is FW_AUTO unless the machine was calibrated. Neither changes a simulation. */
+typedef struct {
+    double mean_error_percent, max_error_percent;
+} fw_calibration_settings;
+
 typedef struct {
     const char *base, *description;
+    fw_calibration_settings calibration;
     fw_selection topology;
     fw_keyed_name routing;
     int64_t switching;

@@ -1,5 +1,5 @@
 /* The jobs workload: several programs side by side, each on nodes of its own. Each is also run
- * alone on the same nodes, which gives its slowdown. */
+ * alone on the same nodes, which gives its slowdown, unless that is not wanted. */
 #include "model/base/random.h"
 #include "workloads/workloads.h"
 
@@ -9,6 +9,7 @@ enum { MOST_JOBS = 4096, MOST_WITH_COLUMNS = 4 };
 
 typedef struct {
     fw_list jobs;
+    bool slowdowns;
 } jobs_params;
 
 static const fw_param rows[] = {
@@ -16,6 +17,8 @@ static const fw_param rows[] = {
      .plugins = fw_workloads,
      .help = "The workloads, which start together. Each is placed on the nodes that the earlier "
              "ones have left free."},
+    {FW_KEY(jobs_params, slowdowns, FLAG, "true"),
+     .help = "Whether each job is also run alone, to give its slowdown. That doubles the work."},
     {0},
 };
 
@@ -23,6 +26,7 @@ typedef struct {
     const fw_selection *jobs;
     size_t count;
     fw_program *parts;
+    bool has_slowdowns;
 } mix;
 
 static const char *key_in_job(fw_arena *arena, const char *key, size_t index) {
@@ -32,6 +36,7 @@ static const char *key_in_job(fw_arena *arena, const char *key, size_t index) {
     return fw_format(arena, "workload.jobs.%zu%s", index, key + strlen(start));
 }
 
+/* Prepares a job and, unless `again` is NULL, a second copy of its program. */
 static bool prepare_one(fw_context *context, const fw_selection *selection,
                         const fw_platform *platform, fw_job *one, fw_program *again) {
     const fw_workload *workload = (const fw_workload *)selection->plugin;
@@ -42,6 +47,8 @@ static bool prepare_one(fw_context *context, const fw_selection *selection,
             workload->about.name);
     if (!fw_prepare_job(context, selection, platform, one))
         return false;
+    if (!again)
+        return true;
     size_t notices = context->notices.count;
     fw_job twin = {0};
     fw_prepare_job(context, selection, platform, &twin);
@@ -79,12 +86,16 @@ static const char *const *name_columns(fw_arena *arena, size_t jobs) {
 
 static bool prepare(fw_context *context, const void *params, const fw_platform *whole,
                     fw_job *job) {
+    static const char *const only_time[] = {FW_COL_TIME_US, NULL};
     fw_arena *arena = &context->arena;
     fw_list jobs = ((const jobs_params *)params)->jobs;
     mix *m = FW_NEW(arena, mix, 1);
-    *m = (mix){
-        .jobs = jobs.items, .count = jobs.count, .parts = FW_NEW(arena, fw_program, jobs.count)};
-    fw_program *alone = FW_NEW(arena, fw_program, jobs.count);
+    *m = (mix){.jobs = jobs.items,
+               .count = jobs.count,
+               .parts = FW_NEW(arena, fw_program, jobs.count),
+               .has_slowdowns = ((const jobs_params *)params)->slowdowns};
+    fw_program *alone = m->has_slowdowns ? FW_NEW(arena, fw_program, jobs.count) : NULL;
+    double runs = alone ? 2 : 1;
     bool *taken = FW_NEW(arena, bool, whole->nodes + whole->io_nodes);
     uint32_t *left = FW_NEW(arena, uint32_t, whole->nodes);
     fw_platform platform = *whole;
@@ -93,7 +104,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
         size_t notice = context->notices.count;
         fw_platform *own = FW_NEW(arena, fw_platform, 1); /* a job may keep it */
         *own = platform;
-        if (!prepare_one(context, &m->jobs[i], own, &one, &alone[i])) {
+        if (!prepare_one(context, &m->jobs[i], own, &one, alone ? &alone[i] : NULL)) {
             context->failure.key = key_in_job(arena, context->failure.key, i);
             return false;
         }
@@ -103,10 +114,10 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
         m->parts[i] = one.program;
         job->uses |= one.uses;
         job->streamed = fw_hash(job->streamed, one.streamed);
-        job->bytes += 2 * one.bytes;
-        job->bytes_in_memory += 2 * one.bytes_in_memory;
-        job->messages += 2 * one.messages;
-        job->skipped_messages += 2 * one.skipped_messages;
+        job->bytes += runs * one.bytes;
+        job->bytes_in_memory += runs * one.bytes_in_memory;
+        job->messages += runs * one.messages;
+        job->skipped_messages += runs * one.skipped_messages;
         take_nodes(&one.program, taken, left, &platform);
     }
     *job = (fw_job){.program = {.state = m},
@@ -116,7 +127,7 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
                     .part_count = jobs.count,
                     .parts = m->parts,
                     .alone = alone,
-                    .columns = name_columns(arena, jobs.count),
+                    .columns = alone ? name_columns(arena, jobs.count) : only_time,
                     .uses = job->uses,
                     .streamed = job->streamed};
     return true;
@@ -137,16 +148,20 @@ static void report(fw_arena *arena, const void *state, fw_findings *findings) {
         fw_table_set(arena, &table, "kind", fw_cell_text(m->jobs[i].plugin->name));
         fw_table_set(arena, &table, "ranks", fw_cell_exact(m->parts[i].ranks));
         fw_table_set(arena, &table, FW_COL_TIME_US, fw_cell_us(tally->finish));
+        last = FW_MAX(last, tally->finish);
+        if (!m->has_slowdowns)
+            continue;
         fw_table_set(arena, &table, "alone_us", fw_cell_us(tally->finish_alone));
         fw_table_set(arena, &table, "slowdown", fw_cell_estimate(slowdown));
         if (m->count <= MOST_WITH_COLUMNS)
             fw_set_result(arena, findings, slowdown_column(arena, i), fw_cell_estimate(slowdown));
-        last = FW_MAX(last, tally->finish);
         sum += slowdown;
         worst = FW_MAX(worst, slowdown);
     }
     FW_PUSH(arena, findings->details, table);
     fw_set_result(arena, findings, FW_COL_TIME_US, fw_cell_us(last));
+    if (!m->has_slowdowns)
+        return;
     fw_set_result(arena, findings, FW_COL_MEAN_SLOWDOWN, fw_cell_estimate(sum / (double)m->count));
     fw_set_result(arena, findings, FW_COL_MAX_SLOWDOWN, fw_cell_estimate(worst));
 }

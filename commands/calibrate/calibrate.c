@@ -33,7 +33,13 @@ static bool check_sets(const fw_draft *d) {
                      key);
 }
 
-static void report_path(const fw_draft *d, const fw_path_match *match, fw_text *head) {
+static void record_errors(fw_draft *d, double mean_percent, double max_percent) {
+    fw_arena *arena = &d->context->arena;
+    fw_draft_set(d, "calibration.mean_error_percent", fw_format(arena, "%.1f", mean_percent), NULL);
+    fw_draft_set(d, "calibration.max_error_percent", fw_format(arena, "%.1f", max_percent), NULL);
+}
+
+static void report_path(fw_draft *d, const fw_path_match *match, fw_text *head) {
     fw_arena *arena = &d->context->arena;
     fw_samples s = d->evidence->ping_pong->fit.samples;
     const char *outliers = fw_outlier_sizes(arena, s, match->regimes.is_outlier);
@@ -51,14 +57,18 @@ static void report_path(const fw_draft *d, const fw_path_match *match, fw_text *
               s.count, s.bytes[0], s.bytes[s.count - 1], agreement);
     if (outliers)
         fw_append(arena, head, "# Single outliers, which are left out: %s.\n", outliers);
+    record_errors(d, match->misfit.mean_percent, match->misfit.max_percent);
 }
 
-static bool report_errors(const fw_draft *d, fw_text *head) {
+static bool report_errors(fw_draft *d, fw_text *head) {
     fw_arena *arena = &d->context->arena;
     const double *errors = fw_measure_errors(d);
     if (!errors)
         return false;
     fw_text list = {0};
+    double sum = 0;
+    double worst = 0;
+    double count = 0;
     fw_append(arena, head,
               "# Calibrated on these benchmarks, with this mean error over their sizes:\n");
     for (size_t i = 0; i < d->evidence->series.count; i++) {
@@ -69,7 +79,11 @@ static bool report_errors(const fw_draft *d, fw_text *head) {
             errors[i] > POOR_PERCENT ? ": a poor match, so trust its predictions little" : "");
         fw_append(arena, head, "# %s\n", line);
         fw_append(arena, &list, "\n  %s", line);
+        sum += errors[i];
+        worst = fmax(worst, errors[i]);
+        count++;
     }
+    record_errors(d, sum / fmax(count, 1), worst);
     fw_notify(d->context, NULL, "the machine meets the logs with these mean errors:%s",
               list.count ? list.items : "");
     return true;
@@ -101,8 +115,7 @@ static void report_unsettled(const fw_draft *d, const fw_unknowns *unknowns, fw_
                   list.items);
 }
 
-static const char *write_file(const fw_draft *d, const fw_path_match *path,
-                              const fw_unknowns *unknowns) {
+static const char *write_file(fw_draft *d, const fw_path_match *path, const fw_unknowns *unknowns) {
     fw_arena *arena = &d->context->arena;
     for (size_t i = 0; i < d->changes.count; i++)
         fw_notify(d->context, NULL, "%s", d->changes.items[i]);

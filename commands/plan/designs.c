@@ -64,7 +64,8 @@ typedef enum { ADDED, CANNOT_BE_BUILT, REFUSED } attempt;
 static bool is_same(const fw_design *a, const fw_design *b) {
     return strcmp(a->name, b->name) == 0 ||
            (a->family == FW_FAT_TREES && b->family == FW_FAT_TREES &&
-            a->has_rails == b->has_rails && strcmp(a->routing, b->routing) == 0 &&
+            a->has_rails == b->has_rails && a->planes == b->planes &&
+            strcmp(a->routing, b->routing) == 0 &&
             a->bill.parts[FW_REDUCTION] == b->bill.parts[FW_REDUCTION] &&
             a->bill.leaves == b->bill.leaves && a->bill.cables == b->bill.cables);
 }
@@ -131,7 +132,8 @@ static bool add_family(search *s, fw_family family) {
         const fw_shape *shape = &shapes.items[i];
         fw_design model = {.name = fw_format(arena, "%s-%s", kind, shape->name),
                            .family = family,
-                           .has_rails = shape->has_rails};
+                           .has_rails = shape->has_rails,
+                           .planes = shape->planes};
         attempt result = try_variants(
             s, model, fw_plan_yaml(s->context, "{kind: %s, %s}", kind, shape->keys), shape->slots);
         fw_span_finish_item(s->span, 1);
@@ -249,8 +251,22 @@ static bool check_machine(search *s) {
     if (!point)
         return fw_plan_pass_refusal(context, s->plan);
     s->limits.channels = point->machine.net.adapters * point->machine.net.channels;
+    s->plan->calibration = point->settings.machine.calibration;
     if (s->plan->settings.prices.each[FW_REDUCTION] > 0 && !can_reduce(&context->arena, machine))
         fw_notify(context, NULL, "prices.reduction has no effect, as reduction is not given");
+    return true;
+}
+
+static bool check_planes(const search *s) {
+    for (size_t i = 0; i < s->limits.planes.count; i++) {
+        uint32_t planes = (uint32_t)((const int64_t *)s->limits.planes.items)[i];
+        if (s->limits.channels % planes)
+            return fw_refuse_at(
+                s->context, fw_tree_get(s->plan->resolved, "planes"),
+                "%u planes cannot share a node's adapters evenly, as it has %u; use "
+                "a number that divides machine.host.channels",
+                planes, s->limits.channels);
+    }
     return true;
 }
 
@@ -259,8 +275,9 @@ bool fw_plan_design(fw_context *context, fw_plan *plan) {
                 .plan = plan,
                 .limits = {.nodes = (uint32_t)plan->settings.nodes,
                            .radix = (uint32_t)plan->settings.radix,
-                           .tapers = plan->settings.tapers}};
-    if (!check_machine(&s))
+                           .tapers = plan->settings.tapers,
+                           .planes = plan->settings.planes}};
+    if (!check_machine(&s) || !check_planes(&s))
         return false;
     FW_SPAN(span, &context->arena, .activity = "pricing the designs",
             .total = (double)count_shapes(&s));

@@ -25,11 +25,14 @@ static const fw_tree *with_fixed_shape(fw_context *context, const fw_tree *workl
     return fw_tree_with(&context->arena, workload, "dimensions", fw_plan_yaml(context, "3"));
 }
 
+static const fw_point *probe_job(fw_context *context, fw_plan *plan, const fw_tree *workload) {
+    return fw_plan_probe(context, plan, plan->designs.items[0].machine, workload, 0);
+}
+
 static bool read_job(fw_context *context, fw_plan *plan, const fw_job_settings *given) {
     fw_arena *arena = &context->arena;
     const fw_tree *workload = fw_long_form(arena, "workload", given->workload);
-    const fw_point *point =
-        fw_plan_probe(context, plan, plan->designs.items[0].machine, workload, 0);
+    const fw_point *point = probe_job(context, plan, workload);
     if (!point)
         return fw_plan_pass_refusal(context, plan);
     const char *kind = point->workload->about.name;
@@ -69,25 +72,29 @@ static const fw_tree *scattered(fw_context *context, const fw_plan_job *job, uin
                     fw_plan_yaml(context, "{placement: random, ranks: %u}", ranks));
 }
 
-/* A workload in which job `first` shares the machine. It is placed first, and so gets the nodes
- * that it has alone. The mix's jobs follow, round robin, while any fits. NULL if none fits. */
-static const fw_tree *among_neighbours(fw_context *context, const fw_plan *plan, size_t first) {
+/* Fills the machine with job `first` and then the mix's jobs, round robin, while any fits. One such
+ * run times all the jobs that are in it, so those that had none get this one. */
+static void give_neighbours(fw_context *context, fw_plan *plan, size_t first) {
     fw_arena *arena = &context->arena;
-    if (!plan->jobs.items[first].can_share)
-        return NULL;
-    const fw_tree *workload = fw_plan_yaml(context, "{kind: jobs}");
+    const fw_tree *workload = fw_plan_yaml(context, "{kind: jobs, slowdowns: false}");
     fw_tree *list = fw_tree_at(arena, workload, FW_LIST);
+    fw_full_machine *full = FW_NEW(arena, fw_full_machine, 1);
     int64_t left = plan->settings.nodes;
     for (size_t i = first, misses = 0;
-         misses < plan->jobs.count && list->members.count <= MOST_NEIGHBOURS; i++) {
+         misses < plan->jobs.count && full->jobs.count <= MOST_NEIGHBOURS; i++) {
         const fw_plan_job *job = &plan->jobs.items[i % plan->jobs.count];
         misses = job->can_share && job->nodes <= left ? 0 : misses + 1;
         if (misses)
             continue;
         fw_tree_add(arena, list, NULL, scattered(context, job, job->ranks));
+        FW_PUSH(arena, full->jobs, (uint32_t)(i % plan->jobs.count));
         left -= job->nodes;
     }
-    return list->members.count > 1 ? fw_tree_with(arena, workload, "jobs", list) : NULL;
+    full->workload = fw_tree_with(arena, workload, "jobs", list);
+    for (size_t i = 0; full->jobs.count > 1 && i < full->jobs.count; i++) {
+        fw_plan_job *job = &plan->jobs.items[full->jobs.items[i]];
+        job->among = job->among ? job->among : full;
+    }
 }
 
 bool fw_plan_read_jobs(fw_context *context, fw_plan *plan) {
@@ -104,8 +111,9 @@ bool fw_plan_read_jobs(fw_context *context, fw_plan *plan) {
     for (size_t i = 0; i < plan->jobs.count; i++) {
         fw_plan_job *job = &plan->jobs.items[i];
         job->share /= sum;
-        if (job->is_placed && plan->settings.conditions[FW_NEIGHBOURS] > 0 &&
-            !among_neighbours(context, plan, i))
+        if (job->can_share && !job->among)
+            give_neighbours(context, plan, i);
+        if (job->is_placed && plan->settings.conditions[FW_NEIGHBOURS] > 0 && !job->among)
             fw_notify(context, NULL,
                       "the job %s leaves no room for another, so it has no neighbours", job->name);
     }
@@ -115,24 +123,45 @@ bool fw_plan_read_jobs(fw_context *context, fw_plan *plan) {
 const fw_tree *fw_job_workload(fw_context *context, const fw_plan *plan, size_t job,
                                fw_condition condition) {
     const fw_plan_job *own = &plan->jobs.items[job];
-    const fw_tree *shared =
-        condition == FW_NEIGHBOURS ? among_neighbours(context, plan, job) : NULL;
-    if (shared)
-        return shared;
+    if (condition == FW_NEIGHBOURS && own->among)
+        return own->among->workload;
     return condition == FW_PACKED ? own->workload : scattered(context, own, own->ranks);
 }
 
-const fw_tree *fw_job_for_spot_check(fw_context *context, fw_plan *plan, size_t job,
-                                     uint32_t *ranks) {
+static bool is_small(fw_context *context, fw_plan *plan, const fw_tree *workload) {
+    const fw_point *point = probe_job(context, plan, workload);
+    return point && fw_point_flits(point) <= plan->settings.spot_check_flits;
+}
+
+/* Keeps the job's ranks and reduces its data, if its kind of workload can. */
+static fw_reduced_job with_less_data(fw_context *context, fw_plan *plan, fw_reduced_job whole) {
+    fw_arena *arena = &context->arena;
+    const fw_point *point = probe_job(context, plan, whole.workload);
+    fw_names steps = {0};
+    for (const char *keys;
+         point && point->workload->reduced &&
+         (keys = point->workload->reduced(arena, point->job.program.state, (uint32_t)steps.count));)
+        FW_PUSH(arena, steps, keys);
+    for (size_t i = 0; i < steps.count; i++) {
+        const fw_tree *workload = fw_merge(arena, "workload", whole.workload,
+                                           fw_plan_yaml(context, "%s", steps.items[i]));
+        if (is_small(context, plan, workload))
+            return (fw_reduced_job){
+                .workload = workload, .ranks = whole.ranks, .keys = steps.items[i]};
+    }
+    return (fw_reduced_job){0};
+}
+
+fw_reduced_job fw_job_for_spot_check(fw_context *context, fw_plan *plan, size_t job) {
     const fw_plan_job *own = &plan->jobs.items[job];
-    *ranks = own->ranks;
+    uint32_t ranks = own->ranks;
     FW_SPAN(span, &context->arena, .activity = "preparing the spot checks");
     do {
-        const fw_tree *workload = scattered(context, own, *ranks);
-        const fw_point *point =
-            fw_plan_probe(context, plan, plan->designs.items[0].machine, workload, 0);
-        if (point && fw_point_flits(point) <= plan->settings.spot_check_flits)
-            return workload;
-    } while (own->is_placed && (*ranks /= 2) > 1);
-    return NULL;
+        fw_reduced_job reduced = {.workload = scattered(context, own, ranks), .ranks = ranks};
+        if (!is_small(context, plan, reduced.workload))
+            reduced = with_less_data(context, plan, reduced);
+        if (reduced.workload)
+            return reduced;
+    } while (own->is_placed && (ranks /= 2) > 1);
+    return (fw_reduced_job){0};
 }

@@ -130,8 +130,10 @@ static void note_unused_keys(fw_context *context, const fw_plan *plan) {
     if (s->reduction &&
         fw_is_default(fw_tree_get(fw_tree_get(plan->resolved, "prices"), "reduction")))
         fw_notify(context, NULL, "prices.reduction is not given, so switches reduce at no cost");
-    if (!tried[FW_FAT_TREES] && !fw_is_default(fw_tree_get(plan->resolved, "tapers")))
-        fw_notify(context, NULL, "tapers has no effect, as topologies lacks fat-tree");
+    static const char *const of_trees[] = {"tapers", "planes"};
+    for (size_t i = 0; !tried[FW_FAT_TREES] && i < FW_COUNT_OF(of_trees); i++)
+        if (!fw_is_default(fw_tree_get(plan->resolved, of_trees[i])))
+            fw_notify(context, NULL, "%s has no effect, as topologies lacks fat-tree", of_trees[i]);
 }
 
 static const fw_tree *unless_auto(const fw_tree *node) {

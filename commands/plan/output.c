@@ -5,7 +5,6 @@
 #include "plots/front.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static double tenths(double number) {
     return round(10 * number) / 10;
@@ -84,18 +83,35 @@ fw_table fw_plan_table(fw_arena *arena, const fw_plan *plan) {
     return table;
 }
 
-/* The baseline's machine file is read from another folder than the plan, so it names the graph by
- * an absolute path. */
-static const fw_tree *with_absolute_graph(fw_arena *arena, const fw_tree *machine) {
-    const fw_tree *topology = fw_tree_get(machine, "topology");
-    const fw_tree *file = fw_tree_get(topology, "file");
-    if (!file || file->text[0] == '/')
+/* The baseline's graph is copied into the folder, so that its machine file stands alone there. */
+static const char graph_copy[] = "baseline-graph.txt";
+
+static const fw_tree *graph_of(const fw_tree *machine) {
+    return fw_tree_get(fw_tree_get(machine, "topology"), "file");
+}
+
+static bool copy_graph(fw_context *context, const fw_plan *plan, fw_folder *folder) {
+    const fw_tree *name = NULL;
+    for (size_t i = 0; !name && i < plan->designs.count; i++)
+        name = graph_of(plan->designs.items[i].machine);
+    if (!name)
+        return true;
+    fw_inputs inputs = plan->probe.cache.inputs;
+    fw_file graph;
+    FILE *stream = fw_inputs_read(context, &inputs, name, false, &graph)
+                       ? fw_folder_stream(context, folder, graph_copy)
+                       : NULL;
+    if (stream)
+        fwrite(graph.text, 1, graph.size, stream);
+    return stream;
+}
+
+static const fw_tree *with_copied_graph(fw_arena *arena, const fw_tree *machine) {
+    if (!graph_of(machine))
         return machine;
-    char *path = realpath(fw_format(arena, "%s%s", file->origin->folder, file->text), NULL);
-    if (path)
-        file = fw_scalar_at(arena, file, fw_copy_text(arena, path));
-    free(path);
-    return fw_tree_with(arena, machine, "topology", fw_tree_with(arena, topology, "file", file));
+    return fw_tree_with(arena, machine, "topology",
+                        fw_tree_with(arena, fw_tree_get(machine, "topology"), "file",
+                                     fw_scalar_at(arena, machine, graph_copy)));
 }
 
 static bool write_machine(fw_context *context, fw_folder *folder, const fw_design *design) {
@@ -103,7 +119,7 @@ static bool write_machine(fw_context *context, fw_folder *folder, const fw_desig
     const char *description = fw_format(arena, "%.0f nodes on the planned network %s",
                                         design->bill.parts[FW_NODE], design->name);
     const fw_tree *machine =
-        fw_tree_with(arena, with_absolute_graph(arena, design->machine), "description",
+        fw_tree_with(arena, with_copied_graph(arena, design->machine), "description",
                      fw_scalar_at(arena, design->machine, description));
     const char *note = fw_tree_get(machine, "faults")
                            ? "# The nodes under `faults` are places that the plan leaves empty.\n"
@@ -175,6 +191,7 @@ bool fw_plan_publish(fw_context *context, const fw_plan *plan, fw_folder *folder
     if (!fw_write_table(context, folder, &designs) ||
         !fw_write_table(context, folder, &plan->runs) ||
         !fw_write_table(context, folder, &plan->spot_checks) ||
+        !copy_graph(context, plan, folder) ||
         !fw_write_figure(context, folder, &front, &drawn, gallery))
         return false;
     for (size_t i = 0; i < plan->designs.count; i++)

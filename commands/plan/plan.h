@@ -29,6 +29,7 @@ typedef struct {
     fw_family family;
     const char *routing;
     bool has_rails;
+    uint32_t planes;
     const fw_tree *machine;
     fw_bill bill;
     double cost, watts;
@@ -41,12 +42,19 @@ typedef struct {
     double log_gap; /* ln of its time at flit fidelity over its time at flow fidelity */
 } fw_design;
 
+/* A workload in which copies of the mix's jobs fill the machine. */
+typedef struct {
+    const fw_tree *workload;
+    fw_indices jobs; /* which job of the mix each of its own is */
+} fw_full_machine;
+
 typedef struct {
     const char *name;
     double share; /* the shares of all jobs add up to 1 */
     const fw_tree *workload;
     uint32_t ranks, nodes;
     bool is_placed, can_share;
+    const fw_full_machine *among; /* where it has neighbours; NULL if it has none */
 } fw_plan_job;
 
 /* A plan lives in the arena of the context that loaded it, and must not be moved. */
@@ -54,7 +62,8 @@ typedef struct {
     const char *name;
     fw_plan_settings settings;
     const fw_tree *resolved;
-    FW_VECTOR(fw_design) designs; /* once ranked, the best first */
+    fw_calibration_settings calibration; /* the machine's */
+    FW_VECTOR(fw_design) designs;        /* once ranked, the best first */
     fw_design perfect; /* all nodes on one switch; timed, but neither priced nor ranked */
     FW_VECTOR(fw_plan_job) jobs;
     fw_table runs, spot_checks;
@@ -106,10 +115,14 @@ const char *fw_money_text(fw_arena *arena, double amount);
 
 const fw_tree *fw_job_workload(fw_context *context, const fw_plan *plan, size_t job,
                                fw_condition condition);
-/* A job's workload, placed at random and cut down to the `ranks` that can be run flit by flit. NULL
- * if it cannot be cut down enough. */
-const fw_tree *fw_job_for_spot_check(fw_context *context, fw_plan *plan, size_t job,
-                                     uint32_t *ranks);
+/* A job, placed at random and cut down until it can be run flit by flit. */
+typedef struct {
+    const fw_tree *workload; /* NULL if it cannot be cut down enough */
+    uint32_t ranks;
+    const char *keys; /* those that reduce its data, as YAML; or NULL */
+} fw_reduced_job;
+
+fw_reduced_job fw_job_for_spot_check(fw_context *context, fw_plan *plan, size_t job);
 
 void fw_plan_rank(fw_plan *plan);
 /* Whether a design is ranked, and no other beats it in one of cost and time without losing in the

@@ -3,7 +3,13 @@
 
 #include "model/net/net.h"
 
-enum { MOST_JOBS = 64, MOST_TAPERS = 12, MOST_ROUTINGS = 8, MOST_PLANNED_NODES = 1 << 18 };
+enum {
+    MOST_JOBS = 64,
+    MOST_TAPERS = 12,
+    MOST_PLANES = 8,
+    MOST_ROUTINGS = 8,
+    MOST_PLANNED_NODES = 1 << 18
+};
 #define LARGEST 1e15
 
 const char *const fw_family_names[] = {"fat-tree",       "dragonfly", "torus",
@@ -118,6 +124,10 @@ static const fw_param rows[] = {
     {FW_KEY(fw_plan_settings, tapers, NUMBER, "[1, 1.5, 2, 3, 4]"), .min = 1, .max = FW_MOST_RADIX,
      .fewest = 1, .most = MOST_TAPERS,
      .help = "The tapers (oversubscription ratios) of the fat trees to try."},
+    {FW_KEY(fw_plan_settings, planes, COUNT, "auto"), .min = 1, .max = FW_MOST_HOST_CHANNELS,
+     .fewest = 1, .most = MOST_PLANES,
+     .help = "The numbers of planes to try for each fat tree. Each must divide a node's adapters. "
+             "Auto is one plane, and one for each adapter."},
     {FW_KEY(fw_plan_settings, routings, GROUP, "{}"),
      FW_GROUP_OF(fw_routing_rows, fw_list[FW_FAMILIES]),
      .help = "The routing that each family of topology uses. With a list, each design is tried "
@@ -148,8 +158,9 @@ static const fw_param rows[] = {
      .help = "How many of the best designs are checked at flit fidelity, besides those on the "
              "front. With 0, none is checked."},
     {FW_KEY(fw_plan_settings, spot_check_flits, NUMBER, "2e7"), .min = 1, .max = 1e12,
-     .help = "The most flits that a job may send when finalists are checked at flit fidelity. Its "
-             "ranks are halved until it fits."},
+     .help =
+         "The most flits that a job may send when finalists are checked at flit fidelity. Until "
+         "it fits, a model is made smaller, and the ranks are halved."},
     {0},
 };
 

@@ -44,7 +44,7 @@ typedef struct {
     int64_t nodes, radix, virtual_channels, nodes_per_rack;
     double budget;
     fw_part_list prices, power;
-    fw_list jobs, topologies, tapers;
+    fw_list jobs, topologies, tapers, planes;
     fw_list routings[FW_FAMILIES];
     double conditions[FW_CONDITIONS];
     int64_t failed_links, goal, seed, replications, finalists;

@@ -10,20 +10,32 @@ static uint32_t divide_up(uint32_t a, uint32_t b) {
     return (a + b - 1) / b;
 }
 
-static fw_shapes fat_trees(fw_arena *arena, const fw_shape_limits *s) {
-    fw_shapes shapes = {0};
-    for (uint32_t rails = 0; rails <= (s->channels > 1); rails++) {
-        for (size_t i = 0; i < s->tapers.count; i++) {
-            double taper = ((const double *)s->tapers.items)[i];
-            fw_shape shape = {.name = fw_format(arena, "%s%gto1", rails ? "rails-" : "", taper),
-                              .keys =
-                                  fw_format(arena, "nodes: %u, radix: %u, taper: %.9g%s", s->nodes,
-                                            s->radix, taper, rails ? ", rails: true" : ""),
-                              .slots = s->nodes,
-                              .has_rails = rails};
-            FW_PUSH(arena, shapes, shape);
-        }
+static void add_tapers(fw_arena *arena, const fw_shape_limits *s, uint32_t planes, bool rails,
+                       fw_shapes *shapes) {
+    const char *in_name = planes > 1 ? fw_format(arena, "%u-planes-", planes) : "";
+    const char *in_keys = planes > 1 ? fw_format(arena, ", planes: %u", planes) : "";
+    for (size_t i = 0; i < s->tapers.count; i++) {
+        double taper = ((const double *)s->tapers.items)[i];
+        fw_shape shape = {
+            .name = fw_format(arena, "%s%s%gto1", in_name, rails ? "rails-" : "", taper),
+            .keys = fw_format(arena, "nodes: %u, radix: %u, taper: %.9g%s%s", s->nodes, s->radix,
+                              taper, rails ? ", rails: true" : "", in_keys),
+            .slots = s->nodes,
+            .has_rails = rails,
+            .planes = planes};
+        FW_PUSH(arena, *shapes, shape);
     }
+}
+
+/* Rails need a node to have several adapters in a plane. */
+static fw_shapes fat_trees(fw_arena *arena, const fw_shape_limits *s) {
+    const int64_t usual[] = {1, s->channels};
+    const int64_t *planes = s->planes.count ? s->planes.items : usual;
+    size_t count = s->planes.count ? s->planes.count : 1 + (s->channels > 1);
+    fw_shapes shapes = {0};
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t rails = 0; rails <= (s->channels > planes[i]); rails++)
+            add_tapers(arena, s, (uint32_t)planes[i], rails, &shapes);
     return shapes;
 }
 

@@ -25,24 +25,25 @@ typedef struct {
     fw_run_counts counts;
 } batch;
 
-/* Keeps only the first job's time and the class of the busiest link from a run's detail tables, as
- * those of thousands of runs would fill a disk. */
+/* Keeps only the jobs' times and the class of the busiest link from a run's detail tables, as those
+ * of thousands of runs would fill a disk. */
 static void summarise(fw_arena *arena, fw_findings *findings) {
+    size_t kept = 0;
     for (size_t i = 0; i < findings->details.count; i++) {
-        const fw_table *table = &findings->details.items[i];
-        if (strcmp(table->name, "jobs") == 0)
-            fw_table_set(arena, &findings->summary, "first_job_us",
-                         fw_cell_exact(fw_table_number(table, 0, FW_COL_TIME_US)));
-        if (strcmp(table->name, "links") != 0 || table->rows.count == 0)
+        const fw_table table = findings->details.items[i];
+        if (strcmp(table.name, "jobs") == 0)
+            findings->details.items[kept++] = table;
+        if (strcmp(table.name, "links") != 0 || table.rows.count == 0)
             continue;
         size_t busiest = 0;
-        for (size_t row = 1; row < table->rows.count; row++)
-            if (fw_table_number(table, row, "busy_us") > fw_table_number(table, busiest, "busy_us"))
+        for (size_t row = 1; row < table.rows.count; row++)
+            if (fw_table_number(&table, row, "busy_us") >
+                fw_table_number(&table, busiest, "busy_us"))
                 busiest = row;
         fw_table_set(arena, &findings->summary, "busiest_link_class",
-                     fw_cell_text(fw_table_text(table, busiest, "class")));
+                     fw_cell_text(fw_table_text(&table, busiest, "class")));
     }
-    findings->details.count = 0;
+    findings->details.count = kept;
 }
 
 static const char *trial_name(const batch *b, const trial *t) {
@@ -93,6 +94,22 @@ static bool run_batch(batch *b, int64_t replications) {
     return true;
 }
 
+/* Among neighbours, a job's time is the geometric mean over its copies. */
+static double time_of(const fw_plan *plan, const trial *t, const fw_findings *findings) {
+    const fw_full_machine *among = plan->jobs.items[t->job].among;
+    if (t->condition != FW_NEIGHBOURS || !among)
+        return fw_table_number(&findings->summary, 0, FW_COL_TIME_US);
+    double sum = 0;
+    double copies = 0;
+    for (size_t row = 0; row < among->jobs.count; row++) {
+        if (among->jobs.items[row] != t->job)
+            continue;
+        sum += log(fw_table_number(findings->details.items, row, FW_COL_TIME_US));
+        copies++;
+    }
+    return exp(sum / copies);
+}
+
 /* Reads a run from the store. A failed run has a time of NAN, and keeps its design from being
  * ranked. */
 static bool read_run(batch *b, size_t run, fw_table *summary, double *time_us) {
@@ -102,11 +119,7 @@ static bool read_run(batch *b, size_t run, fw_table *summary, double *time_us) {
     if (!fw_store_get(b->context, b->store, b->validation.runs.items[run].key, &record))
         return false;
     *summary = record.findings.summary;
-    bool has_neighbours =
-        b->plan->jobs.items[t->job].can_share && fw_table_find(summary, "first_job_us") != FW_NONE;
-    *time_us = record.failure
-                   ? NAN
-                   : fw_table_number(summary, 0, has_neighbours ? "first_job_us" : FW_COL_TIME_US);
+    *time_us = record.failure ? NAN : time_of(b->plan, t, &record.findings);
     if (*time_us > 0)
         return true;
     *time_us = NAN;
@@ -127,8 +140,11 @@ static void start_row(const batch *b, fw_table *table, const trial *t) {
 }
 
 static bool take_run(batch *b, size_t run) {
-    static const char *const kept[] = {FW_COL_WAITING_PERCENT, FW_COL_BUSIEST_LINK,
-                                       "busiest_link_class", FW_COL_BUSIEST_LINK_PERCENT, NULL};
+    static const char *const kept[] = {FW_COL_WAITING_PERCENT,         FW_COL_BUSIEST_LINK,
+                                       "busiest_link_class",           FW_COL_BUSIEST_LINK_PERCENT,
+                                       FW_COL_GPU_UTILISATION_PERCENT, FW_COL_EXPOSED_TENSOR_US,
+                                       FW_COL_EXPOSED_PIPELINE_US,     FW_COL_EXPOSED_DATA_US,
+                                       FW_COL_EXPOSED_EXPERT_US,       NULL};
     fw_arena *arena = &b->context->arena;
     fw_plan *plan = b->plan;
     size_t seeds = b->validation.replications;
@@ -248,6 +264,19 @@ static bool take_spot_check(batch *b, size_t run, double checked) {
     return true;
 }
 
+static void note_reduction(fw_context *context, const fw_plan_job *job, fw_reduced_job reduced) {
+    if (!reduced.workload)
+        fw_notify(context, NULL,
+                  "the job %s is too large to check at flit fidelity; raise spot_check_flits",
+                  job->name);
+    else if (reduced.ranks < job->ranks || reduced.keys)
+        fw_notify(context, NULL,
+                  "the job %s is checked at flit fidelity with %u of its %u ranks%s%s; raise "
+                  "spot_check_flits for more",
+                  job->name, reduced.ranks, job->ranks, reduced.keys ? ", as " : "",
+                  reduced.keys ? reduced.keys : "");
+}
+
 static bool spot_check(batch b) {
     fw_plan *plan = b.plan;
     FW_VECTOR(size_t) chosen = {0};
@@ -257,27 +286,17 @@ static bool spot_check(batch b) {
             FW_PUSH(&b.context->arena, chosen, i);
     double checked = 0;
     for (size_t job = 0; chosen.count && job < plan->jobs.count; job++) {
-        uint32_t ranks = 0;
-        const fw_tree *workload = fw_job_for_spot_check(b.context, plan, job, &ranks);
-        if (workload)
-            checked += plan->jobs.items[job].share;
-        else
-            fw_notify(b.context, NULL,
-                      "the job %s is too large to check at flit fidelity; raise spot_check_flits",
-                      plan->jobs.items[job].name);
-        if (workload && ranks < plan->jobs.items[job].ranks)
-            fw_notify(b.context, NULL,
-                      "the job %s is checked at flit fidelity with %u of its %u ranks; raise "
-                      "spot_check_flits for more",
-                      plan->jobs.items[job].name, ranks, plan->jobs.items[job].ranks);
-        for (size_t i = 0; workload && i < 2 * chosen.count; i++)
+        fw_reduced_job reduced = fw_job_for_spot_check(b.context, plan, job);
+        note_reduction(b.context, &plan->jobs.items[job], reduced);
+        checked += reduced.workload ? plan->jobs.items[job].share : 0;
+        for (size_t i = 0; reduced.workload && i < 2 * chosen.count; i++)
             add_trial(&b,
                       (trial){.design = &plan->designs.items[chosen.items[i / 2]],
                               .job = job,
                               .condition = FW_SCATTERED,
-                              .ranks = ranks,
+                              .ranks = reduced.ranks,
                               .is_flit = i % 2},
-                      plan->designs.items[chosen.items[i / 2]].machine, workload);
+                      plan->designs.items[chosen.items[i / 2]].machine, reduced.workload);
     }
     if (!run_batch(&b, 1))
         return false;

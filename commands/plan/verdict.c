@@ -92,7 +92,7 @@ static const char *cause_of(fw_arena *arena, const fw_plan *plan, const fw_desig
     if (isnan(timing->busiest_percent) ||
         (!is_slowed && percent(loss) <= SLOWED && timing->waiting_percent < MOSTLY))
         return "the hosts";
-    if (!is_slowed && timing->busiest_percent < LITTLE)
+    if (!is_slowed && timing->busiest_percent < LITTLE * timing->waiting_percent / 100)
         return "latency";
     const char *links = timing->busiest_class;
     /* Jobs share no host link, however busy one is. */
@@ -237,6 +237,20 @@ static const char *baseline_sentence(fw_arena *arena, const fw_plan *plan) {
                      fw_money_text(arena, baseline->cost));
 }
 
+/* The designs share their hosts and links, and so most of this error. It is no part of a margin. */
+static const char *calibration_sentence(fw_arena *arena, const fw_calibration_settings *errors) {
+    if (errors->mean_error_percent == FW_AUTO)
+        return "The machine states no error against measurements; 'flitwise calibrate' makes one "
+               "that does.";
+    return fw_format(arena,
+                     "The machine meets the logs that it was calibrated on within %.1f%% on "
+                     "average%s. Trust no time further; all designs share that error.",
+                     errors->mean_error_percent,
+                     errors->max_error_percent == FW_AUTO
+                         ? ""
+                         : fw_format(arena, ", and %.1f%% at worst", errors->max_error_percent));
+}
+
 /* How far one design is ahead of another. Each field is the logarithm of a ratio. */
 typedef struct {
     double lead;   /* in merit */
@@ -321,6 +335,7 @@ fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
         FW_PUSH(arena, sentences,
                 fw_format(arena, "In the spot checks, flit fidelity changes the time by %s.",
                           gaps.items));
+    FW_PUSH(arena, sentences, calibration_sentence(arena, &plan->calibration));
     FW_PUSH(arena, sentences, flip_sentence(arena, plan, FW_LONG_CABLE));
     FW_PUSH(arena, sentences, flip_sentence(arena, plan, FW_SHORT_CABLE));
     return sentences;

@@ -122,7 +122,7 @@ typedef struct {
     double skipped_messages; /* those that others stand for */
     double bytes_in_memory;  /* some of those that shared memory will carry, and not the network */
     /* With several jobs, `parts` run side by side in place of `program`, which then has only a
-     * state. `alone` has a second copy of each, which is run by itself first. */
+     * state. `alone` is NULL, or has a second copy of each, which is run by itself first. */
     size_t part_count;
     const fw_program *parts, *alone;
     const char *const *columns; /* in place of the workload's, if not NULL */
@@ -170,6 +170,9 @@ typedef struct {
     /* Sets the results after a program has ended. `state` is the program's. It is NULL for
      * open-loop traffic, whose results study/point/traffic/ sets. */
     void (*report)(fw_arena *arena, const void *state, fw_findings *findings);
+    /* Optional: the keys, as a YAML map, that make a job of the same ranks and pattern with less
+     * data. Each `step` from 0 gives less, until the result is NULL. `state` is the program's. */
+    const char *(*reduced)(fw_arena *arena, const void *state, uint32_t step);
     bool needs_whole_machine; /* so it cannot be one of several jobs */
 } fw_workload;
 

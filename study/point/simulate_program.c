@@ -86,7 +86,7 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
                    .recorder = recorder,
                    .work = &work};
     findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
-    for (size_t i = 0; i < job->part_count; i++) {
+    for (size_t i = 0; job->alone && i < job->part_count; i++) {
         if (time_alone(context, point, i, &work, &e.tallies[i].finish_alone))
             continue;
         /* The list of inputs that the program read was freed with that run's memory. */

@@ -3,7 +3,7 @@
 
 #include "study/spec/built_in.h"
 
-#include <string.h>
+static const char *const without_effect[] = {"base", "description", "calibration", NULL};
 
 static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
     if (node->row && node->text &&
@@ -14,8 +14,7 @@ static uint64_t key_of_tree(uint64_t key, const fw_tree *node) {
     key = fw_hash(fw_hash(key, node->members.count), node->text ? fw_text_key(node->text) : 0);
     for (size_t i = 0; i < node->members.count; i++) {
         const fw_member *member = &node->members.items[i];
-        if (!member->key || (strcmp(member->key->text, "base") != 0 &&
-                             strcmp(member->key->text, "description") != 0))
+        if (!member->key || !fw_is_among(member->key->text, without_effect))
             key = key_of_tree(key, member->value);
     }
     return key;

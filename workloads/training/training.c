@@ -3,6 +3,7 @@
 #include "workloads/training/pass.h"
 #include "workloads/workloads.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 typedef struct {
@@ -144,6 +145,23 @@ static void report(fw_arena *arena, const void *state, fw_findings *findings) {
     set_time(arena, findings, FW_COL_BUBBLE_US, bubble);
 }
 
+/* A stage keeps one layer, and a pipeline the microbatches that fill it. Then the widths halve. */
+static const char *reduced(fw_arena *arena, const void *state, uint32_t step) {
+    enum { LEAST_HIDDEN = 16 };
+    const fw_transformer *m = &((const training *)state)->layout.model;
+    if (step && m->hidden >> step < LEAST_HIDDEN)
+        return NULL;
+    int64_t microbatches = FW_MIN(fw_microbatches(m), m->pipeline_parallel);
+    return fw_format(arena,
+                     "{tensor_parallel: %" PRId64 ", pipeline_parallel: %" PRId64
+                     ", layers: %" PRId64 ", batch: %" PRId64 ", hidden: %" PRId64
+                     ", feed_forward: %" PRId64 ", sequence: %" PRId64 ", vocabulary: %" PRId64 "}",
+                     m->tensor_parallel, m->pipeline_parallel, m->pipeline_parallel,
+                     microbatches * m->microbatch * m->data_parallel, m->hidden >> step,
+                     FW_MAX(m->feed_forward >> step, 1), FW_MAX(m->sequence >> step, 1),
+                     m->vocabulary / fw_layers_of_a_stage(m) >> step);
+}
+
 const fw_workload fw_training = {
     .about = {.name = "training",
               .summary = "One step of training a transformer, with data, tensor, pipeline and "
@@ -157,4 +175,5 @@ const fw_workload fw_training = {
     .drawn = (const char *const[]){FW_COL_TIME_US, NULL},
     .prepare = prepare,
     .report = report,
+    .reduced = reduced,
 };

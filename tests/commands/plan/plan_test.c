@@ -1,6 +1,8 @@
 /* Planning: bills of materials, limits, the verdict and the results folder. */
 #include "tests/support/program.h"
 
+#include <stdlib.h>
+
 static const char small[] =
     "machine: {link: {bandwidth: 1 GB/s}, packet: {flit: 256 B, payload: 1 KiB}}\n"
     "nodes: 30\nradix: 12\nnodes_per_rack: 8\ntapers: [1, 3]\n"
@@ -46,6 +48,7 @@ TEST(a_tree_for_1024_nodes_of_two_adapters_has_96_switches) {
     csv t = designs_of("--set nodes=1024 --set radix=64 --set topologies=fat-tree --set tapers=1 "
                        "--set machine.host.channels=2 --set finalists=0 "
                        "--set 'conditions={neighbours: 0, faults: 0}'");
+    assert_exactly(number_in(t, row_of(t, "fat-tree-2-planes-1to1"), "switches"), 96);
     assert_exactly(number_in(t, 0, "switches"), 96);
     assert_exactly(number_in(t, 0, "adapters"), 2048);
     assert_exactly(number_in(t, 0, "long_cables"), 2048);
@@ -100,6 +103,32 @@ TEST(nodes_of_several_adapters_get_trees_with_and_without_rails) {
     assert_contains(load("out/fat-tree-rails-1to1.yaml"), "rails: true");
 }
 
+/* Two levels of 12 ports hold 72 adapters. So 120 need a third, but not in two planes, each of
+ * which has 10 leaves and 6 spines. */
+TEST(planes_can_save_a_level_of_switches) {
+    csv t =
+        designs_of(QUICK "--set topologies=fat-tree --set tapers=1 --set machine.host.channels=4"
+                         " --set 'planes=[1, 2]'");
+    assert_int_equal(row_count(t), 4);
+    assert_exactly(number_in(t, row_of(t, "fat-tree-2-planes-1to1"), "switches"), 2 * (10 + 6));
+    assert_true(number_in(t, row_of(t, "fat-tree-1to1"), "switches") > 20 + 20);
+    assert_contains(plan("--set planes=2").err, "2 planes cannot share");
+}
+
+/* The log is a straight line but for one size, so the fit has a small error that is not zero. */
+TEST(the_verdict_quotes_the_error_of_the_calibration) {
+    save("log.txt", "bytes,time_us\n1,2\n64,2.06\n512,2.6\n4096,6.1\n32768,34.8\n262144,264\n");
+    assert_int_equal(
+        shell("flitwise calibrate log.txt --machine infiniband-hdr > site.yaml").status, 0);
+    const char *said = strstr(load("site.yaml"), "is within ");
+    assert_non_null(said);
+    double error = strtod(said + strlen("is within "), NULL);
+    assert_true(error > 0);
+    assert_contains(plan(QUICK "--set topologies=fat-tree --set machine.base=site.yaml").err,
+                    fw_format(ARENA, "calibrated on within %.1f%% on average", error));
+    assert_contains(plan(QUICK "--set topologies=fat-tree").err, "states no error");
+}
+
 /* A ring of four switches with eight nodes each, of which the plan fills 30 places. */
 TEST(the_baseline_is_priced_from_its_graph_and_compared_with_the_winner) {
     save("ring.txt", "0 1\n1 2\n2 3\n3 0\n");
@@ -109,8 +138,10 @@ TEST(the_baseline_is_priced_from_its_graph_and_compared_with_the_winner) {
     csv t = parse_csv(run.out);
     assert_exactly(number_in(t, row_of(t, "baseline"), "cost"), 4 * 1000 + 30 * 110 + 3 * 10 + 50);
     assert_contains(run.err, "less time than baseline, and costs 12,800 against its 7,380");
-    assert_int_equal(shell("flitwise check --machine out/baseline.yaml").status, 0);
     assert_contains(plan("--set baseline=ring.txt").err, "the baseline has 4 nodes");
+    assert_int_equal(
+        shell("rm ring.txt && mv out moved && flitwise check --machine moved/baseline.yaml").status,
+        0);
 }
 
 TEST(each_routing_is_tried_with_and_without_reduction_at_its_price) {
@@ -249,6 +280,35 @@ TEST(a_spot_check_with_fewer_ranks_says_so) {
         "the job a is checked at flit fidelity with 7 of its 14 ranks");
 }
 
+TEST(training_is_spot_checked_on_all_its_ranks_with_a_smaller_model) {
+    outcome run = plan(
+        "--set topologies=fat-tree --set spot_check_flits=1e5 --set machine.host.speed=1Tflop/s "
+        "--set 'conditions={random: 0, neighbours: 0, faults: 0}' --set 'jobs=[{workload: "
+        "{kind: training, ranks: 16, pipeline_parallel: 2, hidden: 512}}]'");
+    assert_contains(run.err,
+                    "with 16 of its 16 ranks, as {tensor_parallel: 1, pipeline_parallel: 2, "
+                    "layers: 2, batch: 16, hidden: 128,");
+    assert_true(fabs(number_in(parse_csv(load("out/spot_checks.csv")), 0, "flit_gap_percent")) <
+                15);
+}
+
+/* The mix fills 30 nodes as a, b, b. */
+TEST(among_neighbours_a_job_takes_the_mean_time_of_its_copies) {
+    designs_of("--set topologies=fat-tree --set tapers=3 --set finalists=0 "
+               "--set 'conditions={packed: 0, random: 0, faults: 0}'");
+    csv runs = parse_csv(load("out/runs.csv"));
+    save("one.yaml", "machine: out/fat-tree-3to1.yaml\nfidelity: flow\nfigures: []\n"
+                     "workload:\n  kind: jobs\n  jobs:\n"
+                     "  - {kind: shift, ranks: 14, offset: 7, size: 8 KiB, placement: random}\n"
+                     "  - {kind: collective, ranks: 8, placement: random}\n"
+                     "  - {kind: collective, ranks: 8, placement: random}\n");
+    assert_int_equal(shell("flitwise run one.yaml -o one").status, 0);
+    csv jobs = parse_csv(load("one/jobs.csv"));
+    assert_near(number_in(runs, 0, "time_us"), number_in(jobs, 0, "time_us"), 1e-9);
+    assert_near(number_in(runs, 3, "time_us"),
+                sqrt(number_in(jobs, 1, "time_us") * number_in(jobs, 2, "time_us")), 1e-9);
+}
+
 TEST(an_impossible_plan_names_its_limit_and_what_comes_nearest) {
     static const char *const cases[][2] = {
         {"--set budget=100", "over the budget of 100"},
@@ -283,11 +343,14 @@ TEST(bad_input_is_refused_at_its_place) {
 }
 
 /* A budget of nothing ends it once every design is built and every job is checked. */
-TEST(the_example_is_a_sound_plan) {
-    outcome run = shell("flitwise example plan | flitwise plan - --set budget=0");
-    assert_int_equal(run.status, 1);
-    assert_lacks(run.err, "notice");
-    assert_contains(run.err, "The nearest is");
+TEST(the_examples_are_sound_plans) {
+    for (int gpu = 0; gpu < 2; gpu++) {
+        outcome run =
+            shell("flitwise example plan%s | flitwise plan - --set budget=0", gpu ? "-gpu" : "");
+        assert_int_equal(run.status, 1);
+        assert_lacks(run.err, "notice");
+        assert_contains(run.err, "The nearest is");
+    }
 }
 
 RUN_TESTS(
@@ -310,4 +373,8 @@ RUN_TESTS(
     cmocka_unit_test(a_spot_check_with_fewer_ranks_says_so),
     cmocka_unit_test(an_impossible_plan_names_its_limit_and_what_comes_nearest),
     cmocka_unit_test(bad_input_is_refused_at_its_place),
-    cmocka_unit_test(the_example_is_a_sound_plan))
+    cmocka_unit_test(the_examples_are_sound_plans),
+    cmocka_unit_test(planes_can_save_a_level_of_switches),
+    cmocka_unit_test(the_verdict_quotes_the_error_of_the_calibration),
+    cmocka_unit_test(training_is_spot_checked_on_all_its_ranks_with_a_smaller_model),
+    cmocka_unit_test(among_neighbours_a_job_takes_the_mean_time_of_its_copies))
