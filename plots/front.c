@@ -34,6 +34,28 @@ static void plot_design(fw_chart *chart, size_t row) {
                   fw_quoted(chart->arena, title, false));
 }
 
+/* Designs whose marks lie within these distances of each other share one label, as in "4, 5". */
+static void set_labels(fw_chart *chart, size_t count, double near_cost, double near_performance) {
+    bool *is_named = FW_NEW(chart->arena, bool, count);
+    fw_chart_set(chart, "$labels << END");
+    for (size_t row = 0; row < count; row++) {
+        double cost = fw_table_number(chart->table, row, "cost");
+        double performance = fw_table_number(chart->table, row, "performance_percent");
+        fw_text ranks = {0};
+        for (size_t i = row; !is_named[row] && i < count; i++) {
+            if (is_named[i] || fabs(fw_table_number(chart->table, i, "cost") - cost) > near_cost ||
+                fabs(fw_table_number(chart->table, i, "performance_percent") - performance) >
+                    near_performance)
+                continue;
+            fw_append(chart->arena, &ranks, "%s%zu", ranks.count ? ", " : "", i + 1);
+            is_named[i] = i > row;
+        }
+        if (ranks.count)
+            fw_chart_set(chart, "%.12g %g \"%s\"", cost, performance, ranks.items);
+    }
+    fw_chart_set(chart, "END");
+}
+
 const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_table *designs) {
     double budget = fw_table_number(designs, designs->rows.count - 1, "budget");
     fw_chart chart = fw_chart_start(arena, figure, designs);
@@ -43,25 +65,27 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
     fw_chart_set(&chart, "# Cost, performance, its interval, and rank.\n$designs << END");
     double least = INFINITY;
     double most = 0;
-    bool is_level = true;
-    for (size_t row = 0; row < designs->rows.count && !isnan(fw_table_number(designs, row, "rank"));
-         row++) {
+    double lowest = 100;
+    double highest = 100;
+    size_t row = 0;
+    for (; row < designs->rows.count && !isnan(fw_table_number(designs, row, "rank")); row++) {
         double cost = fw_table_number(designs, row, "cost");
         double performance = fw_table_number(designs, row, "performance_percent");
-        fw_chart_set(&chart, "%.12g %g %g %zu", cost, performance,
-                     fw_table_number(designs, row, "performance_ci_percent"), row + 1);
+        double interval = fw_table_number(designs, row, "performance_ci_percent");
+        fw_chart_set(&chart, "%.12g %g %g %zu", cost, performance, interval, row + 1);
         if (strcmp(fw_table_text(designs, row, "front"), "yes") == 0)
             fw_append(arena, &front, "%.12g %g\n", cost, performance);
         plot_design(&chart, row);
         least = fmin(least, cost);
         most = fmax(most, cost);
-        is_level &=
-            performance == 100 && fw_table_number(designs, row, "performance_ci_percent") == 0;
+        lowest = fmin(lowest, performance - interval);
+        highest = fmax(highest, performance + interval);
     }
     if (!front.count)
         return NULL;
     double margin = 0.08 * (most > least ? most - least : most + 1);
     fw_chart_set(&chart, "END\n$front << END\n%sEND", front.items);
+    set_labels(&chart, row, 0.02 * (most - least), 0.025 * (highest - lowest));
     fw_chart_set(
         &chart,
         "set encoding utf8\nset title %s\nset xlabel 'Cost'\n"
@@ -72,7 +96,7 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
         "set xrange [%.9g:%.9g]\nset offsets 0, 0, graph 0.05, graph 0.05",
         fw_quoted(arena, figure->title, false), margin < 0.01 * most ? 2 : 1,
         fmax(least - margin, 0), most + margin);
-    if (is_level)
+    if (lowest == highest)
         fw_chart_set(&chart, "set yrange [90:110]");
     if (budget >= fmax(least - margin, 0) && budget <= most + margin)
         fw_chart_set(&chart,
@@ -80,6 +104,6 @@ const char *fw_draw_front(fw_arena *arena, const fw_figure *figure, const fw_tab
                      "set label 'budget' at %.12g, graph 0.04 offset 0.5, 0",
                      budget, budget, budget);
     fw_chart_plot(&chart,
-                  "$designs using 1:2:4 with labels left offset 0.6, -0.3 font ',11' notitle");
+                  "$labels using 1:2:3 with labels left offset 0.6, -0.3 font ',11' notitle");
     return fw_gnuplot_script(arena, figure->name, chart.settings.items, chart.panels->plot.items);
 }

@@ -11,7 +11,8 @@ typedef struct {
     fw_plan *plan;
     fw_shape_limits limits;
     fw_names unbuilt;
-    fw_span *span; /* counts the shapes that are tried */
+    fw_names unrouted; /* trees of several planes, which the plan did not ask for by number */
+    fw_span *span;     /* counts the shapes that are tried */
 } search;
 
 /* The plan's machine with this topology, which has room for `slots` nodes. The last slots, which
@@ -76,6 +77,12 @@ static attempt try_design(search *s, fw_design design) {
     const fw_point *point = fw_plan_probe(s->context, plan, design.machine, NULL, 0);
     if (!point) {
         const char *key = plan->scratch.failure.key;
+        /* One plane is tried first, and has accepted the routing. */
+        if (design.planes > 1 && !s->limits.planes.count && plan->designs.count && key &&
+            strcmp(key, "machine.routing") == 0) {
+            FW_PUSH(arena, s->unrouted, design.name);
+            return ADDED;
+        }
         return key && strstr(key, "machine.topology") ? CANNOT_BE_BUILT : REFUSED;
     }
     design.bill = fw_count_parts(&plan->scratch.arena, &point->machine.net,
@@ -182,6 +189,14 @@ static bool fail_for_radix(search *s) {
     return false;
 }
 
+/* What a study calls machine.topology, a plan calls baseline. */
+static void name_baseline_keys(fw_arena *arena, fw_remark *remark) {
+    static const char key[] = "machine.topology";
+    for (const char *at; (at = strstr(remark->text, key));)
+        remark->text = fw_format(arena, "%.*sbaseline%s", (int)(at - remark->text), remark->text,
+                                 at + strlen(key));
+}
+
 static bool add_baseline(search *s) {
     fw_context *context = s->context;
     fw_plan *plan = s->plan;
@@ -207,7 +222,13 @@ static bool add_baseline(search *s) {
     if (try_variants(s, (fw_design){.name = "baseline", .family = FW_BASELINE}, topology, slots) !=
         ADDED)
         return fw_plan_pass_refusal(context, plan);
-    uint32_t ports = plan->designs.items[plan->designs.count - 1].bill.most_ports;
+    const fw_bill *bill = &plan->designs.items[plan->designs.count - 1].bill;
+    if (bill->parts[FW_ADAPTER] != (double)s->limits.nodes * s->limits.channels)
+        fw_notify(context, NULL,
+                  "the baseline's nodes have %.0f adapters in all, and each new design's %.0f; set "
+                  "machine.host.channels to compare like nodes",
+                  bill->parts[FW_ADAPTER], (double)s->limits.nodes * s->limits.channels);
+    uint32_t ports = bill->most_ports;
     if (ports > s->limits.radix)
         fw_notify(context, NULL,
                   "the baseline has a switch with %u cables, which is priced as one of %u ports",
@@ -290,6 +311,18 @@ bool fw_plan_design(fw_context *context, fw_plan *plan) {
     if (s.unbuilt.items[0])
         fw_notify(context, NULL, "a radix of %u is too small to join %u nodes as: %s",
                   s.limits.radix, s.limits.nodes, fw_join(&context->arena, s.unbuilt.items));
+    FW_PUSH(&context->arena, s.unrouted, NULL);
+    if (s.unrouted.items[0])
+        fw_notify(context, NULL, "planes take no detours, so these are left out: %s",
+                  fw_join(&context->arena, s.unrouted.items));
     add_perfect_network(&s);
-    return !plan->settings.baseline || add_baseline(&s);
+    if (!plan->settings.baseline)
+        return true;
+    size_t said = context->notices.count;
+    bool is_added = add_baseline(&s);
+    for (size_t i = said; i < context->notices.count; i++)
+        name_baseline_keys(&context->arena, &context->notices.items[i]);
+    if (!is_added)
+        name_baseline_keys(&context->arena, &context->failure);
+    return is_added;
 }

@@ -99,20 +99,27 @@ static bool check_weights(fw_context *context, fw_plan *plan) {
     return true;
 }
 
-static void note_illustrative_defaults(fw_context *context, const fw_plan *plan, const char *key,
-                                       const fw_part_list *list) {
+/* Whether a default stands in for some part of the list. With `notifies`, each is named. */
+static bool has_stand_ins(fw_context *context, const fw_plan *plan, const char *key,
+                          const fw_part_list *list, bool notifies) {
     const fw_member *parts = fw_tree_get(plan->resolved, key)->members.items;
-    for (size_t i = 0; i < FW_PARTS; i++)
-        if (fw_is_default(parts[i].value) && list->each[i] > 0)
+    bool has = false;
+    for (size_t i = 0; i < FW_PARTS; i++) {
+        if (!fw_is_default(parts[i].value) || list->each[i] == 0)
+            continue;
+        has = true;
+        if (notifies)
             fw_notify(context, NULL, "%s.%s is not given, so an illustrative %s stands in", key,
                       parts[i].key->text, parts[i].value->text);
+    }
+    return has;
 }
 
-static void note_unused_keys(fw_context *context, const fw_plan *plan) {
+static void note_unused_keys(fw_context *context, fw_plan *plan) {
     const fw_plan_settings *s = &plan->settings;
-    note_illustrative_defaults(context, plan, "prices", &s->prices);
-    if (s->power.limit != FW_AUTO)
-        note_illustrative_defaults(context, plan, "power", &s->power);
+    has_stand_ins(context, plan, "prices", &s->prices, true);
+    plan->has_illustrative_power =
+        has_stand_ins(context, plan, "power", &s->power, s->power.limit != FW_AUTO);
     if (!s->finalists && !fw_is_default(fw_tree_get(plan->resolved, "spot_check_flits")))
         fw_notify(context, NULL, "spot_check_flits has no effect, as finalists is 0");
     if (s->failed_links != FW_AUTO && s->conditions[FW_FAULTS] == 0)

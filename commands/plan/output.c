@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-static double tenths(double number) {
-    return round(10 * number) / 10;
-}
-
 static void set_bill(fw_arena *arena, fw_table *table, const fw_design *design) {
     const double *parts = design->bill.parts;
     const struct {
@@ -43,11 +39,12 @@ static void set_performance(fw_arena *arena, fw_table *table, const fw_plan *pla
         value = fmin(value, design->cost > 0 ? speed * d->cost / design->cost : speed);
     }
     fw_table_set(arena, table, FW_COL_TIME_US, fw_cell_estimate(exp(design->log_time)));
-    fw_table_set(arena, table, "performance_percent", fw_cell_estimate(tenths(100 * performance)));
+    fw_table_set(arena, table, "performance_percent",
+                 fw_cell_estimate(fw_tenths(100 * performance)));
     fw_table_set(
         arena, table, "performance_ci_percent",
-        fw_cell_estimate(tenths(100 * performance * fw_seed_spread(arena, plan, design, NULL))));
-    fw_table_set(arena, table, "value_percent", fw_cell_estimate(tenths(100 * value)));
+        fw_cell_estimate(fw_tenths(100 * performance * fw_seed_spread(arena, plan, design, NULL))));
+    fw_table_set(arena, table, "value_percent", fw_cell_estimate(fw_tenths(100 * value)));
     for (size_t c = 0; c < FW_CONDITIONS; c++) {
         double log_time = plan->settings.conditions[c] > 0 ? 0 : NAN;
         for (size_t job = 0; job < plan->jobs.count; job++)
@@ -55,12 +52,13 @@ static void set_performance(fw_arena *arena, fw_table *table, const fw_plan *pla
         fw_table_set(arena, table, fw_format(arena, "%s_us", fw_condition_rows[c].key),
                      fw_cell_estimate(exp(log_time)));
     }
-    fw_table_set(arena, table, "flit_gap_percent",
-                 fw_cell_estimate(design->is_checked ? tenths(100 * expm1(design->log_gap)) : NAN));
+    fw_table_set(
+        arena, table, "flit_gap_percent",
+        fw_cell_estimate(design->is_checked ? fw_tenths(100 * expm1(design->log_gap)) : NAN));
     fw_table_set(arena, table, "front", fw_cell_text(fw_is_on_front(plan, design) ? "yes" : "no"));
     fw_table_set(arena, table, "bottleneck", fw_cell_text(fw_bottleneck(arena, plan, design)));
     fw_table_set(arena, table, "perfect_gap_percent",
-                 fw_cell_estimate(tenths(fw_perfect_gap_percent(plan, design))));
+                 fw_cell_estimate(fw_tenths(fw_perfect_gap_percent(plan, design))));
 }
 
 fw_table fw_plan_table(fw_arena *arena, const fw_plan *plan) {

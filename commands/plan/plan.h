@@ -64,6 +64,7 @@ typedef struct {
     const fw_tree *resolved;
     fw_calibration_settings calibration; /* the machine's */
     FW_VECTOR(fw_design) designs;        /* once ranked, the best first */
+    bool has_illustrative_power;         /* some part's rating is the default */
     fw_design perfect; /* all nodes on one switch; timed, but neither priced nor ranked */
     FW_VECTOR(fw_plan_job) jobs;
     fw_table runs, spot_checks;
@@ -130,6 +131,8 @@ void fw_plan_rank(fw_plan *plan);
 bool fw_is_on_front(const fw_plan *plan, const fw_design *design);
 /* Whether a design of the ranked plan is among the best `finalists` within the limits. */
 bool fw_is_finalist(const fw_plan *plan, const fw_design *design);
+/* Rounds to one decimal. */
+double fw_tenths(double number);
 /* How much longer the mix takes on a design than on the perfect network, or NAN. */
 double fw_perfect_gap_percent(const fw_plan *plan, const fw_design *design);
 /* The half-width of the 95% interval of a design's `log_time` less another's, which may be NULL. */

@@ -25,6 +25,42 @@ typedef struct {
     fw_run_counts counts;
 } batch;
 
+static bool has_same(const fw_table *table, size_t a, size_t b, const char *column) {
+    return strcmp(fw_table_text(table, a, column), fw_table_text(table, b, column)) == 0;
+}
+
+/* The row after the pool of host links that starts at `first`. Any other link stands alone. */
+static size_t end_of_pool(const fw_table *links, size_t first) {
+    size_t end = first + 1;
+    if (strcmp(fw_table_text(links, first, "class"), fw_link_class_name(FW_LINK_HOST)) == 0)
+        while (end < links->rows.count && has_same(links, first, end, "from") &&
+               has_same(links, first, end, "to"))
+            end++;
+    return end;
+}
+
+/* A pool counts by its mean, as its first link is busy long before the pool is full. */
+static void set_busiest_link(fw_arena *arena, const fw_table *links, fw_table *summary) {
+    size_t busiest = 0;
+    double most = 0;
+    for (size_t first = 0, end = 0; first < links->rows.count; first = end) {
+        end = end_of_pool(links, first);
+        double mean = 0;
+        for (size_t row = first; row < end; row++)
+            mean += fw_table_number(links, row, "utilisation") / (double)(end - first);
+        busiest = mean > most ? first : busiest;
+        most = fmax(most, mean);
+    }
+    fw_table_set(arena, summary, "busiest_link_class",
+                 fw_cell_text(fw_table_text(links, busiest, "class")));
+    if (most == 0)
+        return;
+    fw_table_set(arena, summary, FW_COL_BUSIEST_LINK,
+                 fw_cell_text(fw_format(arena, "%s to %s", fw_table_text(links, busiest, "from"),
+                                        fw_table_text(links, busiest, "to"))));
+    fw_table_set(arena, summary, FW_COL_BUSIEST_LINK_PERCENT, fw_cell_estimate(100 * most));
+}
+
 /* Keeps only the jobs' times and the class of the busiest link from a run's detail tables, as those
  * of thousands of runs would fill a disk. */
 static void summarise(fw_arena *arena, fw_findings *findings) {
@@ -35,13 +71,7 @@ static void summarise(fw_arena *arena, fw_findings *findings) {
             findings->details.items[kept++] = table;
         if (strcmp(table.name, "links") != 0 || table.rows.count == 0)
             continue;
-        size_t busiest = 0;
-        for (size_t row = 1; row < table.rows.count; row++)
-            if (fw_table_number(&table, row, "busy_us") >
-                fw_table_number(&table, busiest, "busy_us"))
-                busiest = row;
-        fw_table_set(arena, &findings->summary, "busiest_link_class",
-                     fw_cell_text(fw_table_text(&table, busiest, "class")));
+        set_busiest_link(arena, &table, &findings->summary);
     }
     findings->details.count = kept;
 }

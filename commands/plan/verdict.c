@@ -71,6 +71,11 @@ static double percent(double log_ratio) {
     return 100 * expm1(log_ratio);
 }
 
+/* Adding zero turns -0 into 0. */
+double fw_tenths(double number) {
+    return round(10 * number) / 10 + 0.0;
+}
+
 double fw_perfect_gap_percent(const fw_plan *plan, const fw_design *design) {
     return plan->perfect.why_unranked ? NAN : percent(design->log_time - plan->perfect.log_time);
 }
@@ -211,30 +216,45 @@ static const char *node_price_sentence(fw_arena *arena, const fw_plan *plan) {
         return "The nodes have no price, and none would flip the verdict.";
     return fw_format(arena,
                      "The nodes have no price, which favours cheap networks: if a node costs over "
-                     "%s, %s comes first. Give prices.node.",
-                     fw_money_text(arena, flip), winner->name);
+                     "%s, %s comes first. Give prices.node%s.",
+                     fw_money_text(arena, flip), winner->name,
+                     plan->settings.budget == FW_AUTO ? "" : ", and add the nodes to the budget");
 }
 
 static const char *time_against(fw_arena *arena, double longer_percent) {
-    return fw_format(arena, "%.1f%% %s time", fabs(longer_percent),
+    if (fw_tenths(longer_percent) == 0)
+        return "as much time as";
+    return fw_format(arena, "%.1f%% %s time than", fabs(longer_percent),
                      longer_percent < 0 ? "less" : "more");
 }
 
-/* Of a baseline with several routings, the best is taken. */
+/* The best of the baseline's designs, one for each routing, or the best of the others. */
+static const fw_design *best_of(const fw_plan *plan, bool is_baseline) {
+    const fw_design *best = plan->designs.items;
+    while ((best->family == FW_BASELINE) != is_baseline)
+        best++;
+    return best;
+}
+
 static const char *baseline_sentence(fw_arena *arena, const fw_plan *plan) {
-    const fw_design *first = plan->designs.items;
-    const fw_design *baseline = first;
-    while (baseline->family != FW_BASELINE)
-        baseline++;
-    if (baseline == first)
-        return "No new design beats the baseline.";
+    const fw_design *baseline = best_of(plan, true);
+    const fw_design *other = best_of(plan, false);
     if (baseline->why_unranked)
-        return fw_format(arena, "The baseline is not ranked: its status is %s.",
-                         baseline->why_unranked);
-    return fw_format(arena, "%s takes %s than %s, and costs %s against its %s.", first->name,
-                     time_against(arena, percent(first->log_time - baseline->log_time)),
-                     baseline->name, fw_money_text(arena, first->cost),
-                     fw_money_text(arena, baseline->cost));
+        return strcmp(baseline->why_unranked, "error") == 0
+                   ? "The baseline is not ranked, as one of its runs failed."
+                   : "The baseline is not ranked, as failed cables split it. To compare with it, "
+                     "set conditions.faults to 0.";
+    if (other->why_unranked)
+        return "No new design is ranked beside the baseline.";
+    const char *lead =
+        other < baseline ? ""
+        : is_eligible(plan, other, &plan->settings.prices)
+            ? "No new design ranks above the baseline, priced as if bought new. The best of them, "
+            : "No new design is within the limits. The best of them, ";
+    return fw_format(
+        arena, "%s%s%s takes %s %s, and costs %s against its %s.", lead, other->name,
+        *lead ? "," : "", time_against(arena, percent(other->log_time - baseline->log_time)),
+        baseline->name, fw_money_text(arena, other->cost), fw_money_text(arena, baseline->cost));
 }
 
 /* The designs share their hosts and links, and so most of this error. It is no part of a margin. */
@@ -273,6 +293,18 @@ static margin margin_over(fw_arena *arena, const fw_plan *plan, const fw_design 
     return m;
 }
 
+/* The nodes may be counted in one of cost and power alone. */
+static const char *bill_text(fw_arena *arena, const fw_plan *plan, const fw_design *design) {
+    bool prices_nodes = plan->settings.prices.each[FW_NODE] > 0;
+    bool powers_nodes = plan->settings.power.each[FW_NODE] > 0;
+    static const char *const scopes[] = {" without the nodes", " with the nodes"};
+    return fw_format(arena, "costs %s%s and draws %s kW%s%s", fw_money_text(arena, design->cost),
+                     prices_nodes != powers_nodes ? scopes[prices_nodes] : "",
+                     fw_money_text(arena, design->watts / 1e3),
+                     prices_nodes || powers_nodes ? scopes[powers_nodes] : "",
+                     plan->has_illustrative_power ? ", at illustrative power ratings" : "");
+}
+
 static void add_recommendation(fw_arena *arena, const fw_plan *plan, fw_names *sentences) {
     const fw_design *first = plan->designs.items;
     const char *goal =
@@ -287,12 +319,11 @@ static void add_recommendation(fw_arena *arena, const fw_plan *plan, fw_names *s
         if (is_close)
             fw_append(arena, &close, " or %s", d->name);
     }
-    FW_PUSH(
-        arena, *sentences,
-        close.count
-            ? fw_format(arena, "The verdict is too close to call: %s%s.", first->name, close.items)
-            : fw_format(arena, "Recommended: %s, which costs %s and draws %.4g kW.", first->name,
-                        fw_money_text(arena, first->cost), first->watts / 1e3));
+    FW_PUSH(arena, *sentences,
+            close.count ? fw_format(arena, "The verdict is too close to call: %s%s.", first->name,
+                                    close.items)
+                        : fw_format(arena, "Recommended: %s, which %s.", first->name,
+                                    bill_text(arena, plan, first)));
     if (!rival) {
         FW_PUSH(arena, *sentences, "It is the only ranked design within the limits.");
         return;
@@ -307,6 +338,10 @@ static void add_recommendation(fw_arena *arena, const fw_plan *plan, fw_names *s
                     (rival->is_checked || (fw_is_finalist(plan, first + 1) && first[1].is_checked))
                 ? fw_format(arena, "the gap between flow and flit fidelity %.1f%%", percent(m.gap))
                 : "they were not compared at flit fidelity"));
+    if (close.count && m.lead > m.gap)
+        FW_PUSH(arena, *sentences,
+                fw_format(arena, "More than %lld replications would narrow the seeds' doubt.",
+                          (long long)plan->settings.replications));
 }
 
 fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
@@ -322,15 +357,15 @@ fw_names fw_plan_verdict(fw_arena *arena, const fw_plan *plan) {
         FW_PUSH(arena, sentences, baseline_sentence(arena, plan));
     if (!plan->perfect.why_unranked)
         FW_PUSH(arena, sentences,
-                fw_format(arena, "%s takes %s than a perfect network.", first->name,
+                fw_format(arena, "%s takes %s a perfect network.", first->name,
                           time_against(arena, fw_perfect_gap_percent(plan, first))));
     if (plan->settings.goal == FW_BEST_VALUE && plan->settings.prices.each[FW_NODE] == 0)
         FW_PUSH(arena, sentences, node_price_sentence(arena, plan));
     fw_text gaps = {0};
     for (const fw_design *d = first; d < first + plan->designs.count; d++)
         if (d->is_checked && !d->why_unranked)
-            fw_append(arena, &gaps, "%s%+.1f%% on %s", gaps.count ? ", " : "", percent(d->log_gap),
-                      d->name);
+            fw_append(arena, &gaps, "%s%+.1f%% on %s", gaps.count ? ", " : "",
+                      fw_tenths(percent(d->log_gap)), d->name);
     if (gaps.count)
         FW_PUSH(arena, sentences,
                 fw_format(arena, "In the spot checks, flit fidelity changes the time by %s.",

@@ -261,6 +261,7 @@ TEST(stand_ins_and_idle_keys_are_named_and_one_design_is_drawn_without_a_warning
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "power.switch is not given, so an illustrative 750 W");
     assert_lacks(run.err, "power.adapter");
+    assert_contains(run.out, "kW, at illustrative power ratings.");
     assert_contains(run.err, "spot_check_flits has no effect");
     assert_lacks(run.err, "Warning");
 }
@@ -353,7 +354,77 @@ TEST(the_examples_are_sound_plans) {
     }
 }
 
+/* The tree has 5 switches, 30 adapters and 12 long cables: 824 W. */
+TEST(the_recommendation_says_whether_its_cost_and_power_count_the_nodes) {
+    static const char *const cases[][2] = {
+        {"", "costs 8,900 and draws 0.824 kW.\n"},
+        {"--set prices.node=10",
+         "costs 9,200 with the nodes and draws 0.824 kW without the nodes."},
+        {"--set prices.node=10 --set power.node=1MW",
+         "costs 9,200 and draws 30,001 kW with the nodes."}};
+    for (size_t i = 0; i < FW_COUNT_OF(cases); i++)
+        assert_contains(
+            plan(fw_format(ARENA, QUICK "--set topologies=fat-tree --set tapers=3 %s", cases[i][0]))
+                .err,
+            cases[i][1]);
+}
+
+TEST(a_close_call_and_a_missing_node_price_name_their_remedies) {
+    const char *said = plan("--set finalists=0 --set replications=2 --set budget=1e6").err;
+    assert_contains(said, "More than 2 replications would narrow");
+    assert_contains(said, "Give prices.node, and add the nodes to the budget.");
+}
+
+TEST(a_baseline_is_explained_in_the_terms_of_the_plan) {
+    save("tree.conf", "SwitchName=a Nodes=n[1-15]\nSwitchName=b Nodes=n[16-30]\n"
+                      "SwitchName=s Switches=a,b\n");
+    const char *options = "--set topologies=fat-tree --set tapers=1 --set baseline=tree.conf";
+    const char *said = plan(fw_format(ARENA, QUICK "%s", options)).err;
+    assert_contains(said, "set baseline.parallel_links");
+    assert_contains(said, "No new design ranks above the baseline");
+    assert_contains(said, "time than baseline, and costs 12,800 against its 6,400");
+    assert_lacks(said, "adapters in all");
+    assert_contains(plan(options).err, "as failed cables split it");
+    assert_contains(plan("--set baseline.parallel_links=2").err, "baseline.file is missing");
+    save("twice.conf", "SwitchName=a Nodes=n[1-30]\nSwitchName=b Nodes=n[1-30]\n"
+                       "SwitchName=s Switches=a,b\n");
+    assert_contains(plan(QUICK "--set 'baseline={file: twice.conf, multihomed: all}'").err,
+                    "have 60 adapters in all, and each new design's 30");
+}
+
+TEST(a_routing_with_detours_leaves_out_only_the_planes_that_were_not_asked_for) {
+    const char *options = QUICK "--set topologies=fat-tree --set tapers=1 --set "
+                                "machine.host.channels=2 --set 'routings.fat_tree=[valiant, ecmp]'";
+    outcome run = plan(options);
+    assert_contains(run.err, "left out: fat-tree-2-planes-1to1-valiant\n");
+    assert_int_equal(row_count(parse_csv(run.out)), 5);
+    assert_int_equal(plan(fw_format(ARENA, "%s --set planes=2", options)).status, 2);
+}
+
+/* What enters a node by its eight links has come by the four between two routers. */
+TEST(the_first_link_of_a_pool_is_not_taken_for_the_bottleneck) {
+    save("gpu.yaml",
+         "machine: dgx-h100\nnodes: 18\nradix: 32\ntopologies: torus\njobs: [{workload: "
+         "{kind: collective, operation: allgather, ranks: 32, size: 1 MiB}}]\n");
+    csv t = parse_csv(shell("flitwise plan gpu.yaml -o gpu --format csv " QUICK).out);
+    assert_contains(text_in(t, row_of(t, "torus-3x3"), "bottleneck"), "torus links");
+}
+
+/* The routing is of no matter on one switch, so the two marks coincide. */
+TEST(designs_at_one_place_in_the_figure_share_a_label) {
+    outcome run = plan(QUICK "--set topologies=fat-tree --set radix=64 --set "
+                             "'routings.fat_tree=[d-mod-k, random]'");
+    assert_contains(run.err, "takes as much time as a perfect network");
+    assert_contains(load("out/front.gp"), " 100 \"1, 2\"\nEND");
+}
+
 RUN_TESTS(
+    cmocka_unit_test(the_recommendation_says_whether_its_cost_and_power_count_the_nodes),
+    cmocka_unit_test(a_close_call_and_a_missing_node_price_name_their_remedies),
+    cmocka_unit_test(a_baseline_is_explained_in_the_terms_of_the_plan),
+    cmocka_unit_test(a_routing_with_detours_leaves_out_only_the_planes_that_were_not_asked_for),
+    cmocka_unit_test(the_first_link_of_a_pool_is_not_taken_for_the_bottleneck),
+    cmocka_unit_test(designs_at_one_place_in_the_figure_share_a_label),
     cmocka_unit_test(nodes_of_several_adapters_get_trees_with_and_without_rails),
     cmocka_unit_test(the_baseline_is_priced_from_its_graph_and_compared_with_the_winner),
     cmocka_unit_test(each_routing_is_tried_with_and_without_reduction_at_its_price),
