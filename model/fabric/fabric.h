@@ -38,6 +38,7 @@ typedef struct {
      * They take the links for that many times as long, and are reported once. If they are
      * `in_series`, each would start when the one before has arrived, so their latencies add up too.
      * Messages contend best if their repeats round up to the same power of two. */
+    bool is_one_of_many; /* its sender asks for no more than a rough time */
     bool in_series;
     uint32_t repeats;
 } fw_outgoing;

@@ -19,8 +19,9 @@ typedef struct {
     };
     uint32_t pair;
     uint32_t earlier, later; /* among its destination's unexpected messages */
-    bool arrived, unexpected;
+    bool arrived : 1, unexpected : 1;
     /* Used only by the transport: */
+    bool is_one_of_many : 1;
     uint8_t leg;
     bool is_buffered; /* it was copied into its sender's buffer */
     uint8_t manner;   /* of its send */

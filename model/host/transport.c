@@ -120,6 +120,7 @@ static void carry_leg(fw_transport *t, uint32_t index, leg next, bool has_copy) 
                             .kind = legs[next].back ? FW_REPLY : FW_REQUEST,
                             .traffic_class = t->driver->traffic_classes[message->source],
                             .is_control = bytes == 0 || is_atomic,
+                            .is_one_of_many = message->is_one_of_many,
                             .keeps_to_rail = message->manner & FW_STREAMED},
              has_copy);
 }
@@ -254,6 +255,7 @@ static void send(fw_transport *t, uint32_t index, const fw_operation *operation)
                     m->bytes <= (uint64_t)protocol->settings.eager_limit &&
                     take_room(t, m, FW_SENDER_WAITS, FW_WHOLE_MESSAGE);
     m->manner = operation->manner;
+    m->is_one_of_many = operation->is_one_of_many;
     m->is_buffered = host_of(t, m->source)->settings.buffer.buffered_send &&
                      !operation->synchronous && !operation->manner &&
                      hold(t, m->source, m->bytes, 0, FW_WHOLE_MESSAGE);

@@ -68,8 +68,9 @@ typedef struct {
         fw_time time;
     };
     uint32_t request;
-    bool blocking;    /* the rank waits for the transfer's request to complete */
-    bool synchronous; /* a send does not go before its receive is posted */
+    bool blocking : 1;       /* the rank waits for the transfer's request to complete */
+    bool synchronous : 1;    /* a send does not go before its receive is posted */
+    bool is_one_of_many : 1; /* a send's own time counts for little, so it may be timed roughly */
     uint8_t collective, manner;
     const void *data; /* a send's data, which its receiver is handed, or a collective's fw_call */
 } fw_operation;

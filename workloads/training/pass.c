@@ -139,6 +139,7 @@ static void add_transfer(const pass *p, fw_operation_kind kind) {
                        .bytes = whole_bytes(fw_activation_bytes(m) / (double)m->tensor_parallel),
                        .request = kind == FW_OP_SEND ? SENDS : RECEIPT,
                        .blocking = kind == FW_OP_RECEIVE,
+                       .is_one_of_many = true,
                        .manner = streams ? FW_STREAMED : 0});
 }
 

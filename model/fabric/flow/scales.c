@@ -49,6 +49,8 @@ static bool is_one_of_many(const fw_flows *all, const fw_outgoing *message) {
 
 /* The packets that a message must keep, to have this grain. */
 static uint64_t fewest_packets(const fw_flows *all, const fw_outgoing *message, uint64_t grain) {
+    if (message->is_one_of_many)
+        return FEWEST_OF_MANY;
     if (message->repeats > 1)
         return message->repeats < MANY_REPEATS ? FEWEST_IF_LONG : FEWEST_OF_MANY;
     if (is_one_of_many(all, message))

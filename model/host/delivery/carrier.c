@@ -116,6 +116,7 @@ static void send(fw_carrier *c, const fw_transfer *whole, uint32_t from, uint32_
                            .kind = whole->kind,
                            .traffic_class = whole->traffic_class,
                            .is_control = whole->is_control,
+                           .is_one_of_many = whole->is_one_of_many,
                            .in_series = whole->repeats.in_series,
                            .repeats = whole->repeats.count},
             protocol);

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t from_rank, to_rank;
     uint32_t rank; /* whose queue it joins, if it goes through memory */
     uint64_t bytes;
+    bool is_one_of_many;
     fw_repeats repeats; /* FW_ONCE, unless memory and routers alone carry it */
     uint64_t token;     /* below 2^56 */
     fw_message_class kind;
