@@ -139,7 +139,8 @@ static bool describe_platform(fw_context *context, const fw_machine_settings *se
         platform->scales = (fw_size_scales){
             .payload = FW_MAX(platform->scales.payload, own->scales.payload),
             .last_protocol = FW_MAX(platform->scales.last_protocol, own->scales.last_protocol),
-            .sure_room = FW_MIN(platform->scales.sure_room, own->scales.sure_room)};
+            .sure_room = FW_MIN(platform->scales.sure_room, own->scales.sure_room),
+            .sure_send = FW_MIN(platform->scales.sure_send, own->scales.sure_send)};
         for (uint32_t node = 0; node < own->nodes; node++)
             *homes++ = own;
     }

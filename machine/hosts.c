@@ -3,6 +3,7 @@
 #include "machine/machine.h"
 
 #include "machine/traffic_classes.h"
+#include "model/host/buffers.h"
 
 #include <math.h>
 #include <string.h>
@@ -150,8 +151,14 @@ static fw_size_scales scales_of(const fw_host_costs *costs, double payload) {
     double eager = fmin((double)(uint64_t)costs->settings.eager_limit, overflows ? INFINITY : room);
     double last = fmax((double)costs->regimes[costs->regime_count - 1].min_size,
                        eager < ALWAYS_EAGER ? eager : 0);
+    bool may_wait = !overflows && fw_buffer_is_limited(buffer);
     return (fw_size_scales){
-        .payload = payload, .last_protocol = last, .sure_room = overflows ? room : INFINITY};
+        .payload = payload,
+        .last_protocol = last,
+        .sure_room = overflows ? room : INFINITY,
+        .sure_send =
+            may_wait ? -1
+                     : (int64_t)fmin((double)(uint64_t)costs->settings.eager_limit, FW_MOST_BYTES)};
 }
 
 static bool check_forwarding(fw_context *context, const fw_machine *machine) {

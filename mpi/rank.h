@@ -50,6 +50,7 @@ const char *fw_mpi_open_heap(void);
 void fw_mpi_create_images(uint32_t ranks, uint32_t resident);
 /* Makes the memory part of every rank's image. Each starts from what it holds now. */
 void fw_mpi_add_to_images(char *start, size_t bytes);
+bool fw_mpi_is_in_images(const void *address);
 void fw_mpi_swap_image(uint32_t rank);
 /* The resident rank has ended, and will not be swapped in again. */
 void fw_mpi_discard_image(void);
@@ -63,13 +64,22 @@ void fw_mpi_construct_program(void);
 void fw_mpi_run_destructors(void);
 
 /* fibers.c */
-/* Connects to the simulator, and returns the rank whose turn is the first. */
-uint32_t fw_mpi_connect(void);
-/* Returns as the first rank, in its first turn. Each other rank starts in `begin`. */
-void fw_mpi_start_turns(void (*begin)(void));
+void fw_mpi_make_fibers(void);
+/* Returns as the rank whose turn it is. Each other rank starts in `begin`, and `schedule` runs on a
+ * stack of its own between the turns. */
+void fw_mpi_aim_fibers(void (*begin)(void), void (*schedule)(void));
+/* From the scheduler to a rank, with its image and all else that it has to itself; and back. */
+void fw_mpi_switch_to(uint32_t rank);
+void fw_mpi_switch_back(void);
 /* Leaves the process's own stack for the rank's. */
 _Noreturn void fw_mpi_move_to_stack(void (*function)(void));
 bool fw_mpi_is_stack_guard(const void *address);
+
+/* turns.c */
+/* Connects to the simulator if there is one, and returns the rank whose turn is the first. */
+uint32_t fw_mpi_connect(bool is_alone);
+/* Returns as the first rank, in its first turn. Each other rank starts in `begin`. */
+void fw_mpi_start_turns(void (*begin)(void));
 /* Ends this rank, while the others go on. `fault` is NULL, or continues a sentence that starts
  * "rank 3 ". */
 _Noreturn void fw_mpi_end_rank(const char *fault);

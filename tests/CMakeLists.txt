@@ -36,8 +36,7 @@ target_compile_definitions(cli.out_of_memory PRIVATE
 # flitwise-mpicc or smpicc builds these programs. Here they are only held to the warnings.
 file(GLOB mpi_programs CONFIGURE_DEPENDS mpi/programs/*.c data/simgrid/*.c)
 add_library(test_programs OBJECT ${mpi_programs})
-target_link_libraries(test_programs PRIVATE fw_options)
-target_include_directories(test_programs PRIVATE ${PROJECT_SOURCE_DIR}/mpi/include)
+target_link_libraries(test_programs PRIVATE fw_options fw_mpi_headers)
 
 # Each fuzz/NAME.c is the libFuzzer target fuzz.NAME. Other builds only compile it.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)

@@ -230,6 +230,10 @@ __attribute__((noinline)) static place earliest_receive(fw_matching *matching, f
 static void match_arrival(fw_matching *matching, fw_pair *pair, uint32_t index) {
     const fw_envelope *message = at(matching, index);
     const fw_mailbox *mailbox = &matching->mailboxes[message->destination];
+    if (message->is_withdrawn) {
+        fw_envelopes_append(matching, &matching->matched, index);
+        return;
+    }
     /* Mostly the pair's first receive, or the lack of one, settles it. */
     place receive = {.list = &pair->posted, .before = FW_NONE, .index = pair->posted.first};
     if (mailbox->from_anyone.first != FW_NONE || mailbox->receive_shapes ||
@@ -330,6 +334,76 @@ const fw_envelope *fw_matching_probe(fw_matching *matching, uint32_t rank,
     fw_envelope wanted = wanted_by(rank, probe);
     uint32_t index = earliest_message(matching, &wanted).index;
     return index == FW_NONE ? NULL : at(matching, index);
+}
+
+/* Programs seldom cancel, so these searches go through whole lists. */
+static place place_of(const fw_matching *matching, fw_envelopes *list, uint32_t index) {
+    place found = {.list = list, .before = FW_NONE, .index = list->first};
+    while (found.index != index) {
+        found.before = found.index;
+        found.index = at(matching, found.index)->next;
+    }
+    return found;
+}
+
+static place receive_of(fw_matching *matching, fw_envelopes *list, uint32_t rank,
+                        uint32_t request) {
+    for (uint32_t i = list ? list->first : FW_NONE; i != FW_NONE; i = at(matching, i)->next)
+        if (at(matching, i)->receive_request == request)
+            return place_of(matching, list, i);
+    for (size_t i = 0; i < matching->indexed_receives.entries.state.count; i++) {
+        const fw_match_entry *entry = &matching->indexed_receives.entries.items[i];
+        if (entry->shapes && entry->pattern.destination == rank &&
+            at(matching, entry->envelope)->receive_request == request)
+            return (place){.index = entry->envelope};
+    }
+    return (place){.index = FW_NONE};
+}
+
+bool fw_matching_cancel_receive(fw_matching *matching, uint32_t rank, const fw_operation *cancel) {
+    uint32_t index = cancel->peer == FW_ANY ? FW_NONE : find_pair(matching, cancel->peer, rank);
+    fw_pair *pair = index == FW_NONE ? NULL : &matching->pairs.items[index];
+    fw_envelopes *list = cancel->peer == FW_ANY ? &matching->mailboxes[rank].from_anyone : NULL;
+    place found = receive_of(matching, pair ? &pair->posted : list, rank, cancel->request);
+    if (found.index == FW_NONE)
+        return false;
+    FW_GIVE_BACK(matching->arena, matching->envelopes,
+                 take_found(matching, &matching->indexed_receives, found));
+    if (pair)
+        close_if_idle(matching, pair, cancel->peer, rank);
+    return true;
+}
+
+/* An earlier message may have had the same data's address, so the last that fits is the one. */
+static uint32_t if_meant(const fw_matching *matching, uint32_t index, uint32_t rank,
+                         const fw_operation *cancel, uint32_t otherwise) {
+    const fw_envelope *m = at(matching, index);
+    return m->data == cancel->data && m->source == rank && m->tag == cancel->tag &&
+                   m->communicator == cancel->communicator && !m->is_withdrawn
+               ? index
+               : otherwise;
+}
+
+uint32_t fw_matching_withdraw(fw_matching *matching, uint32_t rank, const fw_operation *cancel) {
+    const fw_mailbox *mailbox = &matching->mailboxes[cancel->peer];
+    uint32_t index = find_pair(matching, rank, cancel->peer);
+    fw_pair *pair = index == FW_NONE ? NULL : &matching->pairs.items[index];
+    uint32_t found = FW_NONE;
+    for (uint32_t i = mailbox->unexpected.first; i != FW_NONE; i = at(matching, i)->later)
+        found = if_meant(matching, i, rank, cancel, found);
+    for (uint32_t i = pair ? pair->in_flight.first : FW_NONE; i != FW_NONE;
+         i = at(matching, i)->next)
+        found = if_meant(matching, i, rank, cancel, found);
+    if (found == FW_NONE)
+        return FW_NONE;
+    at(matching, found)->is_withdrawn = true;
+    if (at(matching, found)->unexpected)
+        match_unexpected(matching,
+                         mailbox->indexes_messages || !pair
+                             ? (place){.index = found}
+                             : place_of(matching, &pair->unexpected, found),
+                         FW_NONE);
+    return found;
 }
 
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out) {

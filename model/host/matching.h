@@ -20,6 +20,7 @@ typedef struct {
     uint32_t pair;
     uint32_t earlier, later; /* among its destination's unexpected messages */
     bool arrived : 1, unexpected : 1;
+    bool is_withdrawn : 1; /* it goes to `matched` without a receive */
     /* Used only by the transport: */
     bool is_one_of_many : 1;
     uint8_t leg;
@@ -81,6 +82,10 @@ void fw_matching_post(fw_matching *matching, uint32_t rank, const fw_operation *
 /* The message that such a receive would take at once, or NULL. */
 const fw_envelope *fw_matching_probe(fw_matching *matching, uint32_t rank,
                                      const fw_operation *probe);
+/* These undo FW_OP_CANCEL's receive or message. The first says whether it was unmatched, and the
+ * second returns its envelope if so, and otherwise FW_NONE. */
+bool fw_matching_cancel_receive(fw_matching *matching, uint32_t rank, const fw_operation *cancel);
+uint32_t fw_matching_withdraw(fw_matching *matching, uint32_t rank, const fw_operation *cancel);
 /* Writes, for each rank, one of its receives that nothing has matched, or NULL. */
 void fw_matching_unmatched(const fw_matching *matching, uint32_t ranks, const fw_envelope **out);
 

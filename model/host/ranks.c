@@ -162,6 +162,7 @@ static void start(host *h, uint32_t rank, const fw_instruction *instruction) {
         break;
     case FW_OP_RECEIVE:
     case FW_OP_PROBE:
+    case FW_OP_CANCEL:
         fw_transport_start(&h->transport, rank, instruction);
         break;
     default:

@@ -153,10 +153,21 @@ static void make_ready(fw_transport *t, uint32_t index) {
     FW_PUSH(t->arena, t->woken, rank);
 }
 
+static void discard(fw_transport *t, uint32_t index) {
+    const fw_envelope *m = at(t, index);
+    if (m->held)
+        hold(t, m->destination, m->bytes, m->held, 0);
+    if (m->leg == ASK && m->is_buffered)
+        hold(t, m->source, m->bytes, FW_WHOLE_MESSAGE, 0);
+    FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
+}
+
 static void pass_on_matched(fw_transport *t) {
     while (t->matching.matched.first != FW_NONE) {
         uint32_t index = fw_envelopes_take(&t->matching, &t->matching.matched);
-        if (at(t, index)->leg != ASK) {
+        if (at(t, index)->is_withdrawn) {
+            discard(t, index);
+        } else if (at(t, index)->leg != ASK) {
             make_ready(t, index);
         } else {
             at(t, index)->unexpected = false;
@@ -208,6 +219,26 @@ static void probe(fw_transport *t, uint32_t rank, const fw_operation *wanted) {
         t->is_probing = FW_NEW(t->arena, bool, t->driver->ranks);
     t->is_probing[rank] = !found;
     tell_prober(t, rank, found);
+}
+
+static void cancel(fw_transport *t, uint32_t rank, const fw_operation *operation) {
+    const fw_driver *driver = t->driver;
+    uint32_t message =
+        operation->data ? fw_matching_withdraw(&t->matching, rank, operation) : FW_NONE;
+    bool is_receive = !operation->data && fw_matching_cancel_receive(&t->matching, rank, operation);
+    if (message != FW_NONE && fw_awaits_receive(at(t, message)))
+        close_at_source(t, message, FW_OP_SEND);
+    if (is_receive)
+        driver->completed(
+            driver->state, rank,
+            &(fw_completion){.kind = FW_OP_RECEIVE, .request = operation->request, .peer = FW_ANY},
+            t->now);
+    driver->completed(driver->state, rank,
+                      &(fw_completion){.kind = FW_OP_CANCEL,
+                                       .peer = FW_ANY,
+                                       .tag = is_receive || message != FW_NONE},
+                      t->now);
+    pass_on_matched(t);
 }
 
 static void match(fw_transport *t, uint32_t index) {
@@ -269,6 +300,10 @@ void fw_transport_start(fw_transport *t, uint32_t rank, const fw_instruction *in
     const fw_operation *operation = &instruction->operation;
     if (operation->kind == FW_OP_PROBE) {
         probe(t, rank, operation);
+        return;
+    }
+    if (operation->kind == FW_OP_CANCEL) {
+        cancel(t, rank, operation);
         return;
     }
     if (operation->kind == FW_OP_RECEIVE) {

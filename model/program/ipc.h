@@ -1,9 +1,14 @@
 /* The protocol between the simulator (workloads/program/) and the process that runs a real MPI
- * program (mpi/), over a Unix stream socket.
+ * program (mpi/), over a channel in shared memory (channel.h).
  *
- * The simulator sends an fw_ipc_start, and then an fw_ipc_turn whenever a rank is to go on. The
- * process answers each turn with an fw_ipc_answer, which says what that rank does next. A message's
- * `data` is an address in the process, which the simulator only hands back.
+ * The simulator sends an fw_ipc_start, and then an fw_ipc_request whenever a rank has run out of
+ * operations. The process gives that rank a turn, and then any others that can go on, and answers
+ * with a batch of records. A message's `data` is an address in the process, which the simulator
+ * only hands back.
+ *
+ * A rank *runs ahead* of the simulator past a wait whose outcome is certain, such as one for a
+ * receive from a named rank that has sent. It *catches up* before anything that depends on time. So
+ * the operations are those that it would give if it were asked for each in its turn.
  *
  * The process also appends an fw_ipc_note to a file for each input that it reads. */
 #ifndef FW_PROGRAM_IPC_H
@@ -12,17 +17,16 @@
 #include "model/base/random.h"
 #include "model/program/collective.h"
 
-#include <poll.h>
 #include <sys/stat.h>
-#include <time.h>
 
 /* A string that is linked into every program, by which the simulator knows the protocol's version.
  * Raise its number on any change to the structs here, or to those that they hold. */
-#define FW_IPC_MARK "flitwise-mpi wire 2"
+#define FW_IPC_MARK "flitwise-mpi wire 3"
 /* Set in the environment of a process that the simulator has started. */
 #define FW_IPC_VARIABLE "FLITWISE_WIRE"
 
-enum { FW_IPC_SOCKET = 3, FW_IPC_NOTES = 4 }; /* the process's file descriptors */
+/* The process's file descriptors. */
+enum { FW_IPC_SOCKET = 3, FW_IPC_NOTES, FW_IPC_MEMORY };
 enum { FW_IPC_NAME = 32, FW_IPC_DIMENSIONS = 3 };
 
 /* The parts of MPI that a simulated machine's library may lack. */
@@ -44,7 +48,9 @@ typedef struct {
     /* The grid of nodes; the last side takes in any further dimensions. */
     uint32_t shape[FW_IPC_DIMENSIONS];
     uint64_t stack_bytes, message_limit, max_polls;
+    int64_t sure_send;    /* as in fw_size_scales */
     double compute_scale; /* zero if compute time is only declared */
+    bool runs_ahead;
 } fw_ipc_start;
 
 typedef struct {
@@ -52,28 +58,48 @@ typedef struct {
     double speed;
 } fw_ipc_rank;
 
-/* Lets a rank run. It is followed by `completions` records of type fw_completion. */
+/* Asks for a rank's next operations. It is followed by an fw_ipc_completion for each transfer, of
+ * any rank, that has completed since the last request. */
 typedef struct {
     uint32_t rank, completions;
     fw_time now;
-} fw_ipc_turn;
+    uint64_t backlog; /* operations of all ranks that the simulator has yet to start on */
+} fw_ipc_request;
 
-/* The answer to a turn. It is followed by the operations, the members, the offsets and the text, in
- * that order. An answer with no operation means that the rank has ended. The time of an idle counts
- * from the turn. Only the last operation can be a collective. */
 typedef struct {
-    uint32_t operations;
-    uint32_t members;  /* how many the collective's communicator has, on its first use */
-    uint32_t offsets;  /* how many offsets the collective's blocks have */
-    uint32_t text;     /* the length of the text that says why the rank has failed */
-    bool stops_all;    /* the failure stops all ranks; otherwise the others go on */
-    bool has_given_up; /* the rank has stopped polling, at `max_polls` */
-    bool uneven;
+    uint32_t rank;
+    fw_completion transfer;
+} fw_ipc_completion;
+
+/* A record of a batch starts with its kind, as a uint32_t. */
+typedef enum {
+    FW_IPC_TURN,      /* a uint32_t: the rank whose records follow */
+    FW_IPC_OPERATION, /* an fw_operation; after a collective, an fw_ipc_collective */
+    FW_IPC_PAUSE,     /* an fw_ipc_pause, which ends the turn */
+    FW_IPC_END,       /* an fw_ipc_end, which ends the rank */
+    FW_IPC_OVER,      /* the batch ends */
+} fw_ipc_record;
+
+/* It is followed by the members and the offsets. */
+typedef struct {
+    uint32_t members; /* how many the communicator has, on its first use */
+    uint32_t offsets; /* how many offsets the blocks have */
+    uint32_t uneven;
+} fw_ipc_collective;
+
+typedef struct {
     char call[FW_IPC_NAME]; /* the MPI call that the rank is in */
-} fw_ipc_answer;
+    uint32_t has_given_up;  /* it has stopped polling, at `max_polls` */
+} fw_ipc_pause;
+
+/* It is followed by the text. */
+typedef struct {
+    uint32_t text;      /* the length of the text that says why the rank has failed, or zero */
+    uint32_t stops_all; /* the failure stops all ranks, and ends the batch */
+} fw_ipc_end;
 
 static inline bool fw_ipc_communicates(const fw_operation *operation) {
-    return operation->kind == FW_OP_SEND || operation->kind == FW_OP_RECEIVE ||
+    return (operation->kind >= FW_OP_SEND && operation->kind <= FW_OP_ATOMIC) ||
            operation->kind == FW_OP_COLLECTIVE;
 }
 
@@ -97,46 +123,6 @@ static inline uint64_t fw_ipc_stamp(fw_input_kind kind, const char *path) {
             fw_hash(fw_hash(stamp, (uint64_t)about.st_size), (uint64_t)about.st_ctim.tv_sec),
             (uint64_t)about.st_ctim.tv_nsec);
     return stamp << 1 | S_ISREG(about.st_mode);
-}
-
-/* The state of spin-waiting with exponential back-off. Most turns take less time than waking a
- * sleeping core does, so each side polls for a moment before it sleeps. Polling is wasted while the
- * other side has no core, so after each failure a side skips it for twice as many waits as before.
- * A zeroed state polls first. */
-typedef struct {
-    uint32_t backoff, sleeps_left;
-} fw_ipc_waiting;
-
-typedef int fw_ipc_clock(clockid_t clock, struct timespec *now);
-
-static inline int64_t fw_ipc_nanoseconds(fw_ipc_clock *clock) {
-    struct timespec now;
-    clock(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
-/* Polls for a moment, and says whether one of the files is ready. If none is, the caller sleeps
- * until one is. */
-static inline bool fw_ipc_spin(fw_ipc_waiting *waiting, struct pollfd *files, nfds_t count,
-                               fw_ipc_clock *clock) {
-    enum { SPIN_NS = 60000, LONGEST_BACKOFF = 1024 };
-    if (waiting->sleeps_left) {
-        waiting->sleeps_left--;
-        return false;
-    }
-    /* If a file is ready at once, the other side may have run on this very core. That says nothing
-     * about whether polling pays, so the back-off stays. */
-    if (poll(files, count, 0) > 0)
-        return true;
-    for (int64_t end = fw_ipc_nanoseconds(clock) + SPIN_NS; poll(files, count, 0) <= 0;) {
-        if (fw_ipc_nanoseconds(clock) > end) {
-            waiting->sleeps_left = waiting->backoff;
-            waiting->backoff = FW_MIN(2 * waiting->backoff + 1, LONGEST_BACKOFF);
-            return false;
-        }
-    }
-    waiting->backoff = waiting->backoff * 7 / 8;
-    return true;
 }
 
 #endif

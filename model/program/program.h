@@ -32,6 +32,11 @@ typedef enum {
      * as the peer if there is none. A probe that has found nothing completes in that way once more
      * when any message arrives, which ends an idle. */
     FW_OP_PROBE,
+    /* Withdraws a receive that nothing has matched: the one of `request`. With `data`, it withdraws
+     * that message instead. Either has the peer, tag and communicator that it was given. This
+     * completes at once, with the tag 1 if it has succeeded; the transfer is then complete too, and
+     * a receive has FW_ANY as its peer. */
+    FW_OP_CANCEL,
     /* During the remaining operations, the processor takes in messages. */
     FW_OP_WAIT,       /* until the request is complete; with FW_ANY, all of them */
     FW_OP_SLEEP,      /* until `time` */

@@ -31,6 +31,7 @@ typedef struct {
     double payload;       /* the payload of the largest packet */
     double last_protocol; /* the size from which the protocol and cost regime stay the same */
     double sure_room;     /* what a receiver can buffer without overflow; may be infinite */
+    int64_t sure_send;    /* the longest send that never waits for its receive; negative if none */
 } fw_size_scales;
 
 /* An I/O device: a set of I/O nodes of one kind. */

@@ -5,6 +5,7 @@
 #include "mpi/rank.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/time.h>
@@ -64,7 +65,7 @@ static void ask_simulator(void) {
     bool waits = readings >= FREE_READINGS && present() == last_reading;
     if (fw_mpi_time_ahead() == FW_NEVER || !(waits || fw_mpi_polls_in_batches()))
         fw_mpi_catch_up();
-    fw_mpi_leave(&was_inside);
+    fw_mpi_leave(was_inside);
 }
 
 static fw_time read_clock(void) {
@@ -80,15 +81,18 @@ static fw_time read_clock(void) {
     return last_reading = present();
 }
 
-double MPI_Wtime(void) {
+double PMPI_Wtime(void) {
     if (fw_is_rank_thread && !fw_self.is_inside)
-        fw_self.call = __func__;
+        fw_self.call = "MPI_Wtime";
     return (double)read_clock() / FW_SECOND;
 }
 
-double MPI_Wtick(void) {
+double PMPI_Wtick(void) {
     return 1 / FW_SECOND;
 }
+
+double MPI_Wtime(void) __attribute__((weak, alias("PMPI_Wtime")));
+double MPI_Wtick(void) __attribute__((weak, alias("PMPI_Wtick")));
 
 static time_t start_of(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI ||

@@ -37,6 +37,7 @@ typedef struct {
 } saved_image;
 
 typedef struct {
+    spans regions;   /* as they were added */
     spans cold, hot; /* `hot` only grows at its end */
     size_t hot_bytes;
     FW_VECTOR(page_range) moved;
@@ -103,6 +104,7 @@ void fw_mpi_create_images(uint32_t ranks, uint32_t resident) {
 
 void fw_mpi_add_to_images(char *start, size_t bytes) {
     size_t page = (size_t)getpagesize();
+    FW_MPI_PUSH(images->regions, (span){.start = start, .bytes = bytes});
     if (bytes <= MOST_COMPARED + 2 * page) {
         add_cold(start, bytes);
         return;
@@ -115,6 +117,17 @@ void fw_mpi_add_to_images(char *start, size_t bytes) {
     FW_MPI_PUSH(images->moved, range);
     add_cold(start, head);
     add_cold(start + bytes - tail, tail);
+}
+
+static bool holds(const char *start, size_t bytes, const void *address) {
+    return (uintptr_t)address - (uintptr_t)start < bytes;
+}
+
+bool fw_mpi_is_in_images(const void *address) {
+    for (size_t i = 0; i < images->regions.count; i++)
+        if (holds(images->regions.items[i].start, images->regions.items[i].bytes, address))
+            return true;
+    return false;
 }
 
 static span part_of(span whole, size_t from, size_t to) {

@@ -38,7 +38,7 @@ static void write_note(fw_input_kind kind, const char *folder, const char *name)
     char *text = NULL;
     int length = asprintf(&text, "%c%s%s%s", kind, folder, *folder ? "/" : "", name);
     if (length < 0)
-        fw_mpi_fail("there is no memory left");
+        fw_mpi_fail(FW_MPI_FATAL, "there is no memory left");
     fw_mpi_enter_shared();
     pthread_mutex_lock(&book->lock);
     char **found = tsearch(text, &book->noted, compare_texts);
@@ -89,7 +89,7 @@ static void note_access(fw_input_kind kind, int base, const char *path) {
     if (fw_is_rank_thread && !fw_self.is_inside) {
         bool was_inside = fw_mpi_enter_quietly();
         fw_mpi_catch_up();
-        fw_mpi_leave(&was_inside);
+        fw_mpi_leave(was_inside);
     }
     note_at(kind, base, path);
 }

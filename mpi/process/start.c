@@ -21,8 +21,6 @@ _Noreturn void fw_mpi_start_first_rank(void) __asm__("__libc_start_main");
 _Noreturn void fw_mpi_exit_at_once(int status) FW_REPLACES(_exit);
 _Noreturn void fw_mpi_c_exit_at_once(int status) FW_REPLACES(_Exit);
 
-_Thread_local bool fw_is_rank_thread;
-
 static int argument_count;
 static char **arguments, **variables;
 
@@ -38,7 +36,7 @@ static char **copy_of_list(char *const *list, bool copies_texts) {
 }
 
 _Noreturn void fw_mpi_exit_at_once(int status) {
-    if (!fw_is_rank_thread)
+    if (!fw_is_rank_thread || fw_job_of_ranks->is_alone)
         fw_mpi_leave_process(status);
     char fault[128] = "";
     if (status & STATUS_MASK)
@@ -113,7 +111,6 @@ static void become_child(void) {
 
 static void prepare_process(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    pthread_atfork(NULL, NULL, become_child);
     setvbuf(stdout, NULL, _IOLBF, 0);
     catch_crashes();
     /* The ranks share one table of descriptors. */
@@ -123,18 +120,9 @@ static void prepare_process(void) {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-static void require_simulator(const char *program) {
-    if (getenv(FW_IPC_VARIABLE)) {
-        unsetenv(FW_IPC_VARIABLE);
-        return;
-    }
-    fprintf(stderr,
-            "This program runs on a simulated machine (%s), as in:\n"
-            "  flitwise run --machine infiniband-hdr --workload program --set workload.file=%s "
-            "--set workload.ranks=4\n",
-            (const char *volatile){FW_IPC_MARK}, program);
-    fw_mpi_leave_process(2);
-}
+/* The simulator runs no program that lacks this text. Reading it keeps the linker from dropping it.
+ */
+static const char mark[] = FW_IPC_MARK;
 
 static void start_process(int argc, char **argv, char **first_variables) {
     environ = first_variables;
@@ -143,15 +131,19 @@ static void start_process(int argc, char **argv, char **first_variables) {
         fprintf(stderr, "flitwise: cannot make the ranks' heap: %s\n", obstacle);
         fw_mpi_leave_process(EXIT_FAILURE);
     }
-    require_simulator(argv[0]);
-    prepare_process();
+    bool is_alone = !getenv(FW_IPC_VARIABLE) || !*(const char *volatile){mark};
+    unsetenv(FW_IPC_VARIABLE);
+    pthread_atfork(NULL, NULL, become_child);
+    if (!is_alone)
+        prepare_process();
     argument_count = argc;
     arguments = copy_of_list(argv, true);
     variables = copy_of_list(environ, false);
-    uint32_t first = fw_mpi_connect();
+    uint32_t first = fw_self.rank = fw_mpi_connect(is_alone);
     fw_mpi_note_kernel_state();
     fw_mpi_note_process_id();
-    fw_mpi_watch_inputs();
+    if (!is_alone)
+        fw_mpi_watch_inputs();
     fw_is_rank_thread = true;
     fw_mpi_create_images(fw_job_of_ranks->start.ranks, first);
     fw_mpi_adopt_objects();

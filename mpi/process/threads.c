@@ -35,6 +35,8 @@ int fw_mpi_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
     FW_REPLACES(pthread_sigmask);
 int fw_mpi_sigprocmask(int how, const sigset_t *set, sigset_t *old) FW_REPLACES(sigprocmask);
 
+_Thread_local bool fw_is_rank_thread;
+
 static thread *_Atomic started; /* since the last turn ended */
 static thread *suspended;
 static _Thread_local thread *self;

@@ -2,7 +2,7 @@
  * moves the data; here their calls only take their time. */
 #include "model/base/map.h"
 #include "model/program/ipc.h"
-#include "workloads/program/process.h"
+#include "workloads/program/batches.h"
 #include "workloads/runtime/placement.h"
 #include "workloads/workloads.h"
 
@@ -39,7 +39,7 @@ typedef struct {
 
 static const fw_param rows[] = {
     {FW_KEY(program_params, file, STREAM, NULL),
-     .help = "The program to run, which flitwise-mpicc must have built."},
+     .help = "The program to run, which flitwise-mpicc, -mpicxx or -mpifort must have built."},
     {FW_KEY(program_params, args, TEXT, "[]"), .most = 4096,
      .help = "The program's arguments. A single text is split at its spaces."},
     {FW_KEY(program_params, compute, CHOICE, "declared"),
@@ -62,26 +62,10 @@ static const fw_param rows[] = {
 };
 
 typedef struct {
-    FW_VECTOR(fw_completion) completions;
-    FW_VECTOR(uint64_t) offsets;
-    fw_call call;
-    char name[FW_IPC_NAME];
-    int64_t quiet_ns; /* the real time of its turns since it last communicated */
-    bool has_ended, has_given_up;
-} rank_state;
-
-typedef struct {
     const program_params *params;
     const fw_platform *platform;
     const uint32_t *nodes;
-    uint32_t count;
-    fw_arena *arena;
-    fw_process *process;
-    rank_state *ranks;
-    FW_VECTOR(const fw_group *) groups; /* by communicator */
-    fw_text turn;
-    const char *fault; /* the first failure */
-    bool is_stopped;
+    fw_batches batches;
 } run;
 
 static char **arguments(fw_arena *arena, const program_params *params) {
@@ -105,187 +89,69 @@ static char **arguments(fw_arena *arena, const program_params *params) {
 static void launch(run *r, fw_arena *arena) {
     const program_params *params = r->params;
     const fw_platform *platform = r->platform;
-    r->arena = arena;
-    r->ranks = FW_NEW(arena, rank_state, r->count);
-    r->process = fw_process_start(arena, arguments(arena, params), params->timeout);
-    if (!r->process) {
-        r->fault = fw_format(arena, "cannot start %s: %s", params->file.path, strerror(errno));
-        r->is_stopped = true;
+    fw_process *process = fw_process_start(arena, arguments(arena, params), params->timeout);
+    const char *reason = process ? NULL : strerror(errno);
+    fw_batches_start(arena, &r->batches, process, params->timeout);
+    if (!process) {
+        r->batches.fault = fw_format(arena, "cannot start %s: %s", params->file.path, reason);
         return;
     }
+    uint32_t count = r->batches.count;
     fw_ipc_start *start = FW_NEW(arena, fw_ipc_start, 1);
     *start = (fw_ipc_start){
-        .ranks = r->count,
+        .ranks = count,
         .lacks = platform->mpi_lacks,
         .shape = {1, 1, 1},
         .stack_bytes = params->stack_size == FW_AUTO
-                           ? FW_MIN(FW_MAX(ALL_STACKS / r->count, SMALLEST_STACK), LARGEST_STACK)
+                           ? FW_MIN(FW_MAX(ALL_STACKS / count, SMALLEST_STACK), LARGEST_STACK)
                            : (uint64_t)params->stack_size,
         .message_limit = (uint64_t)platform->message_limit,
         .max_polls = (uint64_t)params->max_polls,
-        .compute_scale = params->compute == MEASURED ? params->compute_scale : 0};
+        .sure_send = platform->scales.sure_send,
+        .compute_scale = params->compute == MEASURED ? params->compute_scale : 0,
+        /* A send beyond the machine's reach is refused by the name of its call. */
+        .runs_ahead = platform->reach == FW_REACH_ANY};
     for (uint32_t d = 0; d < platform->dimensions; d++)
         start->shape[FW_MIN(d, FW_IPC_DIMENSIONS - 1)] *= platform->shape[d];
-    fw_ipc_rank *ranks = FW_NEW(arena, fw_ipc_rank, r->count);
-    for (uint32_t rank = 0; rank < r->count; rank++) {
+    fw_ipc_rank *ranks = FW_NEW(arena, fw_ipc_rank, count);
+    for (uint32_t rank = 0; rank < count; rank++) {
         ranks[rank].node = r->nodes[rank];
         ranks[rank].speed = fw_home_of(platform, r->nodes[rank])->rates.speed;
     }
-    if (fw_process_send(r->process, start, sizeof *start))
-        fw_process_send(r->process, ranks, r->count * sizeof *ranks);
-}
-
-static bool give_turn(run *r, uint32_t rank, fw_time now) {
-    rank_state *own = &r->ranks[rank];
-    fw_ipc_turn turn = {.rank = rank, .completions = (uint32_t)own->completions.count, .now = now};
-    size_t size = sizeof turn + own->completions.count * sizeof(fw_completion);
-    while (r->turn.capacity < size)
-        r->turn.items = fw_grow(r->arena, r->turn.items, &r->turn.capacity, 1);
-    memcpy(r->turn.items, &turn, sizeof turn);
-    if (own->completions.count)
-        memcpy(r->turn.items + sizeof turn, own->completions.items, size - sizeof turn);
-    own->completions.count = 0;
-    return fw_process_send(r->process, r->turn.items, size);
-}
-
-/* The program may have written over its own library, so nothing that it says is trusted. */
-static bool is_sound(const run *r, const fw_operation *o) {
-    if (o->kind == FW_OP_COMPUTE || o->kind == FW_OP_IDLE)
-        return o->time >= 0;
-    bool takes_any = o->kind == FW_OP_RECEIVE || o->kind == FW_OP_PROBE;
-    return (takes_any || o->kind == FW_OP_SEND || o->kind == FW_OP_WAIT ||
-            o->kind == FW_OP_COLLECTIVE) &&
-           (o->peer < r->count || (takes_any && o->peer == FW_ANY)) &&
-           o->request < FW_MOST_HANDLES && o->communicator < FW_MOST_HANDLES &&
-           o->bytes <= (uint64_t)FW_MOST_BYTES && !o->manner && o->collective < FW_COLLECTIVES;
-}
-
-static bool take_collective(run *r, rank_state *own, const fw_ipc_answer *answer,
-                            fw_operation *call) {
-    if (answer->members > r->count || answer->offsets > r->count + 1)
-        return false;
-    while (r->groups.count <= call->communicator)
-        FW_PUSH(r->arena, r->groups, NULL);
-    if (answer->members) {
-        uint32_t *members = FW_NEW(r->arena, uint32_t, answer->members);
-        if (!fw_process_receive(r->process, members, answer->members * sizeof *members))
-            return false;
-        for (uint32_t i = 0; i < answer->members; i++)
-            if (members[i] >= r->count)
-                return false;
-        fw_group *group = FW_NEW(r->arena, fw_group, 1);
-        *group = (fw_group){.size = answer->members, .members = members};
-        r->groups.items[call->communicator] = group;
-    }
-    while (own->offsets.capacity < answer->offsets)
-        own->offsets.items =
-            fw_grow(r->arena, own->offsets.items, &own->offsets.capacity, sizeof(uint64_t));
-    const fw_group *group = r->groups.items[call->communicator];
-    own->call = (fw_call){.group = group,
-                          .uneven = answer->uneven,
-                          .runs_whole = true,
-                          .offsets = answer->offsets ? own->offsets.items : NULL};
-    call->data = &own->call;
-    return group && call->peer < group->size && call->tag < group->size &&
-           (!answer->offsets || answer->offsets == group->size + 1) &&
-           fw_process_receive(r->process, own->offsets.items, answer->offsets * sizeof(uint64_t));
-}
-
-static bool take_answer(run *r, uint32_t rank, fw_time now, fw_operations *out) {
-    enum { LONGEST_TEXT = 4096 };
-    rank_state *own = &r->ranks[rank];
-    fw_ipc_answer answer;
-    if (!fw_process_receive(r->process, &answer, sizeof answer))
-        return false;
-    snprintf(own->name, sizeof own->name, "%.*s", FW_IPC_NAME - 1, answer.call);
-    own->has_ended = answer.operations == 0;
-    own->has_given_up = answer.has_given_up;
-    if (answer.text) {
-        char text[LONGEST_TEXT + 1] = "";
-        if (answer.text > LONGEST_TEXT || !fw_process_receive(r->process, text, answer.text))
-            return false;
-        if (!r->fault)
-            r->fault = fw_format(r->arena, "rank %u %s", rank, text);
-        return !answer.stops_all;
-    }
-    for (uint32_t i = 1; i <= answer.operations; i++) {
-        fw_operation o;
-        if (!fw_process_receive(r->process, &o, sizeof o) || !is_sound(r, &o) ||
-            (o.kind == FW_OP_COLLECTIVE &&
-             (i < answer.operations || !take_collective(r, own, &answer, &o))))
-            return false;
-        if (o.kind == FW_OP_IDLE && o.time < FW_END_OF_TIME)
-            o.time += now;
-        if (fw_ipc_communicates(&o))
-            own->quiet_ns = 0;
-        FW_PUSH(r->arena, *out, o);
-    }
-    return true;
-}
-
-/* Lets a rank run until its next operations. Returns false if the run cannot go on. */
-static bool take_turn(run *r, uint32_t rank, fw_time now, fw_operations *out) {
-    rank_state *own = &r->ranks[rank];
-    if (own->quiet_ns > r->params->timeout / (fw_time)FW_NS) {
-        if (!r->fault)
-            r->fault = fw_format(r->arena,
-                                 "rank %u ran for longer than workload.timeout without sending or "
-                                 "receiving, and was stopped in %s",
-                                 rank, *own->name ? own->name : "its own code");
-        return false;
-    }
-    int64_t start = fw_ipc_nanoseconds(clock_gettime);
-    bool goes_on = give_turn(r, rank, now) && take_answer(r, rank, now, out);
-    own->quiet_ns += fw_ipc_nanoseconds(clock_gettime) - start;
-    if (!goes_on && !r->fault)
-        r->fault =
-            fw_format(r->arena, "rank %u %s%s%s", rank, fw_process_fate(r->arena, r->process),
-                      *own->name ? ", after " : "", own->name);
-    return goes_on;
+    if (fw_process_send(process, start, sizeof *start))
+        fw_process_send(process, ranks, count * sizeof *ranks);
 }
 
 static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
     run *r = state;
-    if (!r->ranks)
+    if (!r->batches.ranks)
         launch(r, arena);
-    r->is_stopped = r->is_stopped || !take_turn(r, rank, now, out);
-    if (r->is_stopped)
-        out->count = 0;
+    fw_batches_next(&r->batches, rank, now, out);
 }
 
 static void completed(void *state, uint32_t rank, const fw_completion *transfer, fw_time now) {
     (void)now;
-    run *r = state;
-    FW_PUSH(r->arena, r->ranks[rank].completions, *transfer);
-    if (transfer->kind != FW_OP_PROBE)
-        r->ranks[rank].quiet_ns = 0;
+    fw_batches_complete(&((run *)state)->batches, rank, transfer);
 }
 
 static const char *fault(const void *state, fw_arena *arena) {
     (void)arena;
-    return ((const run *)state)->fault;
+    return ((const run *)state)->batches.fault;
 }
 
 static const char *call(const void *state, uint32_t rank) {
-    const run *r = state;
-    const rank_state *own = &r->ranks[rank];
-    if (own->has_given_up)
-        return fw_format(r->arena,
-                         "%s, with which it has polled up to workload.max_polls; raise that if its "
-                         "loop would end by itself",
-                         own->name);
-    return own->has_ended ? "a request that it left open at its end" : own->name;
+    return fw_batches_call(&((const run *)state)->batches, rank);
 }
 
 static const char *output(void *state, fw_arena *arena) {
     run *r = state;
-    return r->process ? fw_process_output(arena, r->process) : NULL;
+    return r->batches.process ? fw_process_output(arena, r->batches.process) : NULL;
 }
 
 static void inputs(void *state, fw_arena *arena, fw_program_inputs *all) {
     run *r = state;
-    if (r->process)
-        fw_process_inputs(arena, r->process, all);
+    if (r->batches.process)
+        fw_process_inputs(arena, r->batches.process, all);
 }
 
 /* Checks that the file has FW_IPC_MARK, without which nothing is run, and leaves the hash of its
@@ -337,7 +203,7 @@ static bool prepare(fw_context *context, const void *untyped, const fw_platform 
     else
         fw_no_effect(context, "workload.compute_scale", "compute times are not measured");
     run *r = FW_NEW(&context->arena, run, 1);
-    *r = (run){.params = params, .platform = platform, .nodes = nodes, .count = ranks};
+    *r = (run){.params = params, .platform = platform, .nodes = nodes, .batches.count = ranks};
     job->program = (fw_program){.ranks = ranks,
                                 .nodes = nodes,
                                 .state = r,

@@ -144,7 +144,7 @@ static void start_collective(runtime *r, rank_state *state, uint32_t rank,
 
 /* Tells a rank's program that a transfer, a probe or a collective in the background is over. */
 static void report(rank_state *state, uint32_t rank, fw_completion done, fw_time now) {
-    if (done.kind != FW_OP_PROBE) {
+    if (done.kind != FW_OP_PROBE && done.kind != FW_OP_CANCEL) {
         state->open.items[done.request]--;
         state->all_open--;
     }
@@ -216,6 +216,7 @@ static bool step(runtime *r, rank_state *state, uint32_t rank, fw_time now, fw_o
         }
         return true;
     case FW_OP_PROBE:
+    case FW_OP_CANCEL:
     case FW_OP_SETTLE:
         *out = state->operations.items[state->done++];
         return true;

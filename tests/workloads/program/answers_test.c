@@ -109,27 +109,49 @@ TEST(the_examples_print_and_send_what_they_do_under_open_mpi) {
 
 static const int sizes[] = {1, 2, 5, 8};
 
-TEST(every_call_conforms) {
-    build(MPICC, "tests/mpi/programs/conformance", "conformance");
-    const char *machines[] = {"infiniband-hdr", "ncube-ten"};
-    for (size_t m = 0; m < FW_COUNT_OF(machines); m++)
-        for (size_t i = 0; i < FW_COUNT_OF(sizes); i++) {
-            simulate(machines[m], "conformance", sizes[i]);
-            assert_string_equal(load("out/output.txt"),
-                                fw_format(ARENA, "%d ranks conform\n", sizes[i]));
+/* The programs that check the calls, with their languages and options. */
+static const char *const checks[][3] = {
+    {"conformance.c", "cc", ""},   {"objects.c", "cc", ""},
+    {"communication.c", "cc", ""}, {"windows.c", "cc", ""},
+    {"bindings.F90", "fort", ""},  {"bindings.F90", "fort", "-DINCLUDED"}};
+
+static void build_check(const char *prefix, size_t index) {
+    const char *const *own = checks[index];
+    output_of(shell("%s%s %s %s '" FLITWISE_SOURCE "/tests/mpi/programs/%s' -o check", prefix,
+                    own[1], own[2], *own[2] ? "-fallow-argument-mismatch" : "", own[0]));
+}
+
+static const char *conforming(int ranks) {
+    return fw_format(ARENA, "%d ranks conform\n", ranks);
+}
+
+TEST(every_call_conforms_on_each_machine_and_in_a_program_that_runs_by_itself) {
+    need_tool("gfortran --version");
+    const char *machines[] = {"{base: infiniband-hdr, host: {processors: 3}}", "ncube-ten"};
+    for (size_t c = 0; c < FW_COUNT_OF(checks); c++) {
+        build_check("'" FLITWISE_PROGRAM "'-mpi", c);
+        assert_string_equal(output_of(shell("./check")), conforming(1));
+        for (size_t i = 0; i < FW_COUNT_OF(machines) * FW_COUNT_OF(sizes); i++) {
+            simulate(machines[i % 2], "check", sizes[i / 2]);
+            assert_string_equal(load("out/output.txt"), conforming(sizes[i / 2]));
         }
+    }
 }
 
 TEST(open_mpi_passes_the_same_checks) {
     need_open_mpi();
-    build("mpicc", "tests/mpi/programs/conformance", "real-conformance");
-    for (size_t i = 0; i < FW_COUNT_OF(sizes); i++)
-        assert_string_equal(
-            output_of(shell("timeout 120 " MPIRUN " -n %d ./real-conformance", sizes[i])),
-            fw_format(ARENA, "%d ranks conform\n", sizes[i]));
+    need_tool("gfortran --version");
+    for (size_t c = 0; c < FW_COUNT_OF(checks); c++) {
+        build_check("mpi", c);
+        for (size_t i = c ? 2 : 0; i < (c ? 3 : FW_COUNT_OF(sizes)); i++)
+            assert_string_equal(output_of(shell("timeout 120 " MPIRUN " -n %d ./check", sizes[i])),
+                                conforming(sizes[i]));
+    }
 }
 
-RUN_TESTS(cmocka_unit_test(the_examples_give_the_answers_of_formulas_and_of_each_other),
-          cmocka_unit_test(jacobi_sends_each_cut_both_ways_in_each_step),
-          cmocka_unit_test(the_examples_print_and_send_what_they_do_under_open_mpi),
-          cmocka_unit_test(every_call_conforms), cmocka_unit_test(open_mpi_passes_the_same_checks))
+RUN_TESTS(
+    cmocka_unit_test(the_examples_give_the_answers_of_formulas_and_of_each_other),
+    cmocka_unit_test(jacobi_sends_each_cut_both_ways_in_each_step),
+    cmocka_unit_test(the_examples_print_and_send_what_they_do_under_open_mpi),
+    cmocka_unit_test(every_call_conforms_on_each_machine_and_in_a_program_that_runs_by_itself),
+    cmocka_unit_test(open_mpi_passes_the_same_checks))

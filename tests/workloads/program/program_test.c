@@ -78,15 +78,13 @@ TEST(output_goes_to_a_file_and_with_a_table_to_the_terminal) {
     assert_contains(load("out/output.txt"), "ranks = 1: seed 1 <==\nrank 0 says 'a b'\n==> ");
 }
 
-TEST(a_missing_call_fails_to_link_by_name) {
-    save("window.c", "#include <mpi.h>\n"
-                     "int MPI_Win_fence(int, MPI_Win);\n"
-                     "int main(void) { return MPI_Win_fence(0, 0); }\n");
-    output_of(shell(MPICC " -c window.c"));
-    outcome link = shell(MPICC " window.o -o window");
-    assert_int_not_equal(link.status, 0);
-    assert_contains(link.err, "MPI_Win_fence");
-    assert_false(exists("window"));
+TEST(parallel_io_fails_by_name_whatever_the_handler) {
+    output_of(build_body("MPI_File file; MPI_Comm_set_errhandler(W, MPI_ERRORS_RETURN);"
+                         "MPI_File_open(W, \"f\", MPI_MODE_CREATE, MPI_INFO_NULL, &file);",
+                         ""));
+    outcome run = run_study(SMALL_SWITCH "workload: {kind: program, file: p, ranks: 2}", "");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "rank 0 failed in MPI_File_open: Flitwise's MPI has no parallel I/O");
 }
 
 TEST(an_error_names_the_rank_and_call_and_spares_the_other_points) {
@@ -171,7 +169,7 @@ RUN_TESTS(cmocka_unit_test(a_ping_pong_in_mpi_measures_the_time_of_the_built_in_
           cmocka_unit_test(declared_compute_takes_its_time),
           cmocka_unit_test(other_compute_is_free_unless_it_is_measured),
           cmocka_unit_test(output_goes_to_a_file_and_with_a_table_to_the_terminal),
-          cmocka_unit_test(a_missing_call_fails_to_link_by_name),
+          cmocka_unit_test(parallel_io_fails_by_name_whatever_the_handler),
           cmocka_unit_test(an_error_names_the_rank_and_call_and_spares_the_other_points),
           cmocka_unit_test(apenext_refuses_what_its_library_and_links_cannot_do),
           cmocka_unit_test(a_file_that_is_no_such_program_is_refused_and_not_run))

@@ -39,7 +39,8 @@ bool fw_mpi_polls_in_batches(void) {
 }
 
 void fw_mpi_interrupt_polling(void) {
-    tdestroy(failed_probes, free);
+    if (failed_probes)
+        tdestroy(failed_probes, free);
     failed_probes = NULL;
     prepaid = 0;
     has_event = true;
@@ -76,12 +77,7 @@ void fw_mpi_note_failed_probe(const fw_operation *probe) {
 
 static void idle(fw_time time, bool has_given_up) {
     has_event = false;
-    fw_mpi_do((fw_operation){.kind = FW_OP_IDLE, .time = time});
-    fw_mpi_yield((fw_ipc_answer){.has_given_up = has_given_up}, NULL, NULL);
-}
-
-void fw_mpi_await_event(void) {
-    idle(FW_NEVER, false);
+    fw_mpi_idle(time, has_given_up);
 }
 
 static bool is_over_limit(fw_time spent) {
@@ -91,6 +87,7 @@ static bool is_over_limit(fw_time spent) {
 }
 
 void fw_mpi_charge_failed_poll(void) {
+    fw_mpi_stop_running_ahead();
     fw_mpi_charge();
     bool has_read_clock = fw_self.has_read_clock;
     fw_self.has_read_clock = false;

@@ -1,13 +1,14 @@
-/* MPI's environment: initialising and finalising, errors, and charging the time that a rank
+/* MPI's environment: initialising and finalising, memory, and charging the time that a rank
  * computes. */
-#include "mpi/library.h"
-
 #include "model/base/units.h"
+#include "mpi/communicators/communicators.h"
+#include "mpi/rank.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
 
+static int thread_level;
 static double left_at; /* processor seconds, when the last call ended */
 static double unpaid;  /* seconds that were measured, and are not yet queued */
 
@@ -17,15 +18,6 @@ static double processor_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-_Noreturn void fw_mpi_fail(const char *format, ...) {
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fw_mpi_stop("failed in %s: %s", fw_self.call, text);
-}
-
 void fw_mpi_need(fw_mpi_part part) {
     static const char *const names[] = {"communicators but MPI_COMM_WORLD",
                                         "non-blocking calls",
@@ -33,7 +25,7 @@ void fw_mpi_need(fw_mpi_part part) {
                                         "datatypes of characters",
                                         "operations but sums, products, minima and maxima",
                                         "collectives but barrier, broadcast and allreduce"};
-    FW_MPI_REQUIRE(!(fw_job_of_ranks->start.lacks >> part & 1),
+    FW_MPI_REQUIRE(!(fw_job_of_ranks->start.lacks >> part & 1), FW_MPI_FATAL,
                    "this machine's MPI has no %s (machine.mpi_lacks)", names[part]);
 }
 
@@ -47,29 +39,21 @@ bool fw_mpi_enter_quietly(void) {
     return false;
 }
 
-static bool enter(const char *call) {
-    if (!fw_self.is_inside)
-        fw_self.call = call;
-    return fw_mpi_enter_quietly();
-}
-
-bool fw_mpi_enter(const char *call) {
-    bool was_inside = enter(call);
-    FW_MPI_REQUIRE(fw_self.has_started, "MPI_Init has not been called");
-    FW_MPI_REQUIRE(!fw_self.has_finalized, "MPI_Finalize has been called");
-    return was_inside;
-}
-
-void fw_mpi_leave(const bool *was_inside) {
-    fw_self.is_inside = *was_inside;
-    if (!*was_inside && fw_job_of_ranks->start.compute_scale > 0)
+void fw_mpi_leave(bool was_inside) {
+    fw_self.is_inside = was_inside;
+    if (!was_inside && fw_job_of_ranks->start.compute_scale > 0)
         left_at = processor_seconds();
+}
+
+void fw_mpi_require_running(void) {
+    FW_MPI_REQUIRE(fw_self.has_started, FW_MPI_FATAL, "MPI_Init has not been called");
+    FW_MPI_REQUIRE(!fw_self.has_finalized, FW_MPI_FATAL, "MPI_Finalize has been called");
 }
 
 void flitwise_compute(double seconds) {
     if (!(seconds >= 0))
         fw_mpi_stop("declared that it computes for %g s", seconds);
-    fw_mpi_do((fw_operation){.kind = FW_OP_COMPUTE, .time = fw_round_time(seconds * FW_SECOND)});
+    fw_mpi_pass_time(fw_round_time(seconds * FW_SECOND));
 }
 
 void flitwise_flops(double count) {
@@ -86,56 +70,72 @@ void fw_mpi_charge(void) {
     unpaid = 0;
 }
 
-int MPI_Init(int *argc __attribute__((unused)), char ***argv __attribute__((unused))) {
-    bool was_inside = enter(__func__);
-    FW_MPI_REQUIRE(!fw_self.has_started, "it has been called before");
+void fw_MPI_Init(int *argc __attribute__((unused)), char ***argv __attribute__((unused))) {
+    FW_MPI_REQUIRE(!fw_self.has_started, FW_MPI_FATAL, "it has been called before");
     fw_self.has_started = true;
-    fw_mpi_leave(&was_inside);
-    return MPI_SUCCESS;
 }
 
-int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-    *provided = FW_MIN(required, MPI_THREAD_FUNNELED);
-    return MPI_Init(argc, argv);
+void fw_MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    fw_MPI_Init(argc, argv);
+    *provided = thread_level = FW_MIN(required, MPI_THREAD_FUNNELED);
 }
 
-int MPI_Initialized(int *flag) {
+void fw_MPI_Query_thread(int *provided) {
+    *provided = thread_level;
+}
+
+void fw_MPI_Is_thread_main(int *flag) {
+    *flag = fw_is_rank_thread;
+}
+
+void fw_MPI_Initialized(int *flag) {
     *flag = fw_self.has_started;
-    return MPI_SUCCESS;
 }
 
-int MPI_Finalize(void) {
-    FW_MPI_CALL();
+void fw_MPI_Finalize(void) {
+    fw_mpi_clear_labels(fw_mpi_labels_of_comm(MPI_COMM_SELF), MPI_COMM_SELF);
+    fw_mpi_clear_labels(fw_mpi_labels_of_comm(MPI_COMM_WORLD), MPI_COMM_WORLD);
     fw_mpi_charge();
     fw_mpi_catch_up();
     if (++fw_job_of_ranks->finalized == fw_job_of_ranks->start.ranks)
         fw_mpi_check_collectives_complete(fw_job_of_ranks->world);
     fw_self.has_finalized = true;
-    return MPI_SUCCESS;
 }
 
-int MPI_Finalized(int *flag) {
+void fw_MPI_Finalized(int *flag) {
     *flag = fw_self.has_finalized;
-    return MPI_SUCCESS;
 }
 
-int MPI_Abort(MPI_Comm comm, int code) {
+void fw_MPI_Abort(MPI_Comm comm, int code) {
     (void)comm;
     fw_mpi_stop("called MPI_Abort with the code %d", code);
 }
 
-int MPI_Get_version(int *version, int *subversion) {
+void fw_MPI_Get_version(int *version, int *subversion) {
     *version = MPI_VERSION;
     *subversion = MPI_SUBVERSION;
-    return MPI_SUCCESS;
 }
 
-int MPI_Get_processor_name(char *name, int *length) {
+void fw_MPI_Get_library_version(char *text, int *length) {
+    *length = sprintf(text, "Flitwise %s", FW_VERSION);
+}
+
+void fw_MPI_Get_processor_name(char *name, int *length) {
     *length = sprintf(name, "node%u", fw_job_of_ranks->ranks[fw_self.rank].node);
-    return MPI_SUCCESS;
 }
 
-int MPI_Error_string(int code, char *text, int *length) {
-    *length = code == MPI_SUCCESS ? sprintf(text, "no error") : sprintf(text, "error %d", code);
-    return MPI_SUCCESS;
+void fw_MPI_Comm_get_parent(MPI_Comm *parent) {
+    *parent = MPI_COMM_NULL;
+}
+
+void fw_MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *base) {
+    (void)info;
+    void *memory = size < 0 ? NULL : calloc(FW_MAX((size_t)size, 1), 1);
+    FW_MPI_REQUIRE(memory, size < 0 ? MPI_ERR_ARG : MPI_ERR_NO_MEM, "there is no room for %td B",
+                   size);
+    *(void **)base = memory;
+}
+
+void fw_MPI_Free_mem(void *base) {
+    free(base);
 }
