@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cores=$(getconf _NPROCESSORS_ONLN)
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(gcc make libc6-dev cmake pkg-config libgsl-dev libyaml-dev libjansson-dev
-    libmetis-dev gnuplot-nox)
+    libmetis-dev libopen-trace-format2-dev gnuplot-nox)
 
 # Whether what a Debian package provides is here, however it was installed.
 have() {
@@ -16,6 +16,7 @@ have() {
     libyaml-dev) pkg-config yaml-0.1 ;;
     libjansson-dev) pkg-config jansson ;;
     libmetis-dev) echo '#include <metis.h>' | cc -E - ;;
+    libopen-trace-format2-dev) pkg-config 'otf2 >= 3.0' ;;
     libcmocka-dev) pkg-config cmocka ;;
     libcsv-dev) echo '#include <csv.h>' | cc -E - ;;
     locales) test -e /usr/share/i18n/locales/de_DE ;;

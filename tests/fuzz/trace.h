@@ -68,23 +68,8 @@ static inline double play_rank(fw_arena *arena, const fw_program *program, uint3
     return messages;
 }
 
-/* `start`, which gives the format, goes before the input and must not be empty. */
-static inline void try_trace(fw_context *context, const fw_file *file, const char *start) {
-    size_t length = strlen(start);
-    input.rest = FW_NEW(&context->arena, char, length + file->size + 1);
-    input.end = input.rest + length + file->size;
-    memcpy(stpcpy(input.rest, start), file->text, file->size);
-    FILE *stream = open_next(file->path);
-    static const uint32_t versions[] = {0, 0, 325, 328, 329, 332};
-    fw_trace_reader reader = {.lines.text.context = context,
-                              .lasting = &context->arena,
-                              .most_ranks = 64,
-                              .most_actions = 20000,
-                              .open = open_next,
-                              .processors = 60,
-                              .simgrid_version = versions[file->size % FW_COUNT_OF(versions)]};
-    const fw_trace *trace = fw_read_trace(&reader, stream, file->path);
-    fclose(stream);
+/* `trace` is NULL if it was refused. */
+static inline void check_trace(fw_context *context, const fw_trace *trace) {
     if (!trace) {
         require_placed_refusal(context);
         return;
@@ -102,6 +87,26 @@ static inline void try_trace(fw_context *context, const fw_file *file, const cha
         messages += sent;
     }
     require(messages == trace->messages);
+}
+
+/* `start`, which gives the format, goes before the input and must not be empty. */
+static inline void try_trace(fw_context *context, const fw_file *file, const char *start) {
+    size_t length = strlen(start);
+    input.rest = FW_NEW(&context->arena, char, length + file->size + 1);
+    input.end = input.rest + length + file->size;
+    memcpy(stpcpy(input.rest, start), file->text, file->size);
+    FILE *stream = open_next(file->path);
+    static const uint32_t versions[] = {0, 0, 325, 328, 329, 332};
+    fw_trace_reader reader = {.lines.text.context = context,
+                              .lasting = &context->arena,
+                              .most_ranks = 64,
+                              .most_actions = 20000,
+                              .open = open_next,
+                              .processors = 60,
+                              .simgrid_version = versions[file->size % FW_COUNT_OF(versions)]};
+    const fw_trace *trace = fw_read_trace(&reader, stream, file->path);
+    fclose(stream);
+    check_trace(context, trace);
 }
 
 #endif

@@ -59,15 +59,12 @@ static void count_bytes_read(void *file, fw_span *span) {
     fw_span_reach(span, (double)ftello(file));
 }
 
-const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *path) {
+static void read_text(fw_trace_reader *reader, FILE *file, const char *path) {
     fw_lines *lines = &reader->lines;
-    reader->trace = FW_NEW(reader->lasting, fw_trace, 1);
-    fw_reader_start_stream(&lines->text, file, path);
     if (!fw_next_words(lines)) {
         fw_lines_fail(lines, NULL, "this file has no actions; a trace starts with 'ranks 8'");
-        return NULL;
+        return;
     }
-    reader->trace->simgrid_version = reader->simgrid_version;
     format_reader *read = format_of(lines->word);
     fw_reader_start_stream(&lines->text, file, path);
     struct stat about = {0};
@@ -75,6 +72,24 @@ const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *p
     FW_SPAN(span, &lines->text.context->arena, .activity = "reading the trace",
             .total = (double)about.st_size, .count = count_bytes_read, .state = file);
     read(reader);
+}
+
+/* Every file of an OTF2 archive starts with a 3 and a mark of its byte order. */
+static bool is_otf2(FILE *file) {
+    char start[2] = {0};
+    return fread(start, 1, 2, file) == 2 && start[0] == 3 && (start[1] == 0x42 || start[1] == 0x23);
+}
+
+const fw_trace *fw_read_trace(fw_trace_reader *reader, FILE *file, const char *path) {
+    fw_lines *lines = &reader->lines;
+    reader->trace = FW_NEW(reader->lasting, fw_trace, 1);
+    reader->trace->simgrid_version = reader->simgrid_version;
+    bool is_archive = is_otf2(file);
+    fw_reader_start_stream(&lines->text, file, path);
+    if (is_archive)
+        fw_read_otf2(reader);
+    else
+        read_text(reader, file, path);
     reader->trace->key = lines->text.key;
     return lines->text.failed ? NULL : reader->trace;
 }

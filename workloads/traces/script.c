@@ -52,8 +52,7 @@ static void add_call(fw_script *script, uint32_t rank, const fw_action *call,
 }
 
 /* An action is stored as a mask of its fields that are not zero, followed by those fields. */
-void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
-                   const uint64_t *sizes) {
+void fw_script_write(fw_spill *spill, fw_spool *spool, const fw_action *action) {
     uint64_t numbers[1 + FW_ACTION_FIELDS];
     uint64_t mask = 0;
     size_t count = 1;
@@ -66,7 +65,12 @@ void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
         mask |= (uint64_t)(action->fields[i] != 0) << i;
     }
     numbers[0] = mask;
-    fw_spool_write(&script->spill, &script->spools[rank], numbers, count);
+    fw_spool_write(spill, spool, numbers, count);
+}
+
+void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
+                   const uint64_t *sizes) {
+    fw_script_write(&script->spill, &script->spools[rank], action);
     fw_trace *trace = script->trace;
     trace->has_flops |= action->kind == FW_DO_FLOPS && action->amount;
     trace->has_timed_work |= action->kind == FW_DO_COMPUTE && action->amount;

@@ -93,6 +93,8 @@ void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
  * if all are in the current one. */
 void fw_script_finish(fw_trace_reader *reader, const char *const *paths, const char *advice);
 
+/* Appends an action to any spool, without its sizes, and counts nothing. */
+void fw_script_write(fw_spill *spill, fw_spool *spool, const fw_action *action);
 /* Reads the next action, or returns false at the end. The caller must read the sizes that follow
  * it. */
 bool fw_script_read(fw_spool_reader *spool, fw_action *action);

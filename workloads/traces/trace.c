@@ -22,8 +22,8 @@ typedef struct {
 
 static const fw_param rows[] = {
     {FW_KEY(trace_params, file, STREAM, NULL),
-     .help = "The file to replay: a Flitwise trace, a GOAL schedule, or a SimGrid time-independent "
-             "trace or its index."},
+     .help = "The file to replay: a Flitwise trace, the anchor file of an OTF2 archive, a GOAL "
+             "schedule, or a SimGrid time-independent trace or its index."},
     {FW_KEY(trace_params, compute, FLAG, "true"),
      .help = "Whether the trace's computation takes time. If false, only its communication is "
              "replayed."},

@@ -55,6 +55,7 @@ void fw_read_simgrid(fw_trace_reader *reader);
 void fw_read_simgrid_index(fw_trace_reader *reader);
 void fw_read_goal(fw_trace_reader *reader);
 void fw_read_own_trace(fw_trace_reader *reader);
+void fw_read_otf2(fw_trace_reader *reader);
 
 /* Takes the number of ranks from the current line. */
 bool fw_take_rank_count(fw_trace_reader *reader);
