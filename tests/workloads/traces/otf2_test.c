@@ -175,6 +175,9 @@ static void one_message(uint32_t rank) {
         SILENT_CALL("Comm_rank");
         EVENT(BufferFlush, out.now + 5000);
         out.now += 5000;
+        EVENT(MeasurementOnOff, OTF2_MEASUREMENT_OFF);
+        out.now += 3000;
+        EVENT(MeasurementOnOff, OTF2_MEASUREMENT_ON);
         compute(100);
         CALL("Send", EVENT(MpiSend, 1, WORLD, 7, 500));
     } else if (rank == 1) {
@@ -432,6 +435,8 @@ TEST(every_file_must_be_there_and_whole) {
                                         "traces/3.def"};
     record(one_message);
     assert_refused("--set workload.file=a/traces.def", "name its anchor file");
+    shell("echo >>a/traces.def");
+    assert_exactly(time_ns("", ARCHIVE), 340 + FLIGHT(500));
     shell("mv a whole");
     for (size_t i = 0; i < FW_COUNT_OF(files); i++) {
         shell("rm -rf a; cp -r whole a; truncate -s 15 a/%s", files[i]);

@@ -19,8 +19,9 @@
 
 /* The child's own kinds of record. */
 enum {
-    LOCATION_READ = FW_OTF2_KINDS, /* id: a hash of all files so far; bytes over received: the progress */
-    FAILURE,                   /* a text */
+    LOCATION_READ =
+        FW_OTF2_KINDS, /* id: a hash of all files so far; bytes over received: the progress */
+    FAILURE,           /* a text */
     NO_MEMORY,
     END,
 };
@@ -111,8 +112,8 @@ static OTF2_CallbackCode on_region(void *to, OTF2_RegionRef self, OTF2_StringRef
                                    OTF2_RegionRole role, OTF2_Paradigm paradigm,
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line,
                                    uint32_t last_line) {
-    return put(to,
-               (fw_otf2_record){.kind = FW_OTF2_REGION, .ref = self, .peer = name, .tag = paradigm});
+    return put(
+        to, (fw_otf2_record){.kind = FW_OTF2_REGION, .ref = self, .peer = name, .tag = paradigm});
 }
 
 static OTF2_CallbackCode on_group(void *to, OTF2_GroupRef self, OTF2_StringRef name,
@@ -144,44 +145,56 @@ static OTF2_CallbackCode on_window(void *to, OTF2_RmaWinRef self, OTF2_StringRef
 }
 
 /* Each event that is read: its name in OTF2, its arguments, and the record that it becomes. */
-#define EVENTS(EVENT) \
-    EVENT(Enter, (uint32_t region), FW_OTF2_ENTER, .ref = region) \
-    EVENT(Leave, (uint32_t region), FW_OTF2_LEAVE, .ref = region) \
-    EVENT(BufferFlush, (uint64_t end), FW_OTF2_FLUSH, .id = end) \
-    EVENT(MpiSend, (MESSAGE), FW_OTF2_SEND, MESSAGE_FIELDS, .id = FW_OTF2_BLOCKING) \
-    EVENT(MpiRecv, (MESSAGE), FW_OTF2_RECEIVE, MESSAGE_FIELDS, .id = FW_OTF2_BLOCKING) \
-    EVENT(MpiIsend, (MESSAGE, uint64_t id), FW_OTF2_SEND, MESSAGE_FIELDS, .id = id) \
-    EVENT(MpiIrecv, (MESSAGE, uint64_t id), FW_OTF2_RECEIVE, MESSAGE_FIELDS, .id = id) \
-    EVENT(MpiIrecvRequest, (uint64_t id), FW_OTF2_REQUEST, .id = id) \
-    EVENT(MpiIsendComplete, (uint64_t id), FW_OTF2_COMPLETE, .id = id) \
-    EVENT(MpiRequestTest, (uint64_t id), FW_OTF2_TEST, .id = id) \
-    EVENT(MpiRequestCancelled, (uint64_t id), FW_OTF2_CANCEL, .id = id) \
-    EVENT(MpiCollectiveEnd, (CALL), FW_OTF2_COLLECTIVE, CALL_FIELDS, .id = FW_OTF2_BLOCKING) \
-    EVENT(NonBlockingCollectiveRequest, (uint64_t id), FW_OTF2_REQUEST, .id = id) \
-    EVENT(NonBlockingCollectiveComplete, (CALL, uint64_t id), FW_OTF2_COLLECTIVE, CALL_FIELDS, .id = id) \
-    EVENT(RmaPut, (TARGET, uint64_t bytes, uint64_t id), FW_OTF2_PUT, TARGET_FIELDS, .bytes = bytes, .id = id) \
-    EVENT(RmaGet, (TARGET, uint64_t bytes, uint64_t id), FW_OTF2_GET, TARGET_FIELDS, .received = bytes, .id = id) \
-    EVENT(RmaAtomic, (TARGET, uint8_t type, uint64_t sent, uint64_t received, uint64_t id), FW_OTF2_ATOMIC, TARGET_FIELDS, .bytes = sent, .received = received, .id = id) \
-    EVENT(RmaOpCompleteBlocking, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE, .id = id) \
-    EVENT(RmaOpCompleteNonBlocking, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE, .id = id) \
-    EVENT(RmaOpCompleteRemote, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE, .id = id) \
-    EVENT(RmaOpTest, (uint32_t window, uint64_t id), FW_OTF2_RMA_TEST, .id = id) \
-    EVENT(RmaCollectiveEnd, (uint8_t operation, uint32_t level, TARGET, uint64_t sent, uint64_t received), FW_OTF2_FENCE, .ref = window, .tag = level) \
+#define EVENTS(EVENT)                                                                              \
+    EVENT(Enter, (uint32_t region), FW_OTF2_ENTER, .ref = region)                                  \
+    EVENT(Leave, (uint32_t region), FW_OTF2_LEAVE, .ref = region)                                  \
+    EVENT(BufferFlush, (uint64_t end), FW_OTF2_FLUSH, .id = end)                                   \
+    EVENT(MeasurementOnOff, (uint8_t mode), FW_OTF2_RECORDING, .tag = mode)                        \
+    EVENT(MpiSend, (MESSAGE), FW_OTF2_SEND, MESSAGE_FIELDS, .id = FW_OTF2_BLOCKING)                \
+    EVENT(MpiRecv, (MESSAGE), FW_OTF2_RECEIVE, MESSAGE_FIELDS, .id = FW_OTF2_BLOCKING)             \
+    EVENT(MpiIsend, (MESSAGE, uint64_t id), FW_OTF2_SEND, MESSAGE_FIELDS, .id = id)                \
+    EVENT(MpiIrecv, (MESSAGE, uint64_t id), FW_OTF2_RECEIVE, MESSAGE_FIELDS, .id = id)             \
+    EVENT(MpiIrecvRequest, (uint64_t id), FW_OTF2_REQUEST, .id = id)                               \
+    EVENT(MpiIsendComplete, (uint64_t id), FW_OTF2_COMPLETE, .id = id)                             \
+    EVENT(MpiRequestTest, (uint64_t id), FW_OTF2_TEST, .id = id)                                   \
+    EVENT(MpiRequestCancelled, (uint64_t id), FW_OTF2_CANCEL, .id = id)                            \
+    EVENT(MpiCollectiveEnd, (CALL), FW_OTF2_COLLECTIVE, CALL_FIELDS, .id = FW_OTF2_BLOCKING)       \
+    EVENT(NonBlockingCollectiveRequest, (uint64_t id), FW_OTF2_REQUEST, .id = id)                  \
+    EVENT(NonBlockingCollectiveComplete, (CALL, uint64_t id), FW_OTF2_COLLECTIVE, CALL_FIELDS,     \
+          .id = id)                                                                                \
+    EVENT(RmaPut, (TARGET, uint64_t bytes, uint64_t id), FW_OTF2_PUT, TARGET_FIELDS,               \
+          .bytes = bytes, .id = id)                                                                \
+    EVENT(RmaGet, (TARGET, uint64_t bytes, uint64_t id), FW_OTF2_GET, TARGET_FIELDS,               \
+          .received = bytes, .id = id)                                                             \
+    EVENT(RmaAtomic, (TARGET, uint8_t type, uint64_t sent, uint64_t received, uint64_t id),        \
+          FW_OTF2_ATOMIC, TARGET_FIELDS, .bytes = sent, .received = received, .id = id)            \
+    EVENT(RmaOpCompleteBlocking, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE, .id = id)   \
+    EVENT(RmaOpCompleteNonBlocking, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE,          \
+          .id = id)                                                                                \
+    EVENT(RmaOpCompleteRemote, (uint32_t window, uint64_t id), FW_OTF2_RMA_COMPLETE, .id = id)     \
+    EVENT(RmaOpTest, (uint32_t window, uint64_t id), FW_OTF2_RMA_TEST, .id = id)                   \
+    EVENT(RmaCollectiveEnd,                                                                        \
+          (uint8_t operation, uint32_t level, TARGET, uint64_t sent, uint64_t received),           \
+          FW_OTF2_FENCE, .ref = window, .tag = level)                                              \
     EVENT(RmaGroupSync, (uint32_t level, TARGET), FW_OTF2_GROUP_SYNC, TARGET_FIELDS, .tag = level) \
-    EVENT(RmaRequestLock, (TARGET, uint64_t lock, uint8_t type), FW_OTF2_LOCK, TARGET_FIELDS) \
+    EVENT(RmaRequestLock, (TARGET, uint64_t lock, uint8_t type), FW_OTF2_LOCK, TARGET_FIELDS)      \
     EVENT(RmaReleaseLock, (TARGET, uint64_t lock), FW_OTF2_UNLOCK, TARGET_FIELDS)
 
 #define MESSAGE uint32_t peer, uint32_t communicator, uint32_t tag, uint64_t bytes
 #define MESSAGE_FIELDS .ref = communicator, .peer = peer, .tag = tag, .bytes = bytes
-#define CALL uint8_t operation, uint32_t communicator, uint32_t root, uint64_t sent, uint64_t received
-#define CALL_FIELDS .ref = communicator, .peer = root, .tag = operation, .bytes = sent, .received = received
+#define CALL \
+    uint8_t operation, uint32_t communicator, uint32_t root, uint64_t sent, uint64_t received
+#define CALL_FIELDS \
+    .ref = communicator, .peer = root, .tag = operation, .bytes = sent, .received = received
 #define TARGET uint32_t window, uint32_t peer
 #define TARGET_FIELDS .ref = window, .peer = peer
 
 #define LIST(...) __VA_ARGS__
-#define DEFINE_CALLBACK(name, arguments, ...) \
-    static OTF2_CallbackCode on_##name(OTF2_LocationRef where, OTF2_TimeStamp time, uint64_t position, void *to, OTF2_AttributeList *attributes, LIST arguments) { \
-        return put(to, (fw_otf2_record){.time = time, .kind = __VA_ARGS__}); \
+#define DEFINE_CALLBACK(name, arguments, ...)                                            \
+    static OTF2_CallbackCode on_##name(OTF2_LocationRef where, OTF2_TimeStamp time,      \
+                                       uint64_t position, void *to,                      \
+                                       OTF2_AttributeList *attributes, LIST arguments) { \
+        return put(to, (fw_otf2_record){.time = time, .kind = __VA_ARGS__});             \
     }
 EVENTS(DEFINE_CALLBACK)
 
@@ -195,9 +208,16 @@ static void limit_time(const child *c) {
     setrlimit(RLIMIT_CPU, &limit);
 }
 
+/* The library would read on past the end of a file that is cut short. A whole one, other than the
+ * anchor, ends with the bytes 2 and 1, to which a tool for text may have added a newline. */
+static bool has_end_mark(FILE *file) {
+    char end[3];
+    return fseeko(file, -3, SEEK_END) == 0 && fread(end, 1, 3, file) == 3 &&
+           (memcmp(end + 1, "\2\1", 2) == 0 || memcmp(end, "\2\1\n", 3) == 0);
+}
+
 /* Hashes a file and makes it the current one. Returns its size, or zero if it is missing and not
- * needed. The library would read on past the end of a file that is cut short, so this looks for the
- * two bytes that end all but the anchor. */
+ * needed. */
 static uint64_t check_file(child *c, const char *path, bool is_needed) {
     c->path = path;
     c->error = OTF2_SUCCESS;
@@ -209,16 +229,15 @@ static uint64_t check_file(child *c, const char *path, bool is_needed) {
         refuse_file(c, "it is not a regular file");
     FILE *file = exists ? fopen(path, "rb") : NULL;
     if (!file)
-        refuse_file(c, fw_format(c->arena, "%s; keep all of an archive's files together",
-                                 strerror(errno)));
+        refuse_file(
+            c, fw_format(c->arena, "%s; keep all of an archive's files together", strerror(errno)));
     c->bytes += (uint64_t)about.st_size;
     limit_time(c);
     char block[BLOCK];
     for (size_t count; (count = fread(block, 1, sizeof block, file)) > 0;)
         c->key = fw_bytes_key(c->key, block, count);
     require(c, !ferror(file));
-    require(c, path == c->anchor ||
-                   (fseeko(file, -2, SEEK_END) == 0 && getc(file) == 2 && getc(file) == 1));
+    require(c, path == c->anchor || has_end_mark(file));
     fclose(file);
     return (uint64_t)about.st_size;
 }
@@ -233,7 +252,8 @@ static void open_archive(child *c) {
         refuse_file(c, "its events are not in plain files; record it with "
                        "SCOREP_TRACING_USE_SION=false");
     bool is_complete = true;
-    if (!OTF2_Reader_GetBoolProperty(c->library, "OTF2::MPI_COMMUNICATION_COMPLETE", &is_complete) &&
+    if (!OTF2_Reader_GetBoolProperty(c->library, "OTF2::MPI_COMMUNICATION_COMPLETE",
+                                     &is_complete) &&
         !is_complete)
         put(c, (fw_otf2_record){.kind = FW_OTF2_INCOMPLETE});
 }
@@ -306,8 +326,10 @@ static void read_locations(child *c) {
         const location *l = &c->locations.items[i];
         read_mappings(c, l, has_mappings && l->events > 0);
         read_events(c, l, calls);
-        put(c, (fw_otf2_record){
-                   .kind = LOCATION_READ, .id = c->key, .bytes = i + 1, .received = c->locations.count});
+        put(c, (fw_otf2_record){.kind = LOCATION_READ,
+                                .id = c->key,
+                                .bytes = i + 1,
+                                .received = c->locations.count});
     }
 }
 

@@ -30,11 +30,12 @@ static void add_computation(fw_otf2_import *im) {
     double time = (double)im->location.computed * (1e12 / im->ticks_per_second);
     im->location.computed = 0;
     if (time > FW_LONGEST)
-        fw_otf2_fail(im, "rank %u computes for over 100000 s between two calls; record a shorter run",
+        fw_otf2_fail(im,
+                     "rank %u computes for over 100000 s between two calls; record a shorter run",
                      im->location.rank);
     else if (time > 0)
-        fw_otf2_append(im, &(fw_otf2_step){{{.kind = FW_DO_COMPUTE,
-                                             .amount = (uint64_t)fw_round_time(time)}}});
+        fw_otf2_append(im, &(fw_otf2_step){
+                               {{.kind = FW_DO_COMPUTE, .amount = (uint64_t)fw_round_time(time)}}});
 }
 
 static uint32_t add(fw_otf2_import *im, fw_action action) {
@@ -49,7 +50,7 @@ static void add_wait(fw_otf2_import *im, uint64_t key) {
 }
 
 static void pass_time(fw_otf2_location *at, uint64_t time) {
-    if (at->has_started && !at->has_finalized && !at->depth && time > at->time)
+    if (at->has_started && !at->has_finalized && !at->is_off && !at->depth && time > at->time)
         at->computed += time - at->time;
     at->time = FW_MAX(at->time, time);
     at->has_started = true;
@@ -278,6 +279,8 @@ static void take_event(fw_otf2_import *im, const fw_otf2_record *r) {
         leave(im, r->ref);
     else if (r->kind == FW_OTF2_FLUSH)
         at->time = FW_MAX(at->time, r->id);
+    else if (r->kind == FW_OTF2_RECORDING)
+        at->is_off = r->tag == OTF2_MEASUREMENT_OFF;
     else if (r->kind >= FW_OTF2_SEND)
         take_traffic(im, r);
     else if (at->rank != FW_NONE)
@@ -323,7 +326,7 @@ void fw_otf2_take(fw_otf2_import *im, const fw_otf2_record *record, const char *
     if (fw_otf2_failed(im) || record->kind >= FW_OTF2_KINDS)
         return;
     if (record->kind == FW_OTF2_INCOMPLETE)
-        count_lack(im, "those made while recording was off or disabled", 0);
+        count_lack(im, "any MPI calls made while recording was off", 0);
     else if (record->kind == FW_OTF2_LOCATION)
         start_location(im, record->id);
     else if (record->kind < FW_OTF2_LOCATION && !im->script)

@@ -28,6 +28,7 @@ typedef enum {
     FW_OTF2_ENTER,        /* ref: the region */
     FW_OTF2_LEAVE,        /* ref: the region */
     FW_OTF2_FLUSH,        /* id: the time at which the recorder has emptied its buffer */
+    FW_OTF2_RECORDING,    /* tag: whether it is switched on or off */
     FW_OTF2_REQUEST,      /* id: a receive or a collective starts, which its completion describes */
     FW_OTF2_COMPLETE,     /* id: a send's request */
     FW_OTF2_TEST,         /* id: a request that has failed a test */
@@ -122,7 +123,7 @@ typedef struct {
     uint32_t rank;     /* FW_NONE if the location is not a rank's MPI thread */
     uint64_t depth;    /* of MPI regions */
     fw_otf2_call call; /* the outermost of them */
-    bool has_started, has_finalized, call_has_record;
+    bool has_started, has_finalized, is_off, call_has_record;
     uint64_t time, computed; /* `computed` is not yet in the draft */
     fw_map requests;         /* the steps that wait for their description, by request */
 } fw_otf2_location;
