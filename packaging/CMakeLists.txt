@@ -49,7 +49,7 @@ if(TARGET flitwise-record AND NOT FLITWISE_SANITIZE AND NOT FLITWISE_FUZZ)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright
     DESTINATION ${CMAKE_INSTALL_DOCDIR}-recorder COMPONENT recorder)
   install_script(${PROJECT_SOURCE_DIR}/recorder/flitwise-record recorder)
-  install(TARGETS flitwise-record DESTINATION ${private} COMPONENT recorder)
+  install(TARGETS flitwise-record ${recorders} DESTINATION ${private} COMPONENT recorder)
 endif()
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Flitwise)
@@ -62,7 +62,7 @@ file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_
 configure_file(flitwise.pc.in flitwise.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/flitwise.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# The recorder has a package of its own, as only it needs Open MPI.
+# The recorder has a package of its own, as only it needs an MPI.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME flitwise)
 set(CPACK_PACKAGE_CONTACT "The Flitwise developers" CACHE STRING "The packages' maintainer")
@@ -75,6 +75,6 @@ set(CPACK_DEBIAN_MAIN_PACKAGE_NAME flitwise)
 set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
 set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev")
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "The program, flitwise-mpicc and the library. They link GSL, and so are\nconveyed under the GNU GPL, version 3 or later. The source is under the MIT licence.")
-set(CPACK_DEBIAN_RECORDER_PACKAGE_DEPENDS "flitwise (= ${PROJECT_VERSION}), openmpi-bin")
-set(CPACK_DEBIAN_RECORDER_DESCRIPTION "flitwise-record, which makes a trace of a program under Open MPI.")
+set(CPACK_DEBIAN_RECORDER_PACKAGE_DEPENDS "flitwise (= ${PROJECT_VERSION}), openmpi-bin | mpich")
+set(CPACK_DEBIAN_RECORDER_DESCRIPTION "flitwise-record, which makes a trace of a program under Open MPI or MPICH.")
 include(CPack)

@@ -1,10 +1,12 @@
 /* Records communicators. The first member picks a communicator's name, tells the others, and
- * declares it in the trace. */
+ * declares it in the trace. An intercommunicator is declared as its two groups together. */
 #include "recorder/record.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-static int key, serial;
+static int key, serial, own_rank;
 
 void fw_release_comm(fw_comm *comm) {
     if (--comm->users == 0)
@@ -17,93 +19,158 @@ static int forget(MPI_Comm comm, int keyval, void *value, void *state) {
     return MPI_SUCCESS;
 }
 
-/* Finds a communicator's members as ranks of MPI_COMM_WORLD. Returns whether they all belong to it.
- */
-static bool find_members(MPI_Comm comm, fw_comm *c) {
-    MPI_Group group;
+void fw_attach(MPI_Comm comm, fw_comm *record) {
+    if (record)
+        PMPI_Comm_set_attr(comm, key, record);
+}
+
+/* Lists a group as ranks of the world, and frees it. Returns whether all belong to the world. */
+static bool list_group(MPI_Group group, int size, int *members) {
     MPI_Group world;
     bool found = true;
-    PMPI_Comm_group(comm, &group);
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    for (int i = 0; i < c->size; i++) {
-        c->members[i] = i;
-        if (comm != MPI_COMM_WORLD)
-            PMPI_Group_translate_ranks(group, 1, &i, world, &c->members[i]);
-        found &= c->members[i] != MPI_UNDEFINED;
+    for (int i = 0; i < size; i++) {
+        members[i] = i;
+        if (group != world)
+            PMPI_Group_translate_ranks(group, 1, &i, world, &members[i]);
+        found &= members[i] != MPI_UNDEFINED;
     }
     PMPI_Group_free(&group);
     PMPI_Group_free(&world);
     return found;
 }
 
-static void declare(MPI_Comm comm, fw_comm *c) {
-    int number = serial++;
-    PMPI_Bcast(&number, 1, MPI_INT, 0, comm);
-    (void)snprintf(c->option, sizeof c->option, " comm=c%d_%d", c->members[0], number);
-    if (c->rank)
+static bool list_members(MPI_Comm comm, fw_comm *c) {
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    bool found = list_group(group, c->local_size,
+                            c->members + (c->first_peer ? 0 : c->size - c->local_size));
+    if (c->local_size == c->size)
+        return found;
+    PMPI_Comm_remote_group(comm, &group);
+    return list_group(group, c->peers, c->members + c->first_peer) && found;
+}
+
+/* Returns null if a member is outside the world. Of two groups, the one that starts with the lower
+ * rank comes first. */
+static fw_comm *describe(MPI_Comm comm) {
+    int is_inter = 0;
+    int local = 0;
+    int remote = 0;
+    PMPI_Comm_test_inter(comm, &is_inter);
+    PMPI_Comm_size(comm, &local);
+    if (is_inter)
+        PMPI_Comm_remote_size(comm, &remote);
+    fw_comm *c = fw_resize(NULL, sizeof *c + (size_t)(local + remote) * sizeof(int));
+    *c = (fw_comm){
+        .users = 1, .local_size = local, .size = local + remote, .peers = remote ? remote : local};
+    PMPI_Comm_rank(comm, &c->rank);
+    if (!list_members(comm, c)) {
+        free(c);
+        return NULL;
+    }
+    if (remote && c->members[remote] < c->members[0]) {
+        c->first_peer = local;
+        list_members(comm, c);
+    }
+    return c;
+}
+
+static void declare(const fw_comm *c) {
+    if (c->members[0] != own_rank)
         return;
-    (void)fprintf(fw_declarations(), "communicator c%d_%d", c->members[0], number);
+    (void)fprintf(fw_declarations(), "communicator %s", strchr(c->option, '=') + 1);
     for (int i = 0; i < c->size; i++)
         (void)fprintf(fw_declarations(), " %d", c->members[i]);
     (void)fputc('\n', fw_declarations());
 }
 
-static void adopt(MPI_Comm comm) {
-    int is_inter = 0;
-    int size = 0;
-    if (comm == MPI_COMM_NULL || PMPI_Comm_test_inter(comm, &is_inter) || is_inter)
-        return;
-    PMPI_Comm_size(comm, &size);
-    fw_comm *c = fw_resize(NULL, sizeof *c + (size_t)size * sizeof(int));
-    *c = (fw_comm){.users = 1, .size = size};
-    PMPI_Comm_rank(comm, &c->rank);
-    if (!find_members(comm, c)) {
-        free(c);
-        return;
+/* A reduction between two groups gives each only the other's result, so there it takes two. */
+fw_comm *fw_declare_like(MPI_Comm comm) {
+    fw_comm *c = describe(comm);
+    if (!c)
+        return NULL;
+    int number = serial++;
+    number = c->members[0] == own_rank ? number : 0;
+    for (int rounds = c->local_size < c->size ? 2 : 1, heard = 0; rounds--;) {
+        FW_UNLOCKED(PMPI_Allreduce(&number, &heard, 1, MPI_INT, MPI_MAX, comm));
+        number = heard > number ? heard : number;
     }
-    if (comm != MPI_COMM_WORLD)
-        declare(comm, c);
-    PMPI_Comm_set_attr(comm, key, c);
+    (void)snprintf(c->option, sizeof c->option, " comm=c%d_%d", c->members[0], number);
+    c->identity = (uint64_t)(c->members[0] + 1) << 32 | (uint32_t)number;
+    declare(c);
+    return c;
+}
+
+void fw_adopt(MPI_Comm made) {
+    if (made != MPI_COMM_NULL)
+        fw_attach(made, fw_declare_like(made));
 }
 
 void fw_start_communicators(void) {
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, NULL);
-    adopt(MPI_COMM_WORLD);
-    adopt(MPI_COMM_SELF);
+    fw_attach(MPI_COMM_WORLD, describe(MPI_COMM_WORLD));
+    fw_adopt(MPI_COMM_SELF);
 }
 
 fw_comm *fw_comm_of(MPI_Comm comm) {
     fw_comm *c = NULL;
     int found = 0;
-    PMPI_Comm_get_attr(comm, key, &c, &found);
+    if (comm != MPI_COMM_NULL)
+        PMPI_Comm_get_attr(comm, key, &c, &found);
     if (!found)
-        fw_miss(" on an intercommunicator or unrecorded communicator");
+        fw_miss(" on an unrecorded communicator");
     return found ? c : NULL;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
-#define MAKER(name, parameters, arguments) FW_WRAP(name, parameters, arguments, adopt(*made))
-MAKER(Comm_dup, (MPI_Comm c, MPI_Comm *made), (c, made))
-MAKER(Comm_dup_with_info, (MPI_Comm c, MPI_Info i, MPI_Comm *made), (c, i, made))
-MAKER(Comm_split, (MPI_Comm c, int colour, int order, MPI_Comm *made), (c, colour, order, made))
-MAKER(Comm_split_type, (MPI_Comm c, int type, int order, MPI_Info i, MPI_Comm *made),
-      (c, type, order, i, made))
-MAKER(Comm_create, (MPI_Comm c, MPI_Group g, MPI_Comm *made), (c, g, made))
-MAKER(Comm_create_group, (MPI_Comm c, MPI_Group g, int tag, MPI_Comm *made), (c, g, tag, made))
-MAKER(Intercomm_merge, (MPI_Comm c, int high, MPI_Comm *made), (c, high, made))
-MAKER(Cart_create,
-      (MPI_Comm c, int n, const int *dims, const int *wraps, int reorder, MPI_Comm *made),
-      (c, n, dims, wraps, reorder, made))
-MAKER(Cart_sub, (MPI_Comm c, const int *kept, MPI_Comm *made), (c, kept, made))
-MAKER(Graph_create,
-      (MPI_Comm c, int n, const int *index, const int *edges, int reorder, MPI_Comm *made),
-      (c, n, index, edges, reorder, made))
-MAKER(Dist_graph_create,
-      (MPI_Comm c, int n, const int *from, const int *degrees, const int *to, const int *weights,
-       MPI_Info i, int reorder, MPI_Comm *made),
-      (c, n, from, degrees, to, weights, i, reorder, made))
-MAKER(Dist_graph_create_adjacent,
-      (MPI_Comm c, int in, const int *from, const int *in_weights, int out, const int *to,
-       const int *out_weights, MPI_Info i, int reorder, MPI_Comm *made),
-      (c, in, from, in_weights, out, to, out_weights, i, reorder, made))
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+/* Only the new members take part. With threads, the barrier keeps any of them from writing its wait
+ * before all have written their start. */
+void fw_adopt_group(MPI_Comm made) {
+    fw_adopt(made);
+    const fw_comm *c = made == MPI_COMM_NULL ? NULL : fw_comm_of(made);
+    fw_agree(c, NULL);
+    if (c && fw_allows_threads)
+        FW_UNLOCKED(PMPI_Barrier(made));
+}
+
+/* The members of MPI_Comm_idup may not wait for each other, so each works the copy's name out: it
+ * is a hash of the original's, and of how many copies that has had. */
+void fw_start_copy(MPI_Comm comm, MPI_Comm made, MPI_Request *handle) {
+    fw_comm *original = fw_comm_of(comm);
+    if (!original)
+        return;
+    fw_comm *c = describe(comm);
+    if (!c)
+        return;
+    uint64_t hash = (original->identity ^ original->identity >> 29) * 0x9e3779b97f4a7c15U;
+    c->identity = (hash + ++original->copies) * 0x9e3779b97f4a7c15U;
+    (void)snprintf(c->option, sizeof c->option, " comm=d%" PRIx64, c->identity);
+    declare(c);
+    fw_request *request = fw_agree(original, handle);
+    request->copy = c;
+    request->made = made;
+}
+
+/* The leader that is first in the world answers the other's 8 bytes, and then each broadcasts as
+ * much in its group. With threads, no wait may be written this early. */
+void fw_meet_leader(MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader) {
+    const fw_comm *c = fw_comm_of(comm);
+    if (!c || c->rank != leader || !(c = fw_comm_of(bridge)))
+        return;
+    fw_post_receive(fw_request_for(NULL), c, remote_leader, FW_LEADERS_TAG);
+    if (!fw_allows_threads && fw_is_peer(c, remote_leader) &&
+        own_rank < fw_world_rank(c, remote_leader))
+        fw_await(fw_request_for(NULL));
+    fw_post_send(fw_request_for(NULL), c, remote_leader, FW_LEADERS_TAG, 8);
+}
+
+void fw_adopt_intercomm(MPI_Comm comm, int leader, MPI_Comm made) {
+    fw_blocks word = {.count = 8, .type = MPI_BYTE};
+    fw_await(fw_request_for(NULL));
+    fw_record_collective(
+        (fw_collective){
+            .verb = "broadcast", .flow = FW_FROM_ROOT, .out = word, .in = word, .root = leader},
+        comm, NULL);
+    fw_adopt(made);
+}

@@ -1,8 +1,8 @@
 /* The start and end of a recording. Each rank writes to temporary files, which rank 0 joins. */
 #include "recorder/record.h"
 
-#include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,13 +15,22 @@ typedef struct {
     long long count;
 } miss;
 
+bool fw_allows_threads;
+
 static FILE *trace, *actions, *declarations;
-static const char *path, *current;
-static int rank, ranks, miss_count;
+static const char *path;
+static int rank, ranks, miss_count, thread_count;
 static miss misses[MOST_MISSES];
-static long long left_ns, computed_ns;
-static bool is_recording;
-static _Thread_local bool is_inside;
+static long long written_ns; /* when the last call that wrote a line ended, or else began */
+static _Atomic bool is_recording;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static _Thread_local struct {
+    const char *call; /* null between calls */
+    int number;       /* from one */
+    long long entered_ns, left_ns, computed_ns;
+    bool has_written;
+} thread;
 
 static _Noreturn void fail(const char *what, const char *name, const char *remedy) {
     (void)fprintf(stderr, "flitwise-record: cannot %s %s: %s; %s\n", what, name, strerror(errno),
@@ -37,39 +46,58 @@ void *fw_resize(void *memory, size_t bytes) {
     return resized;
 }
 
-fw_function fw_real(fw_function *known, const char *name) {
-    if (!*known) {
-        void *symbol = dlsym(RTLD_NEXT, name);
-        if (!symbol)
-            fail("find", name, "build the recorder with the program's MPI");
-        memcpy(known, &symbol, sizeof symbol);
-    }
-    return *known;
-}
-
 static long long now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+void fw_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void fw_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
 bool fw_enter(const char *call) {
-    if (!is_recording || is_inside)
+    if (thread.call || (!is_recording && strncmp(call, "MPI_Init", strlen("MPI_Init")) != 0))
         return false;
-    computed_ns += now_ns() - left_ns;
-    current = call;
-    return is_inside = true;
+    thread.call = call;
+    thread.entered_ns = now_ns();
+    thread.computed_ns += thread.entered_ns - thread.left_ns;
+    fw_lock();
+    if (!thread.number)
+        thread.number = ++thread_count;
+    return true;
 }
 
-void fw_leave(void) {
-    is_inside = false;
-    left_ns = now_ns();
+void fw_leave(int error) {
+    if (error)
+        fw_miss(" that failed");
+    fw_end_call();
+    thread.left_ns = now_ns();
+    if (thread.has_written)
+        written_ns = thread.left_ns;
+    thread.has_written = false;
+    thread.call = NULL;
+    fw_unlock();
 }
 
+int fw_thread_number(void) {
+    return thread.number;
+}
+
+/* Threads compute side by side, so only the time since any of them last wrote counts. */
 FILE *fw_actions(void) {
-    if (computed_ns)
-        (void)fprintf(actions, "compute %lld ns\n", computed_ns);
-    computed_ns = 0;
+    long long since_ns = thread.entered_ns - written_ns;
+    if (thread.computed_ns && since_ns > 0) {
+        (void)fprintf(actions, "compute %lld ns\n",
+                      since_ns < thread.computed_ns ? since_ns : thread.computed_ns);
+        written_ns = thread.entered_ns;
+    }
+    thread.computed_ns = 0;
+    thread.has_written = true;
     return actions;
 }
 
@@ -89,7 +117,7 @@ static void add_miss(const miss *more) {
 
 void fw_miss(const char *why) {
     miss one = {.count = 1};
-    (void)snprintf(one.call, sizeof one.call, "%s%s", current, why);
+    (void)snprintf(one.call, sizeof one.call, "%s%s", thread.call, why);
     add_miss(&one);
 }
 
@@ -106,10 +134,11 @@ static FILE *temporary(void) {
 }
 
 /* Spawned processes have a world of their own, which would overwrite the trace. */
-static int start(int error) {
+void fw_start_recording(void) {
     MPI_Comm parent = MPI_COMM_NULL;
-    if (error || is_recording || PMPI_Comm_get_parent(&parent) || parent != MPI_COMM_NULL)
-        return error;
+    int level = MPI_THREAD_SINGLE;
+    if (is_recording || PMPI_Comm_get_parent(&parent) || parent != MPI_COMM_NULL)
+        return;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
     path = getenv("FLITWISE_TRACE");
@@ -120,10 +149,13 @@ static int start(int error) {
     declarations = temporary();
     (void)fprintf(actions, "\nrank %d\n", rank);
     fw_start_communicators();
-    PMPI_Barrier(MPI_COMM_WORLD);
+    fw_start_windows();
+    PMPI_Query_thread(&level);
+    PMPI_Allreduce(MPI_IN_PLACE, &level, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    fw_allows_threads = level == MPI_THREAD_MULTIPLE;
+    thread.computed_ns = 0;
+    thread.has_written = true;
     is_recording = true;
-    fw_leave();
-    return error;
 }
 
 /* Adds every rank's file to the trace. Rank 0 asks for each in turn, so that none piles up. */
@@ -174,13 +206,15 @@ static void report_misses(MPI_Comm comm) {
     }
 }
 
-static void finish(void) {
+void fw_finish_recording(void) {
     MPI_Comm comm;
     fw_actions();
     is_recording = false;
     PMPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
+    PMPI_Allreduce(MPI_IN_PLACE, &thread_count, 1, MPI_INT, MPI_MAX, comm);
     if (rank == 0)
-        (void)fprintf(trace, "flitwise-trace 1\nranks %d\n", ranks);
+        (void)fprintf(trace, "flitwise-trace 1\nranks %d\n%s", ranks,
+                      fw_allows_threads && thread_count > 1 ? "threads\n" : "");
     report_misses(comm);
     join(declarations, comm);
     join(actions, comm);
@@ -191,30 +225,3 @@ static void finish(void) {
         fail("write", path, "name another file with -o or FLITWISE_TRACE");
     (void)fprintf(stderr, "flitwise-record: wrote the trace of %d ranks to %s\n", ranks, path);
 }
-
-int PMPI_Init(int *argc, char ***argv) {
-    static fw_function known;
-    return start(FW_REAL(Init)(argc, argv));
-}
-FW_ALIAS(Init)
-
-/* A rank of a trace makes one call at a time. */
-int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-    static fw_function known;
-    int level = required < MPI_THREAD_SERIALIZED ? required : MPI_THREAD_SERIALIZED;
-    int error = start(FW_REAL(Init_thread)(argc, argv, level, provided));
-    if (level != required && rank == 0)
-        (void)fputs("flitwise-record: the program asked for MPI_THREAD_MULTIPLE, and gets "
-                    "MPI_THREAD_SERIALIZED\n",
-                    stderr);
-    return error;
-}
-FW_ALIAS(Init_thread)
-
-int PMPI_Finalize(void) {
-    static fw_function known;
-    if (fw_enter("MPI_Finalize"))
-        finish();
-    return FW_REAL(Finalize)();
-}
-FW_ALIAS(Finalize)

@@ -26,7 +26,9 @@ have() {
     python3-*) /usr/bin/python3 -c "import ${1#python3-}" ;;
     slurm-client) command -v sbatch ;;
     libopenmpi-dev) pkg-config ompi-c ;;
-    openmpi-bin) command -v mpirun ;;
+    openmpi-bin) command -v orterun || command -v prterun ;;
+    libmpich-dev) pkg-config mpich ;;
+    mpich) command -v mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin command -v ip ;;
     *) PATH=$PATH:/usr/sbin command -v "$1" ;;
     esac >/dev/null 2>&1

@@ -59,8 +59,10 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
 
 # A sanitized library cannot be preloaded, so those builds have no recorder.
 if(NOT FLITWISE_SANITIZE AND NOT FLITWISE_FUZZ)
-  add_test(NAME recorder COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/recorder/run $<TARGET_FILE:flitwise>)
-  set_tests_properties(recorder PROPERTIES SKIP_RETURN_CODE 77)
+  foreach(family openmpi mpich)
+    add_test(NAME recorder.${family} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/recorder/run $<TARGET_FILE:flitwise> ${family})
+    set_tests_properties(recorder.${family} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
 endif()
 
 if(NOT FLITWISE_SANITIZE)

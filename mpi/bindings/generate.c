@@ -6,7 +6,8 @@
  *
  *     FW_CALL(KIND, name, (parameters), (arguments), implementation, (its arguments), comm, win)
  *
- * fortran_list.h is alike, and fortran.c describes its macros. */
+ * fortran_list.h is alike, and fortran.c describes its macros. So is recorder_list.h, for
+ * recorder/wrappers.c. */
 #include "mpi/bindings/table.h"
 
 #include <ctype.h>
@@ -90,6 +91,31 @@ static bool is_text(const fw_parameter *p) {
 
 static bool is_buffer(const fw_parameter *p) {
     return strstr(p->type, "void *");
+}
+
+/* MPI 4 gives a call that has a buffer a twin for large counts, which the recorder misses. */
+static void print_recorder_entry(const fw_table_call *call) {
+    if (call->treatment == FW_IS_MISSED) {
+        printf("FW_MISSED(%s)\n", call->name);
+    } else {
+        printf("%s(%s, %s, ", call->is_blocking_form ? "FW_BLOCKING_FORM" : "FW_RECORDED",
+               call->name, call->implementation);
+        print_parameters(call);
+        printf(", ");
+        print_arguments(call, "");
+        printf(")\n");
+    }
+    bool has_buffer = false;
+    EACH_PARAMETER(p, call)
+    has_buffer |= is_buffer(p);
+    if (has_buffer)
+        printf("FW_MISSED(%s_c)\n", call->name);
+}
+
+static void print_recorder_list(const fw_call_table *table) {
+    EACH_CALL(call, table)
+    if (call->treatment != FW_IS_LOCAL)
+        print_recorder_entry(call);
 }
 
 /* The macro of fortran.c that makes a C argument of a Fortran one. */
@@ -197,6 +223,7 @@ int main(int argc, char **argv) {
     } headers[] = {{.name = "include/mpi_calls.h", .print = print_public_calls},
                    {.name = "implementations.h", .print = print_implementations},
                    {.name = "call_list.h", .print = print_call_list},
+                   {.name = "recorder_list.h", .print = print_recorder_list},
                    {.name = "fortran_list.h", .print = print_fortran_list}};
     if (argc != 4)
         errx(EXIT_FAILURE, "give the table, the constants and a folder");

@@ -38,13 +38,15 @@ static void borrow_parameters(const fw_call_table *table, fw_table_call *call) {
     call->count = other->count - call->is_blocking_form;
 }
 
-static void parse_call(fw_call_table *table, char *line, fw_call_kind kind) {
+static void parse_call(fw_call_table *table, char *line, fw_call_kind kind,
+                       fw_treatment treatment) {
     if (table->count == FW_MOST_CALLS)
         errx(EXIT_FAILURE, "there are too many calls");
     fw_table_call *call = &table->calls[table->count++];
     const char *sign = strpbrk(line, "=<");
     *call = (fw_table_call){.name = strndup(line, strcspn(line, "( ")),
                             .kind = kind,
+                            .treatment = treatment,
                             .is_blocking_form = sign && *sign == '<'};
     call->implementation = sign ? strdup(sign + strlen("= ")) : call->name;
     char *list = strchr(line, '(');
@@ -56,12 +58,14 @@ static void parse_call(fw_call_table *table, char *line, fw_call_kind kind) {
     parse_parameters(list + 1, call);
 }
 
-static fw_call_kind parse_kind(const char *line) {
-    static const char *const headings[] = {"[any time]", "[supported]", "[C only]", "[absent]"};
-    for (fw_call_kind kind = 0; kind < FW_CALL_KINDS; kind++)
-        if (strcmp(line, headings[kind]) == 0)
-            return kind;
-    errx(EXIT_FAILURE, "%s is no kind of call", line);
+static const char *const kinds[] = {"[any time]", "[supported]", "[C only]", "[absent]", NULL};
+static const char *const treatments[] = {"{recorded}", "{local}", "{missed}", NULL};
+
+static unsigned parse_heading(const char *line, const char *const *headings) {
+    for (unsigned i = 0; headings[i]; i++)
+        if (strcmp(line, headings[i]) == 0)
+            return i;
+    errx(EXIT_FAILURE, "%s is no heading", line);
 }
 
 const fw_call_table *fw_read_call_table(const char *path) {
@@ -70,12 +74,15 @@ const fw_call_table *fw_read_call_table(const char *path) {
     if (!file)
         err(EXIT_FAILURE, "%s", path);
     fw_call_kind kind = FW_SUPPORTED;
+    fw_treatment treatment = FW_IS_RECORDED;
     for (char line[FW_LONGEST_LINE]; fgets(line, sizeof line, file);) {
         line[strcspn(line, "#\n")] = '\0';
         if (*line == '[')
-            kind = parse_kind(line);
+            kind = parse_heading(line, kinds);
+        else if (*line == '{')
+            treatment = parse_heading(line, treatments);
         else if (*line)
-            parse_call(&table, line, kind);
+            parse_call(&table, line, kind, treatment);
     }
     fclose(file);
     return &table;

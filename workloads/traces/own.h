@@ -32,6 +32,7 @@ typedef struct {
         fw_quantity value;
     } units[16]; /* a cache of parsed units */
     struct fw_expansion *expansion;
+    bool has_threads; /* each rank's lines are those of several threads, merged */
 } fw_own_reader;
 
 /* A rank's place in a communicator, or FW_NONE if it is not a member. */

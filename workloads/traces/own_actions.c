@@ -9,8 +9,9 @@
 
 enum { LONGEST_UNIT = 16 };
 
-enum { TAG, COMM, REQUEST, ROOT, ALGORITHM };
-static const char *const option_names[] = {"tag", "comm", "request", "root", "algorithm", NULL};
+enum { TAG, COMM, REQUEST, ROOT, ALGORITHM, THREAD };
+static const char *const option_names[] = {"tag",       "comm",   "request", "root",
+                                           "algorithm", "thread", NULL};
 
 static bool is_value(const fw_word *word) {
     return word->length && !fw_word_is(word + 1, "=");
@@ -168,7 +169,7 @@ static unsigned take_options(fw_own_reader *o, fw_action *a, unsigned allowed) {
             a->tag = fw_take_whole(lines, "a tag", FW_MOST_TAG);
         else if (option == COMM)
             a->communicator = take_communicator(o);
-        else if (option == REQUEST)
+        else if (option == REQUEST || option == THREAD)
             a->key = take_request(o, true);
         else if (option == ROOT)
             a->peer = fw_take_whole(lines, "a rank", o->reader->trace->ranks - 1);
@@ -215,6 +216,9 @@ static void read_transfer(fw_own_reader *o, fw_statement *s) {
         a->peer = (uint64_t)((step % size + size) % size);
     else if (a->peer != FW_ANY)
         place_of_peer(o, a);
+    /* The receive may be further down, behind a call that blocked only another thread. */
+    if (o->has_threads && a->kind == FW_DO_SEND)
+        a->flags |= FW_BUFFERED;
     fw_own_add(o, s);
 }
 
@@ -254,6 +258,21 @@ static void use_sizes(fw_own_reader *o, fw_action *a, const fw_word *first, size
     }
 }
 
+/* Whether no member can end the collective before all have started it, whatever the algorithm. */
+static bool synchronises(const fw_action *a) {
+    return a->collective == FW_BARRIER ||
+           (a->amount && (a->collective == FW_ALLREDUCE || a->collective == FW_ALLGATHER ||
+                          a->collective == FW_ALLTOALL || a->collective == FW_REDUCE_SCATTER));
+}
+
+/* Among threads, a collective must not hold up the lines of the others. And the wait for one that
+ * does not synchronise could come before a member has started it, so no name leads to it. */
+static void put_among_threads(fw_action *a) {
+    a->flags |= a->key ? FW_FILED | FW_JOINS : 0;
+    if (a->key && !synchronises(a))
+        a->key = 0;
+}
+
 static void read_collective(fw_own_reader *o, fw_statement *s) {
     fw_action *a = &s->action;
     const fw_word *first = o->lines->word;
@@ -265,10 +284,12 @@ static void read_collective(fw_own_reader *o, fw_statement *s) {
     unsigned root = fw_has_root((fw_collective)a->collective) ? 1U << ROOT : 0;
     if (root & ~take_options(o, a,
                              1U << COMM | 1U << ALGORITHM | root |
-                                 (a->flags & FW_FILED ? 1U << REQUEST : 0)))
+                                 1U << (a->flags & FW_FILED ? REQUEST : THREAD)))
         a->peer = place_of_peer(o, a);
     if (count)
         use_sizes(o, a, first, count);
+    if (o->has_threads)
+        put_among_threads(a);
     fw_own_add(o, s);
 }
 
@@ -293,6 +314,8 @@ static const struct {
     {"get", read_transfer, FW_DO_GET},
     {"iput", read_transfer, FW_DO_PUT, NAMED},
     {"iget", read_transfer, FW_DO_GET, NAMED},
+    {"atomic", read_transfer, FW_DO_ATOMIC},
+    {"iatomic", read_transfer, FW_DO_ATOMIC, NAMED},
     {"sleep", read_timed, FW_DO_SLEEP},
     {"idle", read_timed, FW_DO_IDLE},
 };

@@ -205,9 +205,9 @@ static void read_communicator(fw_own_reader *o) {
         o->script, (fw_group){.size = (uint32_t)members.count, .members = members.items});
 }
 
-/* The recorder writes "# not recorded: 4 x MPI_Ibcast" for each kind of call that it has left out.
- * A few lose no traffic: a cancelled transfer moved nothing, and the calls on a communicator that
- * is not recorded have lines of their own. */
+/* The recorder writes "# not recorded: 4 x MPI_File_read" for each kind of call that it has left
+ * out. A few, which only release 1.0 left out, lose no traffic: a cancelled transfer moved nothing,
+ * and the calls on a communicator that is not recorded have lines of their own. */
 static void read_comment(fw_trace_reader *reader, fw_text *lacks) {
     static const char *const harmless[] = {"mpi_cancel", "mpi_comm_idup", "mpi_intercomm_create",
                                            NULL};
@@ -255,6 +255,12 @@ static bool read_heading(fw_trace_reader *reader, fw_text *lacks) {
     return fw_take_rank_count(reader);
 }
 
+static void read_threads(fw_own_reader *o) {
+    if (o->expansion->actions > 0)
+        fw_lines_fail(o->lines, o->lines->words.items, "'threads' must come before all actions");
+    o->has_threads = true;
+}
+
 static void read_line(fw_own_reader *o) {
     fw_lines *lines = o->lines;
     if (fw_take_if(lines, "rank"))
@@ -265,6 +271,8 @@ static void read_line(fw_own_reader *o) {
         read_end(o);
     else if (fw_take_if(lines, "communicator"))
         read_communicator(o);
+    else if (fw_take_if(lines, "threads"))
+        read_threads(o);
     else if (!fw_own_action(o))
         fw_lines_expected(lines,
                           "rank, communicator, repeat, end, or an action such as compute, send, "

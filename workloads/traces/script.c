@@ -76,7 +76,7 @@ void fw_script_add(fw_script *script, uint32_t rank, const fw_action *action,
     trace->has_timed_work |= action->kind == FW_DO_COMPUTE && action->amount;
     if (action->kind == FW_DO_COLLECTIVE)
         add_call(script, rank, action, sizes);
-    else if (action->kind <= FW_DO_GET && action->kind != FW_DO_RECEIVE)
+    else if (action->kind <= FW_DO_ATOMIC && action->kind != FW_DO_RECEIVE)
         fw_count_message(trace, action->amount);
 }
 

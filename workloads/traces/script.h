@@ -17,6 +17,7 @@ enum {
     FW_DO_RECEIVE,
     FW_DO_PUT,
     FW_DO_GET,
+    FW_DO_ATOMIC,
     FW_DO_WAIT, /* for the oldest request under `key`, if there is one */
     FW_DO_WAIT_ALL,
     FW_DO_TEST,

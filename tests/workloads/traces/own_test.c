@@ -66,6 +66,34 @@ TEST(a_put_or_a_get_takes_a_round_trip) {
         2 * trip);
 }
 
+TEST(an_atomic_operation_takes_a_round_trip) {
+    assert_exactly(time_ns("ranks 2\nrank 0\natomic 1 8\n", ""), 2 * FLIGHT(8));
+    assert_exactly(time_ns("ranks 2\nrank 0\niatomic 1 8\ncompute 1 ns\n", ""), 2 * FLIGHT(8));
+}
+
+/* Two threads of each rank have made these calls side by side. */
+TEST(the_calls_of_one_thread_do_not_hold_up_another) {
+    const char *const bodies[] = {
+        "ssend +1 8\nrecv +1\n",
+        "rank 0\nbarrier thread=a\nbarrier comm=c thread=b\n"
+        "rank 1\nbarrier comm=c thread=b\nbarrier thread=a\nrank all\nwait a b\n",
+        "rank 0\nbroadcast 8 thread=a\nwait a\nbroadcast 8 root=1 comm=c thread=b\nwait b\n"
+        "rank 1\nbroadcast 8 root=1 comm=c thread=b\nwait b\nbroadcast 8 thread=a\nwait a\n"};
+    for (size_t i = 0; i < 2 * FW_COUNT_OF(bodies); i++) {
+        const char *trace = fw_format(ARENA, "ranks 2\n%scommunicator c all\n%s",
+                                      i % 2 ? "" : "threads\n", bodies[i / 2]);
+        assert_int_equal(attempt(trace, "--set machine.host.eager_limit=0").status, i % 2);
+    }
+    assert_int_equal(attempt("ranks 2\nbarrier\nthreads\n", "").status, 2);
+}
+
+TEST(a_thread_waits_for_a_collective_that_synchronises) {
+    const char *trace =
+        "ranks 2\nthreads\nrank 0\ncompute 5 us\nrank all\nallreduce 8 thread=a\nwait a\n"
+        "rank 1\ncompute 9 us\n";
+    assert_exactly(time_ns(trace, ""), 14000 + FLIGHT(8));
+}
+
 TEST(collectives_take_the_time_of_their_benchmark) {
     const char *const calls[][3] = {
         {"barrier", "", ""},
@@ -200,6 +228,9 @@ RUN_TESTS(cmocka_unit_test(sections_recur_and_repeats_nest),
           cmocka_unit_test(a_wait_is_for_all_the_transfers_of_its_requests),
           cmocka_unit_test(a_synchronous_send_waits_for_its_receive),
           cmocka_unit_test(a_put_or_a_get_takes_a_round_trip),
+          cmocka_unit_test(an_atomic_operation_takes_a_round_trip),
+          cmocka_unit_test(the_calls_of_one_thread_do_not_hold_up_another),
+          cmocka_unit_test(a_thread_waits_for_a_collective_that_synchronises),
           cmocka_unit_test(collectives_take_the_time_of_their_benchmark),
           cmocka_unit_test(lists_follow_the_order_of_the_communicator),
           cmocka_unit_test(a_collective_of_all_follows_one_of_some),
