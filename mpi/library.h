@@ -54,7 +54,7 @@ void fw_mpi_do_collective(fw_operation operation, fw_ipc_collective more, const 
 fw_time fw_mpi_time_ahead(void);
 /* Waits until the simulator has carried out the rank's operations. */
 void fw_mpi_catch_up(void);
-/* Catches up if the rank has run ahead past a wait, so that it knows what has completed. */
+/* Catches up unless the rank has only computed, so that it knows what has completed. */
 void fw_mpi_stop_running_ahead(void);
 /* Idles for a time from when it last caught up, or until a transfer completes, and catches up. */
 void fw_mpi_idle(fw_time time, bool has_given_up);

@@ -22,13 +22,14 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* those of the calls that are absent */
 #include "call_list.h"
 
-#define CONVERSIONS(kind)              \
-    int MPI_##kind##_c2f(int handle) { \
-        return handle;                 \
-    }                                  \
-    int MPI_##kind##_f2c(int handle) { \
-        return handle;                 \
-    }
+static int same_handle(int handle) {
+    return handle;
+}
+
+#define CONVERSION(name) int name(int) __attribute__((weak, alias("same_handle")));
+#define CONVERSIONS(kind)        \
+    CONVERSION(MPI_##kind##_c2f) \
+    CONVERSION(MPI_##kind##_f2c) CONVERSION(PMPI_##kind##_c2f) CONVERSION(PMPI_##kind##_f2c)
 FLITWISE_HANDLES(CONVERSIONS)
 
 __attribute__((weak)) int MPI_Pcontrol(int level, ...) {

@@ -51,7 +51,7 @@ typedef void procedure(void);
         without_blanks(name, name##_length);
 #define TEXT_OUT(name)                                              \
     __attribute__((cleanup(end_text))) fortran_text name##_text = { \
-        .in_c = fw_mpi_alloc(MPI_MAX_INFO_VALUE + 1, 1), .result = name, .length = name##_length};
+        .in_c = fw_mpi_alloc(MPI_MAX_INFO_VAL + 1, 1), .result = name, .length = name##_length};
 
 #define NOTHING(type, name) NULL
 #define TEXT(type, name) name##_text.in_c

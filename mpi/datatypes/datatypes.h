@@ -26,7 +26,7 @@ __extension__ typedef float __attribute__((mode(TF))) fw_real128;
     TYPE(MPI_UNSIGNED, unsigned, INTEGER)                            \
     TYPE(MPI_LONG, long, INTEGER)                                    \
     TYPE(MPI_UNSIGNED_LONG, unsigned long, INTEGER)                  \
-    TYPE(MPI_LONG_LONG_INT, long long, INTEGER)                      \
+    TYPE(MPI_LONG_LONG, long long, INTEGER)                          \
     TYPE(MPI_UNSIGNED_LONG_LONG, unsigned long long, INTEGER)        \
     TYPE(MPI_INT8_T, int8_t, INTEGER)                                \
     TYPE(MPI_INT16_T, int16_t, INTEGER)                              \
@@ -56,7 +56,7 @@ __extension__ typedef float __attribute__((mode(TF))) fw_real128;
     TYPE(MPI_REAL4, float, REAL)                                     \
     TYPE(MPI_REAL8, double, REAL)                                    \
     TYPE(MPI_REAL16, fw_real128, REAL)                               \
-    TYPE(MPI_C_COMPLEX, float _Complex, COMPLEX)                     \
+    TYPE(MPI_C_FLOAT_COMPLEX, float _Complex, COMPLEX)               \
     TYPE(MPI_C_DOUBLE_COMPLEX, double _Complex, COMPLEX)             \
     TYPE(MPI_C_LONG_DOUBLE_COMPLEX, long double _Complex, COMPLEX)   \
     TYPE(MPI_CXX_FLOAT_COMPLEX, float _Complex, COMPLEX)             \

@@ -60,8 +60,6 @@ void fw_mpi_add_block(fw_mpi_type *type, fw_mpi_type *old, int64_t length, ptrdi
 
 /* So far the type has described its blocks once. */
 fw_mpi_type *fw_mpi_end_type(fw_mpi_type *type) {
-    if (!type->size && type->is_lower_set != type->is_upper_set)
-        type->lower = type->upper = type->is_lower_set ? type->lower : type->upper;
     if (type->repeats <= 1 || !(type->size || type->is_lower_set || type->is_upper_set))
         return type;
     ptrdiff_t span = (ptrdiff_t)(type->repeats - 1) * type->stride;

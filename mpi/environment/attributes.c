@@ -10,6 +10,7 @@ typedef struct {
     MPI_Delete_function *forget;
     void *extra;
     bool is_fortran; /* its callbacks take their arguments by address */
+    bool is_freed;   /* by the program */
     unsigned users;  /* the program, and each attribute */
 } keyval;
 
@@ -44,7 +45,11 @@ static void release(int key) {
 }
 
 void fw_MPI_Comm_free_keyval(int *key) {
-    release(*key);
+    keyval *own = fw_mpi_item(&keyvals, *key);
+    if (!own->is_freed) {
+        own->is_freed = true;
+        release(*key);
+    }
     *key = MPI_KEYVAL_INVALID;
 }
 

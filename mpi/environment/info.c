@@ -38,8 +38,7 @@ void fw_MPI_Info_create(MPI_Info *info) {
 }
 
 void fw_MPI_Info_set(MPI_Info info, const char *key, const char *value) {
-    FW_MPI_REQUIRE(strlen(value) <= MPI_MAX_INFO_VALUE, MPI_ERR_INFO_VALUE,
-                   "the value is too long");
+    FW_MPI_REQUIRE(strlen(value) <= MPI_MAX_INFO_VAL, MPI_ERR_INFO_VALUE, "the value is too long");
     hint *old = find(info, key);
     hints *all = hints_of(info);
     if (!old) {

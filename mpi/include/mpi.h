@@ -80,9 +80,9 @@ int MPI_Pcontrol(int level, ...);
     KIND(Comm)                 \
     KIND(Group)                \
     KIND(Type) KIND(Op) KIND(Request) KIND(Message) KIND(Info) KIND(Errhandler) KIND(Win) KIND(File)
-#define FLITWISE_CONVERSIONS(kind)    \
-    int MPI_##kind##_c2f(int handle); \
-    int MPI_##kind##_f2c(int handle);
+#define FLITWISE_CONVERSIONS(kind)                                            \
+    int MPI_##kind##_c2f(int), MPI_##kind##_f2c(int), PMPI_##kind##_c2f(int), \
+        PMPI_##kind##_f2c(int);
 FLITWISE_HANDLES(FLITWISE_CONVERSIONS)
 
 /* The rank computes for so long, or does so many operations at the machine's host.speed. */

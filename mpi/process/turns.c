@@ -44,11 +44,10 @@ fw_mpi_job *fw_job_of_ranks;
 fw_mpi_self fw_self = {.call = ""};
 
 static scheduler *shared;
-static fw_time ahead;        /* see fw_mpi_time_ahead */
-static fw_time unsent;       /* computing that may yet be added to */
-static bool has_unsent;      /* even if it takes no time */
-static bool has_operations;  /* since the rank caught up */
-static bool has_passed_wait; /* since the rank caught up */
+static fw_time ahead;       /* see fw_mpi_time_ahead */
+static fw_time unsent;      /* computing that may yet be added to */
+static bool has_unsent;     /* even if it takes no time */
+static bool has_operations; /* since the rank caught up */
 
 _Noreturn void fw_mpi_leave_process(int status) {
     for (;;)
@@ -144,7 +143,7 @@ static void start_turn(void) {
     if (shared->is_asked) {
         fw_self.now = shared->request.now;
         ahead = 0;
-        has_operations = has_passed_wait = false;
+        has_operations = false;
     }
     fw_mpi_take_news();
 }
@@ -167,7 +166,7 @@ void fw_mpi_catch_up(void) {
 }
 
 void fw_mpi_stop_running_ahead(void) {
-    if (has_passed_wait)
+    if (ahead == FW_NEVER)
         fw_mpi_catch_up();
 }
 
@@ -195,7 +194,6 @@ void fw_mpi_await(const uint32_t *uncertain) {
         fw_mpi_wake(fw_self.rank);
         pause_turn(false);
     }
-    has_passed_wait = has_operations;
     show_call();
 }
 
