@@ -65,12 +65,11 @@ void fw_mpi_run_destructors(void);
 
 /* fibers.c */
 void fw_mpi_make_fibers(void);
-/* Returns as the rank whose turn it is. Each other rank starts in `begin`, and `schedule` runs on a
- * stack of its own between the turns. */
-void fw_mpi_aim_fibers(void (*begin)(void), void (*schedule)(void));
-/* From the scheduler to a rank, with its image and all else that it has to itself; and back. */
-void fw_mpi_switch_to(uint32_t rank);
-void fw_mpi_switch_back(void);
+/* Returns as the rank whose turn it is. Each other rank starts in `begin`. */
+void fw_mpi_aim_fibers(void (*begin)(void));
+/* Gives way to the chosen rank, with its image and all else that it has to itself. It returns when
+ * this rank is chosen. */
+void fw_mpi_switch(uint32_t (*choose_rank)(void));
 /* Leaves the process's own stack for the rank's. */
 _Noreturn void fw_mpi_move_to_stack(void (*function)(void));
 bool fw_mpi_is_stack_guard(const void *address);

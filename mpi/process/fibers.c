@@ -1,4 +1,4 @@
-/* The ranks' fibers: their stacks, and switching between them and the scheduler. */
+/* The ranks' fibers: their stacks, and switching between them. */
 #include "mpi/rank.h"
 
 #include <stdlib.h>
@@ -6,10 +6,9 @@
 #include <ucontext.h>
 
 /* A guard takes one of the process's 65,530 mappings, and splits another. */
-enum { MOST_GUARDED = 16384, GUARD_BYTES = 64 << 10, SCHEDULER_STACK = 256 << 10 };
+enum { MOST_GUARDED = 16384, GUARD_BYTES = 64 << 10 };
 
 typedef struct {
-    ucontext_t scheduler;
     ucontext_t *ranks;
     char *stacks;
     size_t guard, each; /* bytes */
@@ -32,18 +31,14 @@ void fw_mpi_make_fibers(void) {
     madvise(shared->stacks, ranks * shared->each, MADV_NOHUGEPAGE);
 }
 
-static void aim(ucontext_t *context, stack_t stack, void (*function)(void)) {
-    getcontext(context);
-    context->uc_stack = stack;
-    makecontext(context, function, 0);
-}
-
 static void aim_fiber(uint32_t rank, void (*function)(void)) {
     char *stack = shared->stacks + rank * shared->each;
+    ucontext_t *context = &shared->ranks[rank];
     mprotect(stack, shared->guard, PROT_NONE);
-    aim(&shared->ranks[rank],
-        (stack_t){.ss_sp = stack + shared->guard, .ss_size = shared->each - shared->guard},
-        function);
+    getcontext(context);
+    context->uc_stack =
+        (stack_t){.ss_sp = stack + shared->guard, .ss_size = shared->each - shared->guard};
+    makecontext(context, function, 0);
 }
 
 _Noreturn void fw_mpi_move_to_stack(void (*function)(void)) {
@@ -57,25 +52,22 @@ bool fw_mpi_is_stack_guard(const void *address) {
            shared->guard;
 }
 
-void fw_mpi_aim_fibers(void (*begin)(void), void (*schedule)(void)) {
+void fw_mpi_aim_fibers(void (*begin)(void)) {
     for (uint32_t rank = 0; rank < fw_job_of_ranks->start.ranks; rank++)
         aim_fiber(rank, begin);
-    aim(&shared->scheduler,
-        (stack_t){.ss_sp = fw_mpi_alloc(SCHEDULER_STACK, 1), .ss_size = SCHEDULER_STACK}, schedule);
 }
 
-void fw_mpi_switch_to(uint32_t rank) {
+void fw_mpi_switch(uint32_t (*choose_rank)(void)) {
+    uint32_t own = fw_self.rank;
+    fw_mpi_suspend_threads();
+    fw_mpi_save_kernel_state();
+    uint32_t rank = choose_rank();
     fw_mpi_swap_image(rank);
     fw_self.rank = rank;
     fw_mpi_restore_kernel_state();
     fw_mpi_resume_threads();
-    swapcontext(&shared->scheduler, &shared->ranks[rank]);
-}
-
-void fw_mpi_switch_back(void) {
-    fw_mpi_suspend_threads();
-    fw_mpi_save_kernel_state();
-    swapcontext(&shared->ranks[fw_self.rank], &shared->scheduler);
+    if (rank != own)
+        swapcontext(&shared->ranks[own], &shared->ranks[rank]);
 }
 
 /* The heap and the stacks are always in place, but static variables only in their rank's image. */

@@ -40,6 +40,7 @@ typedef struct {
     spans regions;   /* as they were added */
     spans cold, hot; /* `hot` only grows at its end */
     size_t hot_bytes;
+    const char *zeros; /* a page */
     FW_VECTOR(page_range) moved;
     saved_image *saved; /* by rank */
     uint32_t ranks, resident;
@@ -62,6 +63,10 @@ static char *reserve(size_t bytes) {
     return start;
 }
 
+static bool is_zero(const char *start, size_t bytes) {
+    return memcmp(start, images->zeros, bytes) == 0;
+}
+
 /* Makes `count` copies, one after another. Pages of zeros are left to the kernel's shared one. */
 static char *copies_of(const char *start, size_t bytes, uint32_t count) {
     size_t page = (size_t)getpagesize();
@@ -69,8 +74,7 @@ static char *copies_of(const char *start, size_t bytes, uint32_t count) {
     for (size_t offset = 0; offset < bytes; offset += page) {
         const char *part = start + offset;
         size_t size = FW_MIN(page, bytes - offset);
-        bool is_zero = !*part && memcmp(part, part + 1, size - 1) == 0;
-        for (uint32_t i = 0; i < count && !is_zero; i++)
+        for (uint32_t i = 0; i < count && !is_zero(part, size); i++)
             memcpy(copies + i * bytes + offset, part, size);
     }
     return copies;
@@ -90,16 +94,22 @@ static void bring_in(const page_range *range, uint32_t rank) {
         fw_mpi_leave_process(errno);
 }
 
+/* Spans of zeros are compared with one page, which stays in the cache. */
 static void add_cold(char *start, size_t bytes) {
-    if (bytes)
-        FW_MPI_PUSH(images->cold,
-                    (span){.start = start, .original = copies_of(start, bytes, 1), .bytes = bytes});
+    size_t page = (size_t)getpagesize();
+    for (char *end = start + bytes; start < end; start += bytes) {
+        bytes = FW_MIN(page - (uintptr_t)start % page, (size_t)(end - start));
+        const char *original = is_zero(start, bytes) ? images->zeros : fw_mpi_copy(start, bytes, 1);
+        FW_MPI_PUSH(images->cold, (span){.start = start, .original = original, .bytes = bytes});
+    }
 }
 
 void fw_mpi_create_images(uint32_t ranks, uint32_t resident) {
     images = fw_mpi_alloc(1, sizeof *images);
-    *images = (image_set){
-        .saved = fw_mpi_alloc(ranks, sizeof(saved_image)), .ranks = ranks, .resident = resident};
+    *images = (image_set){.zeros = fw_mpi_alloc((size_t)getpagesize(), 1),
+                          .saved = fw_mpi_alloc(ranks, sizeof(saved_image)),
+                          .ranks = ranks,
+                          .resident = resident};
 }
 
 void fw_mpi_add_to_images(char *start, size_t bytes) {

@@ -148,6 +148,8 @@ static void start_turn(void) {
     fw_mpi_take_news();
 }
 
+static uint32_t next_turn(void);
+
 static void pause_turn(bool has_given_up) {
     require_own_thread();
     int error = errno;
@@ -155,7 +157,7 @@ static void pause_turn(bool has_given_up) {
     strncpy(record.call, fw_self.call, sizeof record.call - 1);
     give_computing();
     give_record(FW_IPC_PAUSE, &record, sizeof record);
-    fw_mpi_switch_back();
+    fw_mpi_switch(next_turn);
     start_turn();
     errno = error;
 }
@@ -218,7 +220,7 @@ _Noreturn static void give_end(const char *fault, bool stops_all) {
     shared->is_closing = stops_all;
     shared->ranks[fw_self.rank].phase = ENDED;
     fw_mpi_discard_image();
-    fw_mpi_switch_back();
+    fw_mpi_switch(next_turn);
     abort();
 }
 
@@ -237,7 +239,7 @@ _Noreturn void fw_mpi_end_rank(const char *fault) {
     give_end(fault, false);
 }
 
-/* Ends the process from the scheduler's stack, with what the ranks have printed so far. */
+/* Ends the process, with what the ranks have printed so far. */
 _Noreturn static void close_down(void) {
     shared->is_closing = true;
     for (uint32_t rank = 0; rank < fw_job_of_ranks->start.ranks; rank++) {
@@ -289,15 +291,14 @@ static uint32_t next_asked(scheduler *s) {
     return s->request.rank;
 }
 
-static void schedule(void) {
+static uint32_t next_turn(void) {
     scheduler *s = shared;
-    while (!s->is_closing) {
-        uint32_t ready = next_ready(s);
-        uint32_t rank = ready == FW_NONE ? next_asked(s) : ready;
-        announce_turn(rank, ready == FW_NONE);
-        fw_mpi_switch_to(rank);
-    }
-    close_down();
+    if (s->is_closing)
+        close_down();
+    uint32_t ready = next_ready(s);
+    uint32_t rank = ready == FW_NONE ? next_asked(s) : ready;
+    announce_turn(rank, ready == FW_NONE);
+    return rank;
 }
 
 static void begin_rank(void) {
@@ -307,7 +308,7 @@ static void begin_rank(void) {
 }
 
 void fw_mpi_start_turns(void (*begin)(void)) {
-    fw_mpi_aim_fibers(begin_rank, schedule);
+    fw_mpi_aim_fibers(begin_rank);
     shared->begin = begin;
     errno = 0;
 }
