@@ -354,7 +354,7 @@ static void one_sided(uint32_t rank) {
 TEST(one_sided_calls_keep_their_synchronisation) {
     assert_replays_as(one_sided, "iput +1 2000\niput +1 80\nwait\nbarrier\n"
                                  "rank 0\nrecv 3\nrecv 1\nget 3 900\nbsend 3 0\nbsend 1 0\n"
-                                 "rank 2\nget 0 0\nget 0 8\nput 0 0\n"
+                                 "rank 2\natomic 0 8\natomic 0 8\natomic 0 8\n"
                                  "rank 1 3\nbsend 0 0\nrecv 0\n");
 }
 

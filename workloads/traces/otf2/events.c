@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* The operands of an atomic operation that fit in the request of a get. */
-enum { SMALL_OPERANDS = 16 };
+enum { SMALL_OPERANDS = 16, LOCK_BYTES = 8 };
 
 /* Requests and one-sided operations are numbered apart. */
 enum { SENDRECV_KEY, REQUEST_KEYS, RMA_KEYS };
@@ -163,7 +163,8 @@ static void add_collective(fw_otf2_import *im, const fw_otf2_record *r, uint32_t
     add_ended(im, r->id, step);
 }
 
-/* An atomic operation is a put of its operands and a get of its result. */
+/* An accumulate is a put of its operands, and a get of its result if it has one. If they are a word
+ * or two, that is one atomic operation. */
 static void add_access(fw_otf2_import *im, const fw_otf2_record *r, uint32_t communicator) {
     fw_action a = {{.peer = rank_of_peer(im, communicator, r->peer),
                     .key = key_of(r->id, RMA_KEYS),
@@ -175,7 +176,7 @@ static void add_access(fw_otf2_import *im, const fw_otf2_record *r, uint32_t com
         add(im, a);
     }
     if (gets) {
-        a.kind = FW_DO_GET;
+        a.kind = r->kind == FW_OTF2_GET || r->bytes > SMALL_OPERANDS ? FW_DO_GET : FW_DO_ATOMIC;
         a.amount = r->received;
         add(im, a);
     }
@@ -224,7 +225,8 @@ static void add_traffic(fw_otf2_import *im, const fw_otf2_record *r, uint32_t co
     case FW_OTF2_LOCK:
     case FW_OTF2_UNLOCK:
         if (r->peer != FW_NONE)
-            add(im, (fw_action){{.kind = r->kind == FW_OTF2_LOCK ? FW_DO_GET : FW_DO_PUT,
+            add(im, (fw_action){{.kind = FW_DO_ATOMIC,
+                                 .amount = LOCK_BYTES,
                                  .peer = rank_of_peer(im, communicator, r->peer)}});
         break;
     default:
