@@ -60,6 +60,20 @@ static void report_path(fw_draft *d, const fw_path_match *match, fw_text *head) 
     record_errors(d, match->misfit.mean_percent, match->misfit.max_percent);
 }
 
+/* The path takes only two figures from a stream, so its other sizes may be far off. */
+static bool report_stream(fw_draft *d, fw_text *head) {
+    const double *errors = fw_measure_errors(d);
+    if (!errors)
+        return false;
+    fw_arena *arena = &d->context->arena;
+    const char *agreement = fw_format(
+        arena, "stream's mean error is %.1f%%: only its least time and highest rate are fitted",
+        errors[d->evidence->stream - d->evidence->series.items]);
+    fw_notify(d->context, NULL, "the %s", agreement);
+    fw_append(arena, head, "# The %s.\n", agreement);
+    return true;
+}
+
 static bool report_errors(fw_draft *d, fw_text *head) {
     fw_arena *arena = &d->context->arena;
     const double *errors = fw_measure_errors(d);
@@ -120,10 +134,13 @@ static const char *write_file(fw_draft *d, const fw_path_match *path, const fw_u
     for (size_t i = 0; i < d->changes.count; i++)
         fw_notify(d->context, NULL, "%s", d->changes.items[i]);
     fw_text text = {0};
-    if (fw_is_only_path(d->evidence))
+    if (fw_is_only_path(d->evidence)) {
         report_path(d, path, &text);
-    else if (!report_errors(d, &text))
+        if (d->evidence->stream && !report_stream(d, &text))
+            return NULL;
+    } else if (!report_errors(d, &text)) {
         return NULL;
+    }
     report_unsettled(d, unknowns, &text);
     fw_append(
         arena, &text,

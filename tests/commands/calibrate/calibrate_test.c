@@ -242,6 +242,18 @@ static double percent_after(const char *text, const char *words) {
     return strtod(strstr(text, words) + strlen(words), NULL);
 }
 
+TEST(a_streams_error_is_stated_as_expect_finds_it) {
+    save_log("log", three_regimes, 1 << 22, 0, 1);
+    save_stream("stream", 0.2, 20000);
+    double stated =
+        percent_after(calibrate("log stream --machine infiniband-ndr"), "stream's mean error is ");
+    save("study.yaml", "machine: site.yaml\nworkload: stream\nfidelity: flow\nfigures: []\n"
+                       "expect: {log: stream, column: time_us, tolerance: 1000%}\n");
+    csv summary = parse_csv(
+        shell("flitwise run study.yaml -q -o out > table && cat out/comparison_summary.csv").out);
+    assert_near(stated, number_in(summary, 0, "mean_error_percent"), 0.05);
+}
+
 /* The smallest latency and the rate at the largest size are read off the logs. */
 TEST(real_logs_are_reproduced_within_4_percent_on_average_and_15_at_worst) {
     static const struct {
@@ -298,4 +310,5 @@ RUN_TESTS(cmocka_unit_test(a_log_of_both_directions_gives_the_rate_each_way),
           cmocka_unit_test(a_log_without_short_messages_gives_no_t0_and_leaves_them_to_the_base),
           cmocka_unit_test(a_poor_fit_is_noticed),
           cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share),
+          cmocka_unit_test(a_streams_error_is_stated_as_expect_finds_it),
           cmocka_unit_test(real_logs_are_reproduced_within_4_percent_on_average_and_15_at_worst))
