@@ -35,8 +35,10 @@ static bool check_sets(const fw_draft *d) {
 
 static void record_errors(fw_draft *d, double mean_percent, double max_percent) {
     fw_arena *arena = &d->context->arena;
-    fw_draft_set(d, "calibration.mean_error_percent", fw_format(arena, "%.1f", mean_percent), NULL);
-    fw_draft_set(d, "calibration.max_error_percent", fw_format(arena, "%.1f", max_percent), NULL);
+    fw_draft_set(d, "calibration.mean_error_percent", fw_format(arena, "%.1f", mean_percent),
+                 "fitted: the error that the fit leaves");
+    fw_draft_set(d, "calibration.max_error_percent", fw_format(arena, "%.1f", max_percent),
+                 "fitted: likewise");
 }
 
 static void report_path(fw_draft *d, const fw_path_match *match, fw_text *head) {
