@@ -93,16 +93,23 @@ void fw_MPI_Win_test(MPI_Win win, int *flag) {
 static bool take_if_free(fw_mpi_exposure *memory, int kind) {
     if (memory->has_writer || (kind == MPI_LOCK_EXCLUSIVE && memory->readers))
         return false;
+    if (!memory->readers)
+        memory->overtakes = 0;
     memory->has_writer = kind == MPI_LOCK_EXCLUSIVE;
     memory->readers += kind == MPI_LOCK_SHARED;
     return true;
 }
 
-/* The rank must have caught up, so that the order is that of simulated time. */
+/* The rank must have caught up, so that the order is that of simulated time. A reader may overtake
+ * a waiting writer, since the lock's holders may be waiting for it. But only as many may as the
+ * window has members, or readers that poll would keep the writer out for ever. */
 static void acquire(const fw_mpi_window *w, uint32_t target, int kind) {
     fw_mpi_exposure *memory = &w->shared->members[target];
-    if (take_if_free(memory, kind))
+    bool overtakes = memory->waiting.count > 0;
+    if ((!overtakes || memory->overtakes < w->comm.local.size) && take_if_free(memory, kind)) {
+        memory->overtakes += overtakes;
         return;
+    }
     FW_MPI_PUSH(memory->waiting, (fw_mpi_locker){.rank = w->comm.rank, .kind = kind});
     fw_mpi_integers anyone = {.items = &(int){MPI_ANY_SOURCE}, .count = 1};
     fw_mpi_wait(signal_all(w, FW_RECEIVING, anyone, GRANTED), MPI_STATUS_IGNORE);
@@ -113,6 +120,8 @@ static void release(const fw_mpi_window *w, uint32_t target) {
     fw_mpi_exposure *memory = &w->shared->members[target];
     memory->readers -= !memory->has_writer;
     memory->has_writer = false;
+    if (memory->readers)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < memory->waiting.count; i++) {
         fw_mpi_locker next = memory->waiting.items[i];

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t readers; /* the members that hold its lock, shared */
     bool has_writer;
     FW_VECTOR(fw_mpi_locker) waiting; /* for its lock, in order */
+    uint32_t overtakes;               /* by readers, since the lock was last free */
 } fw_mpi_exposure;
 
 typedef struct {

@@ -61,6 +61,21 @@ TEST(a_get_takes_the_time_of_one_in_a_trace) {
     assert_near(own, time_of("infiniband-hdr", "kind: trace, file: get.trace"), 1e-6);
 }
 
+/* Each reader holds the lock for 100 us at a time, and they overlap. One turn is under way when the
+ * writer asks, and eight more may overtake it, seven at a time. */
+TEST(readers_that_poll_do_not_keep_a_writer_from_its_lock) {
+    double wait = printed_by(
+        "static int flag; int seen = 0; MPI_Win w; MPI_Win_create(&flag, 4, 4, MPI_INFO_NULL, W, "
+        "&w);"
+        "flitwise_compute(me ? me * 14e-6 : 1e-3);"
+        "for (int i = 0; me && !seen && i < 1000; i++) { MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, w);"
+        "MPI_Get(&seen, 1, MPI_INT, 0, 0, 1, MPI_INT, w); flitwise_compute(1e-4); "
+        "MPI_Win_unlock(0, w); }" TIMED("if (!me) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w), flag "
+                                        "= 1, MPI_Win_unlock(0, w);") "MPI_Win_free(&w);",
+        8);
+    assert_true(wait > 0 && wait < 400);
+}
+
 /* Rank 1 takes ten times as long over a ticket, and so gets one in eleven. */
 TEST(a_shared_counter_deals_work_by_simulated_time) {
     assert_near(
@@ -90,5 +105,6 @@ TEST(a_cancelled_send_is_never_received) {
 RUN_TESTS(cmocka_unit_test(a_rank_that_runs_ahead_receives_and_ends_as_one_that_is_held_back),
           cmocka_unit_test(a_collective_in_the_background_overlaps_computing),
           cmocka_unit_test(a_get_takes_the_time_of_one_in_a_trace),
+          cmocka_unit_test(readers_that_poll_do_not_keep_a_writer_from_its_lock),
           cmocka_unit_test(a_shared_counter_deals_work_by_simulated_time),
           cmocka_unit_test(a_cancelled_send_is_never_received))
