@@ -12,6 +12,14 @@ static uint32_t context_of(fw_mpi_transfer t) {
     return t.comm->shared->context + t.is_internal;
 }
 
+static void check_send(fw_mpi_transfer t) {
+    FW_MPI_REQUIRE(t.tag >= 0, MPI_ERR_TAG, "the tag %d is negative", t.tag);
+    if (t.peer == MPI_PROC_NULL)
+        return;
+    fw_mpi_peer(t.comm, t.peer, "destination");
+    fw_mpi_placed(t.buffer);
+}
+
 static fw_mpi_request *start_send(fw_mpi_transfer t) {
     const fw_ipc_start *machine = &fw_job_of_ranks->start;
     uint32_t peer = fw_mpi_peer(t.comm, t.peer, "destination");
@@ -74,8 +82,8 @@ static fw_mpi_request *start_receive(fw_mpi_transfer t) {
 fw_mpi_request *fw_mpi_start_transfer(fw_mpi_transfer t) {
     if (t.mode == FW_SYNCHRONOUS || t.mode == FW_READY)
         fw_mpi_need(FW_MPI_SYNCHRONOUS);
-    FW_MPI_REQUIRE(t.tag >= 0 || t.mode == FW_RECEIVING, MPI_ERR_TAG, "the tag %d is negative",
-                   t.tag);
+    if (t.mode != FW_RECEIVING)
+        check_send(t);
     if (t.peer != MPI_PROC_NULL)
         return t.mode == FW_RECEIVING ? start_receive(t) : start_send(t);
     fw_mpi_request *r = fw_mpi_new_request(NULL, NULL);
@@ -152,8 +160,10 @@ void fw_MPI_Recv(void *data, int count, MPI_Datatype type, int from, int tag, MP
         status);
 }
 
-/* Nothing is unpacked before the next wait or test, so the two may share their buffer. */
+/* Nothing is unpacked before the next wait or test, so the two may share their buffer. A bad send
+ * must fail before the receive is posted. */
 static fw_mpi_request *exchange(fw_mpi_transfer out, fw_mpi_transfer in) {
+    check_send(out);
     fw_mpi_request *both = fw_mpi_new_request(NULL, NULL);
     fw_mpi_add_part(both, fw_mpi_start_transfer(in));
     fw_mpi_add_part(both, fw_mpi_start_transfer(out));

@@ -23,6 +23,9 @@ static void errors_go_to_the_communicators_handler(void) {
     MPI_Errhandler_free(&handler);
     CHECK(MPI_Send(two, -1, MPI_INT, 0, 0, copy) != MPI_SUCCESS && raised == MPI_ERR_COUNT);
     int one = 0;
+    CHECK(
+        MPI_Sendrecv(two, 1, MPI_INT, n, 0, &one, 1, MPI_INT, before, 0, copy, MPI_STATUS_IGNORE) &&
+        raised == MPI_ERR_RANK);
     if (n > 1) {
         MPI_Send(two, 2, MPI_INT, after, 0, copy);
         CHECK(MPI_Recv(&one, 1, MPI_INT, before, 0, copy, MPI_STATUS_IGNORE) &&
