@@ -95,6 +95,22 @@ MPI_Aint mpi_aint_diff_(const MPI_Aint *first, const MPI_Aint *second) {
     return MPI_Aint_diff(*first, *second);
 }
 
+/* The start of CFI_cdesc_t, which the Fortran standard fixes. */
+typedef struct {
+    void *base;
+    size_t element_bytes;
+} descriptor;
+
+void flitwise_sizeof_(const descriptor *variable, int *size, int *error) {
+    *size = (int)variable->element_bytes;
+    *error = MPI_SUCCESS;
+}
+
+/* Its purpose is that the compiler cannot see what it does to the buffer. */
+void mpi_f_sync_reg_(void *buffer) {
+    (void)buffer;
+}
+
 void flitwise_compute_(const double *seconds) {
     flitwise_compute(*seconds);
 }

@@ -188,6 +188,21 @@ static void print_interface(const fw_table_call *call) {
     printf("    end subroutine\n  end interface\n");
 }
 
+/* The two calls that only Fortran has. MPI_Sizeof gets its argument's C descriptor. */
+static void print_fortran_only_calls(void) {
+    printf("  interface\n"
+           "    subroutine MPI_Sizeof(x, size, ierror) bind(C, name='flitwise_sizeof_')\n"
+           "      use iso_c_binding, only: c_int\n"
+           "      type(*), dimension(..), intent(in) :: x\n"
+           "      integer(c_int), intent(out) :: size, ierror\n"
+           "    end subroutine\n"
+           "    subroutine MPI_F_sync_reg(buf)\n"
+           "      !GCC$ ATTRIBUTES NO_ARG_CHECK :: buf\n"
+           "      type(*), dimension(*) :: buf\n"
+           "    end subroutine\n"
+           "  end interface\n");
+}
+
 static void print_module(const fw_call_table *table) {
     printf("module mpi\n  implicit none\n  include 'mpif.h'\n");
     EACH_CALL(call, table) {
@@ -196,6 +211,7 @@ static void print_module(const fw_call_table *table) {
         else if (call->kind != FW_C_ONLY)
             printf("  external MPI_%s\n", call->name);
     }
+    print_fortran_only_calls();
     printf("end module\n");
 }
 

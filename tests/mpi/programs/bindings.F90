@@ -26,6 +26,12 @@ program bindings
   numbers = [dble(mod(me, 2)), dble(me)]
   call MPI_Allreduce(MPI_IN_PLACE, numbers, 1, MPI_2DOUBLE_PRECISION, MPI_MAXLOC, MPI_COMM_WORLD, error)
   call check(nint(numbers(2)) == min(n - 1, 1), 2)
+  call MPI_F_sync_reg(numbers)
+#ifndef INCLUDED
+  call MPI_Sizeof(numbers, length, error)
+  call MPI_Sizeof(total, which, error)
+  call check(length == 8 .and. which == 4, 9)
+#endif
 
   requests(1) = MPI_REQUEST_NULL
   call MPI_Irecv(total, 1, MPI_INTEGER, MPI_ANY_SOURCE, 7, MPI_COMM_WORLD, requests(2), error)
