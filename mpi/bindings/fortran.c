@@ -27,6 +27,8 @@ typedef struct {
     size_t length;
 } fortran_text;
 
+enum { TEXT_ROOM = MPI_MAX_INFO_VAL + 1 };
+
 static fortran_text without_blanks(const char *start, size_t length) {
     for (; length && *start == ' '; length--)
         start++;
@@ -35,8 +37,14 @@ static fortran_text without_blanks(const char *start, size_t length) {
     return (fortran_text){.in_c = memcpy(fw_mpi_alloc(length + 1, 1), start, length)};
 }
 
+/* The room has no null character until a call writes to it. MPI_Info_get may not. */
+static fortran_text room_for(char *result, size_t length) {
+    char *room = memset(fw_mpi_alloc(TEXT_ROOM, 1), ' ', TEXT_ROOM);
+    return (fortran_text){.in_c = room, .result = result, .length = length};
+}
+
 static void end_text(fortran_text *text) {
-    if (text->result) {
+    if (text->result && memchr(text->in_c, 0, TEXT_ROOM)) {
         memset(text->result, ' ', text->length);
         memcpy(text->result, text->in_c, strnlen(text->in_c, text->length));
     }
@@ -49,9 +57,8 @@ typedef void procedure(void);
 #define TEXT_IN(name)                                             \
     __attribute__((cleanup(end_text))) fortran_text name##_text = \
         without_blanks(name, name##_length);
-#define TEXT_OUT(name)                                              \
-    __attribute__((cleanup(end_text))) fortran_text name##_text = { \
-        .in_c = fw_mpi_alloc(MPI_MAX_INFO_VAL + 1, 1), .result = name, .length = name##_length};
+#define TEXT_OUT(name) \
+    __attribute__((cleanup(end_text))) fortran_text name##_text = room_for(name, name##_length);
 
 #define NOTHING(type, name) NULL
 #define TEXT(type, name) name##_text.in_c

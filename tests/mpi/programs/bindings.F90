@@ -8,7 +8,7 @@ program bindings
 #ifdef INCLUDED
   include 'mpif.h'
 #endif
-  integer :: me, n, error, total, which, length, key, copy, sum, requests(2), status(MPI_STATUS_SIZE)
+  integer :: me, n, error, total, which, length, key, copy, hints, sum, requests(2), status(MPI_STATUS_SIZE)
   integer(MPI_ADDRESS_KIND) :: attribute
   double precision :: numbers(2)
   character(MPI_MAX_OBJECT_NAME) :: name
@@ -55,6 +55,9 @@ program bindings
   call MPI_Comm_set_name(copy, 'a copy   ', error)
   call MPI_Comm_get_name(copy, name, length, error)
   call check(name == 'a copy' .and. length == 6 .and. MPI_Wtime() >= 0, 7)
+  call MPI_Info_create(hints, error)
+  call MPI_Info_get(hints, 'absent', len(name), name, flag, error)
+  call check(name == 'a copy' .and. .not. flag, 10)
   call MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN, error)
   call MPI_Send(numbers, 1, MPI_DOUBLE_PRECISION, n, 0, copy, error)
   call check(error /= MPI_SUCCESS, 8)
