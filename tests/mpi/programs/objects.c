@@ -31,7 +31,8 @@ static void errors_go_to_the_communicators_handler(void) {
         CHECK(MPI_Recv(&one, 1, MPI_INT, before, 0, copy, MPI_STATUS_IGNORE) &&
               raised == MPI_ERR_TRUNCATE);
     }
-    MPI_Comm_free(&copy);
+    MPI_Comm_disconnect(&copy);
+    CHECK(copy == MPI_COMM_NULL);
 }
 
 static int note_deletion(MPI_Comm comm, int key, void *value, void *extra) {
