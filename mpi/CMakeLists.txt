@@ -1,6 +1,7 @@
 # The tables of calls and of constants make the headers, the entry points and the Fortran module.
 add_executable(fw_mpi_generate bindings/generate.c bindings/table.c)
-set(made include/mpi_calls.h include/mpif.h implementations.h call_list.h recorder_list.h fortran_list.h mpi.f90)
+set(made include/mpi_calls.h include/mpif.h implementations.h call_list.h recorder_list.h fortran_list.h
+  error_names.h mpi.f90)
 set(tables ${CMAKE_CURRENT_SOURCE_DIR}/bindings/calls.txt ${CMAKE_CURRENT_SOURCE_DIR}/include/mpi_constants.h)
 add_custom_command(OUTPUT ${made} COMMAND fw_mpi_generate ${tables} . DEPENDS fw_mpi_generate ${tables} VERBATIM)
 add_custom_target(fw_mpi_bindings DEPENDS ${made})

@@ -226,6 +226,13 @@ static void print_fortran_constants(FILE *constants) {
     printf("      include 'mpif-special.h'\n");
 }
 
+static void print_error_names(FILE *constants) {
+    char name[FW_LONGEST_LINE];
+    for (char line[FW_LONGEST_LINE]; fgets(line, sizeof line, constants);)
+        if (sscanf(line, "#define MPI_ERR_%s", name) == 1)
+            printf("[MPI_ERR_%s] = \"MPI_ERR_%s\",\n", name, name);
+}
+
 static void start_file(const char *name, const char *comment, const char *end) {
     if (!freopen(name, "w", stdout))
         err(EXIT_FAILURE, "%s", name);
@@ -253,6 +260,10 @@ int main(int argc, char **argv) {
     }
     start_file("include/mpif.h", "!", "");
     print_fortran_constants(constants);
+    if (fseek(constants, 0, SEEK_SET) != 0)
+        err(EXIT_FAILURE, "%s", argv[2]);
+    start_file("error_names.h", "/*", " */");
+    print_error_names(constants);
     fclose(constants);
     start_file("mpi.f90", "!", "");
     print_module(table);

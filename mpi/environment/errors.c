@@ -69,12 +69,23 @@ _Noreturn void fw_mpi_fail(int code, const char *format, ...) {
     siglongjmp(call->on_error, 1);
 }
 
+/* A predefined class's name, or the text that the program has added. */
+static const char *text_of(int code) {
+    static const char *const names[] = {
+        [MPI_SUCCESS] = "no error",
+#include "error_names.h"
+    };
+    if (code < 0 || code > fw_mpi_last_used_code())
+        return "";
+    return code > MPI_ERR_LASTCODE ? added.items[code - MPI_ERR_LASTCODE - 1].text : names[code];
+}
+
 void fw_MPI_Comm_call_errhandler(MPI_Comm comm, int code) {
     (void)comm;
     fw_mpi_call *call = fw_mpi_this_call;
     call->handler = handler_of(call);
-    FW_MPI_REQUIRE(call->handler > MPI_ERRORS_ARE_FATAL, FW_MPI_FATAL, "it raised the error %d",
-                   code);
+    FW_MPI_REQUIRE(call->handler > MPI_ERRORS_ARE_FATAL, FW_MPI_FATAL, "it raised the error %d%s%s",
+                   code, *text_of(code) ? ", " : "", text_of(code));
     if (call->handler >= FIRST_HANDLER)
         functions.items[call->handler - FIRST_HANDLER](call->win ? &call->win : &call->comm, &code);
     call->handler = MPI_ERRHANDLER_NULL;
@@ -130,13 +141,8 @@ void fw_MPI_Error_class(int code, int *error_class) {
 
 /* A code has the message of the rank's latest error, if that was of its class. */
 void fw_MPI_Error_string(int code, char *text, int *length) {
-    const added_code *own = added_as(code);
-    if (own || code == MPI_SUCCESS || code == latest.code)
-        snprintf(text, MPI_MAX_ERROR_STRING, "%.*s", MPI_MAX_ERROR_STRING - 1,
-                 own    ? own->text
-                 : code ? latest.text
-                        : "no error");
-    else
-        sprintf(text, "an error of the class %d", code);
+    bool is_latest = !added_as(code) && code && code == latest.code;
+    snprintf(text, MPI_MAX_ERROR_STRING, "%.*s", MPI_MAX_ERROR_STRING - 1,
+             is_latest ? latest.text : text_of(code));
     *length = (int)strlen(text);
 }

@@ -18,6 +18,9 @@ static void errors_go_to_the_communicators_handler(void) {
     MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
     MPI_Error_class(MPI_Send(two, 1, MPI_INT, n, 0, copy), &error_class);
     CHECK(error_class == MPI_ERR_RANK);
+    char text[MPI_MAX_ERROR_STRING];
+    MPI_Error_string(MPI_ERR_TRUNCATE, text, &(int){0});
+    CHECK(strstr(text, "MPI_ERR_TRUNCATE") != NULL);
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(copy, handler);
     MPI_Errhandler_free(&handler);
