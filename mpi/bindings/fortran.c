@@ -78,6 +78,7 @@ typedef void procedure(void);
 
 #include "fortran_list.h"
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name */
 #define ALIAS(name, of) __typeof__(of) name __attribute__((weak, alias(#of)));
 
 double pmpi_wtime_(void) {
