@@ -13,8 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A program that reads the same time FREE_READINGS times is waiting for the clock to move. */
-enum { FREE_READINGS = 16, READING_TIME = 100000 };
+/* A program that reads the same time FREE_READINGS times may be waiting for the clock to move, or
+ * only timing many short steps. So each further reading takes a picosecond more than the last. */
+enum { FREE_READINGS = 16, LONGEST_READING = 100000 };
 enum { NS = 1000, US = 1000 * NS, SECOND_NS = 1000000000 };
 static const fw_time second = (fw_time)FW_SECOND;
 
@@ -74,10 +75,9 @@ static fw_time read_clock(void) {
     if (present() != last_reading || (fw_self.has_polled && !fw_self.has_read_clock))
         readings = 0;
     fw_self.has_read_clock = true;
-    if (readings < FREE_READINGS)
-        readings++;
-    else
-        fw_mpi_pass_time(READING_TIME);
+    readings += readings < FREE_READINGS + LONGEST_READING;
+    if (readings > FREE_READINGS)
+        fw_mpi_pass_time(readings - FREE_READINGS);
     return last_reading = present();
 }
 

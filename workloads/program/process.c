@@ -56,13 +56,16 @@ static void close_process(void *resource) {
 }
 
 /* The process's environment. A rank has one processor, so OpenMP and the BLAS libraries get one
- * thread, unless the user has set OMP_NUM_THREADS. */
+ * thread, unless the user has set OMP_NUM_THREADS. Threads that spin would slow each change of
+ * turn. */
 static char **environment(fw_arena *arena) {
     FW_VECTOR(char *) all = {0};
     for (char **variable = environ; *variable; variable++)
         FW_PUSH(arena, all, *variable);
     if (!getenv("OMP_NUM_THREADS"))
         FW_PUSH(arena, all, "OMP_NUM_THREADS=1");
+    if (!getenv("OMP_WAIT_POLICY"))
+        FW_PUSH(arena, all, "OMP_WAIT_POLICY=passive");
     FW_PUSH(arena, all, FW_IPC_VARIABLE "=1");
     FW_PUSH(arena, all, NULL);
     return all.items;

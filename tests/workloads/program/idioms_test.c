@@ -80,6 +80,7 @@ TEST(every_sleep_takes_simulated_time) {
 }
 
 TEST(a_loop_that_waits_for_a_clock_ends) {
+    assert_true(passes("for (int i = 0; i < 1000; i++) MPI_Wtime();") < 1e-6);
     double seconds = passes("while (clock() < CLOCKS_PER_SEC / 100) MPI_Comm_rank(W, &me);");
     assert_true(seconds >= 0.01 && seconds < 0.0100002);
 }
