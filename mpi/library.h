@@ -23,12 +23,13 @@ typedef struct {
     struct fw_mpi_communicator *world;
     struct fw_mpi_communicator *forming; /* communicators that a member has yet to join */
     bool has_noted_speed;
-    uint32_t contexts;   /* communicator IDs given out so far */
-    uint32_t *rank_on;   /* by node: its rank plus one; NULL until needed */
-    uint32_t *places;    /* by rank: scratch for groups.c; NULL until needed */
-    uint32_t finalized;  /* ranks that have called MPI_Finalize */
-    uint32_t pollers;    /* ranks that poll in batches */
-    uint64_t bytes_held; /* in messages that have not been received */
+    uint32_t contexts;              /* communicator IDs given out so far */
+    uint32_t *rank_on;              /* by node: its rank plus one; NULL until needed */
+    uint32_t *places;               /* by rank: scratch for groups.c; NULL until needed */
+    uint32_t finalized;             /* ranks that have called MPI_Finalize */
+    uint32_t pollers;               /* ranks that poll in batches */
+    FW_VECTOR(const void *) landed; /* one-sided operations that have reached their targets */
+    uint64_t bytes_held;            /* in messages that have not been received */
 } fw_mpi_job;
 
 typedef struct {

@@ -256,6 +256,12 @@ static void has_arrived(fw_transport *t, uint32_t index) {
     leg ended = at(t, index)->leg;
     if (t->observer && legs[ended].has_data)
         t->observer->arrived(t->observer->state, index, t->now);
+    if (at(t, index)->data && (ended == PUT || ended == REQUEST || ended == SERVE))
+        t->driver->completed(t->driver->state, at(t, index)->source,
+                             &(fw_completion){.kind = FW_OP_PUT,
+                                              .data = at(t, index)->data,
+                                              .has_only_landed = true},
+                             t->now);
     if (ended == EAGER)
         take_room(t, at(t, index), FW_OVERFLOWS, FW_WHOLE_MESSAGE);
     if (ended == SIGNAL)

@@ -21,7 +21,7 @@
 
 /* A string that is linked into every program, by which the simulator knows the protocol's version.
  * Raise its number on any change to the structs here, or to those that they hold. */
-#define FW_IPC_MARK "flitwise-mpi wire 3"
+#define FW_IPC_MARK "flitwise-mpi wire 4"
 /* Set in the environment of a process that the simulator has started. */
 #define FW_IPC_VARIABLE "FLITWISE_WIRE"
 

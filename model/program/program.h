@@ -93,6 +93,9 @@ typedef struct {
     uint32_t request, peer, tag;
     uint64_t bytes;
     const void *data;
+    /* It has not completed yet. A put, get or atomic operation that has `data` says so first when
+     * it reaches its peer. */
+    bool has_only_landed;
 } fw_completion;
 
 /* A program, whose ranks are generators: each is asked for more operations when it has done those

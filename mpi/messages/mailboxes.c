@@ -126,6 +126,10 @@ void fw_mpi_take_news(void) {
 
 void fw_mpi_take_completion(uint32_t rank, const fw_completion *transfer) {
     fw_mpi_mailbox *box = &fw_job_of_ranks->mailboxes[rank];
+    if (transfer->has_only_landed) {
+        FW_MPI_PUSH(fw_job_of_ranks->landed, transfer->data);
+        return;
+    }
     if (transfer->kind == FW_OP_PROBE) {
         box->has_arrival = true;
         box->probed = transfer->peer == FW_ANY ? box->probed : transfer->data;

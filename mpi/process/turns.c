@@ -7,6 +7,7 @@
 #include "mpi/communicators/communicators.h"
 #include "mpi/messages/requests.h"
 #include "mpi/rank.h"
+#include "mpi/windows/windows.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,6 +146,7 @@ static void start_turn(void) {
         ahead = 0;
         has_operations = false;
     }
+    fw_mpi_apply_landed();
     fw_mpi_take_news();
 }
 

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-fw_mpi_request *fw_mpi_time_access(fw_mpi_window *w, fw_operation_kind kind, uint32_t target,
-                                   size_t bytes) {
+/* The window waits for the request when it is flushed, and the caller may hold it too. */
+static fw_mpi_request *time_access(fw_mpi_window *w, fw_operation_kind kind, uint32_t target,
+                                   size_t bytes, const void *to_land) {
     FW_MPI_REQUIRE(bytes <= fw_job_of_ranks->start.message_limit, FW_MPI_FATAL,
                    "%zu B are over this machine's limit on messages; move less, or set "
                    "machine.host.split_messages",
@@ -15,10 +16,16 @@ fw_mpi_request *fw_mpi_time_access(fw_mpi_window *w, fw_operation_kind kind, uin
     fw_mpi_do((fw_operation){.kind = kind,
                              .peer = w->comm.shared->members[target],
                              .bytes = bytes,
-                             .request = (uint32_t)r->handle});
-    fw_mpi_make_certain(r);
+                             .request = (uint32_t)r->handle,
+                             .data = to_land});
+    if (!to_land)
+        fw_mpi_make_certain(r);
     FW_MPI_PUSH(w->open, (fw_mpi_access){.request = r, .target = target});
     return r;
+}
+
+void fw_mpi_time_locking(fw_mpi_window *w, uint32_t target) {
+    time_access(w, FW_OP_ATOMIC, target, sizeof(uint64_t), NULL);
 }
 
 bool fw_mpi_flush(fw_mpi_window *w, uint32_t target) {
@@ -38,16 +45,19 @@ bool fw_mpi_flush(fw_mpi_window *w, uint32_t target) {
     return had_any;
 }
 
-typedef struct {
+typedef struct fw_mpi_operation {
     fw_mpi_buffer out, in; /* either may have no type */
     int target;
     MPI_Aint place;
     fw_mpi_buffer there; /* its start is set from `place` */
     fw_mpi_reducer reducer;
-    const void *expected;  /* packed: the target changes only if it holds this. May be NULL. */
-    bool is_atomic;        /* it is one word, which the network's own operation changes */
-    char *given, *fetched; /* packed */
+    bool is_atomic; /* it is one word, which the network's own operation changes */
+    bool compares;  /* the target changes only if it holds `expected` */
+    char expected[sizeof(fw_complex128)], *given, *fetched; /* packed */
     size_t bytes;
+    uintptr_t lowest, highest; /* the addresses that it touches lie between these */
+    fw_mpi_window *window;     /* NULL once its data has moved */
+    TAILQ_ENTRY(fw_mpi_operation) under_way;
 } operation;
 
 /* Runs with the target's memory in place. */
@@ -55,13 +65,19 @@ static void apply(void *state) {
     const operation *o = state;
     if (o->fetched)
         fw_mpi_pack(o->there, o->fetched);
-    if (!o->given || (o->expected && memcmp(o->expected, o->fetched, o->bytes) != 0))
+    if (!o->given || (o->compares && memcmp(o->expected, o->fetched, o->bytes) != 0))
         return;
     fw_mpi_combine(&o->reducer, o->fetched, o->given, o->bytes);
     fw_mpi_unpack(o->there, o->given, o->bytes);
 }
 
-static char *start_in(const fw_mpi_window *w, const operation *o) {
+/* Runs with the origin's memory in place. */
+static void give_result(void *state) {
+    const operation *o = state;
+    fw_mpi_unpack(o->in, o->fetched, fw_mpi_bytes(o->there));
+}
+
+static void find_place(const fw_mpi_window *w, operation *o) {
     const fw_mpi_exposure *memory = &w->shared->members[o->target];
     const fw_mpi_type *type = o->there.type;
     ptrdiff_t offset = o->place * memory->unit;
@@ -73,12 +89,15 @@ static char *start_in(const fw_mpi_window *w, const operation *o) {
                    MPI_ERR_RMA_RANGE,
                    "bytes %td to %td are not within the %td B of rank %d's window", lowest, highest,
                    memory->size, o->target);
-    return (char *)((uintptr_t)memory->base + (uintptr_t)offset);
+    o->there.start = (char *)((uintptr_t)memory->base + (uintptr_t)offset);
+    o->lowest = (uintptr_t)memory->base + (uintptr_t)lowest;
+    o->highest = (uintptr_t)memory->base + (uintptr_t)highest;
 }
 
-static void move_data(const fw_mpi_window *w, operation *o) {
+/* Checks an operation, and takes from the origin all that it needs. */
+static operation *prepare(fw_mpi_window *w, operation *o) {
     size_t room = fw_mpi_bytes(o->there);
-    o->there.start = start_in(w, o);
+    find_place(w, o);
     o->bytes = o->out.type ? fw_mpi_bytes(fw_mpi_placed(o->out)) : room;
     if (o->bytes > room)
         fw_mpi_fail_truncated(MPI_ERR_TRUNCATE, room, o->bytes, (int)w->comm.rank);
@@ -88,24 +107,69 @@ static void move_data(const fw_mpi_window *w, operation *o) {
     o->fetched = o->in.type || o->reducer.op != MPI_REPLACE ? fw_mpi_alloc(room, 1) : NULL;
     if (o->given)
         fw_mpi_pack(o->out, o->given);
-    fw_mpi_visit(w->comm.shared->members[o->target], o->there.start + o->there.type->true_lower,
-                 apply, o);
+    fw_mpi_hold_type(o->there.type);
     if (o->in.type)
-        fw_mpi_unpack(o->in, o->fetched, room);
+        fw_mpi_hold_type(o->in.type);
+    o->window = w;
+    o = fw_mpi_copy(o, 1, sizeof *o);
+    TAILQ_INSERT_TAIL(&w->under_way, o, under_way);
+    return o;
+}
+
+static operation *earlier_at_same_place(operation *o) {
+    operation *other = TAILQ_FIRST(&o->window->under_way);
+    while (other != o && (other->target != o->target || other->highest <= o->lowest ||
+                          other->lowest >= o->highest))
+        other = TAILQ_NEXT(other, under_way);
+    return other == o ? NULL : other;
+}
+
+/* An origin's operations on one place take effect in order, even if the network has changed that.
+ */
+static void move_data(operation *o) {
+    for (operation *earlier; (earlier = earlier_at_same_place(o));)
+        move_data(earlier);
+    const fw_mpi_comm *comm = &o->window->comm;
+    fw_mpi_visit(comm->shared->members[o->target], (const void *)o->lowest, apply, o);
+    if (o->in.type) {
+        fw_mpi_visit(comm->shared->members[comm->rank], o->in.start + o->in.type->true_lower,
+                     give_result, o);
+        fw_mpi_release_type(o->in.type);
+    }
+    fw_mpi_release_type(o->there.type);
     free(o->given);
     free(o->fetched);
+    TAILQ_REMOVE(&o->window->under_way, o, under_way);
+    o->window = NULL;
 }
 
-static fw_mpi_request *time_operation(fw_mpi_window *w, const operation *o) {
+static void land(operation *o) {
+    if (o->window)
+        move_data(o);
+    free(o);
+}
+
+void fw_mpi_apply_landed(void) {
+    fw_mpi_job *job = fw_job_of_ranks;
+    for (size_t i = 0; i < job->landed.count; i++)
+        land((operation *)job->landed.items[i]);
+    job->landed.count = 0;
+}
+
+/* One that both gives and fetches is a put and a get. It lands with the get, which comes second. */
+static fw_mpi_request *time_operation(fw_mpi_window *w, const operation *o, const void *to_land) {
     uint32_t target = (uint32_t)o->target;
     if (o->is_atomic)
-        return fw_mpi_time_access(w, FW_OP_ATOMIC, target, o->bytes);
-    fw_mpi_request *put = o->out.type ? fw_mpi_time_access(w, FW_OP_PUT, target, o->bytes) : NULL;
-    return o->in.type ? fw_mpi_time_access(w, FW_OP_GET, target, fw_mpi_bytes(o->there)) : put;
+        return time_access(w, FW_OP_ATOMIC, target, o->bytes, to_land);
+    if (!o->in.type)
+        return time_access(w, FW_OP_PUT, target, o->bytes, to_land);
+    if (o->out.type)
+        time_access(w, FW_OP_PUT, target, o->bytes, NULL);
+    return time_access(w, FW_OP_GET, target, fw_mpi_bytes(o->there), to_land);
 }
 
-/* Under a lock, or where it combines, what an operation finds depends on when it comes. So the rank
- * then catches up first. */
+/* Where an operation both gives and fetches, what it finds depends on when it comes, in any epoch.
+ */
 static void perform(MPI_Win win, operation o, MPI_Request *request) {
     fw_mpi_window *w = fw_mpi_window_of(win);
     fw_mpi_request *r = NULL;
@@ -114,12 +178,11 @@ static void perform(MPI_Win win, operation o, MPI_Request *request) {
         bool is_locked = w->locks_all || (w->locks && w->locks[target]);
         FW_MPI_REQUIRE(is_locked || w->is_fenced || w->has_started, MPI_ERR_RMA_SYNC,
                        "no fence, start or lock has opened an epoch for rank %d", o.target);
-        if (is_locked || (o.in.type && o.out.type)) {
-            fw_mpi_charge();
-            fw_mpi_catch_up();
-        }
-        move_data(w, &o);
-        r = time_operation(w, &o);
+        bool lands_later = (is_locked || (o.in.type && o.out.type)) && !fw_job_of_ranks->is_alone;
+        operation *started = prepare(w, &o);
+        r = time_operation(w, started, lands_later ? started : NULL);
+        if (!lands_later)
+            land(started);
     }
     if (request && r)
         r->users++;
@@ -184,8 +247,7 @@ void fw_MPI_Fetch_and_op(const void *out, void *in, MPI_Datatype type, int targe
 void fw_MPI_Compare_and_swap(const void *out, const void *expected, void *in, MPI_Datatype type,
                              int target, MPI_Aint place, MPI_Win win) {
     operation o = on_word(out, in, type, target, place, MPI_REPLACE);
-    char packed[sizeof(fw_complex128)];
-    fw_mpi_pack(fw_mpi_placed(fw_mpi_buffer_of(expected, 1, type)), packed);
-    o.expected = packed;
+    fw_mpi_pack(fw_mpi_placed(fw_mpi_buffer_of(expected, 1, type)), o.expected);
+    o.compares = true;
     perform(win, o, NULL);
 }

@@ -152,7 +152,7 @@ void fw_MPI_Win_lock(int kind, int rank, int promises, MPI_Win win) {
     w->lock_count++;
     if (w->locks[target] == UNCHECKED)
         return;
-    fw_mpi_time_access(w, FW_OP_ATOMIC, target, sizeof(uint64_t));
+    fw_mpi_time_locking(w, target);
     settle(w, target);
     acquire(w, target, kind);
 }
@@ -165,7 +165,7 @@ void fw_MPI_Win_unlock(int rank, MPI_Win win) {
     require_epoch(w->locks && w->locks[target], "the rank does not hold that lock");
     settle(w, target);
     if (w->locks[target] != UNCHECKED) {
-        fw_mpi_time_access(w, FW_OP_ATOMIC, target, sizeof(uint64_t));
+        fw_mpi_time_locking(w, target);
         release(w, target);
     }
     w->locks[target] = 0;

@@ -60,7 +60,9 @@ static MPI_Win make(int flavour, fw_mpi_exposure memory, MPI_Info info, MPI_Comm
                        .model = MPI_WIN_UNIFIED,
                        .labels.handler = MPI_ERRORS_ARE_FATAL};
     fw_mpi_set_hints(&w.labels, info);
-    return fw_mpi_handle_for(&windows, fw_mpi_copy(&w, 1, sizeof w));
+    fw_mpi_window *kept = fw_mpi_copy(&w, 1, sizeof w);
+    TAILQ_INIT(&kept->under_way);
+    return fw_mpi_handle_for(&windows, kept);
 }
 
 void fw_MPI_Win_create(void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm,

@@ -1,6 +1,6 @@
-/* Windows, for one-sided communication. An operation moves its data when it is called, and takes
- * the time of the simulator's put, get or atomic operation. The target's processor takes no part.
- */
+/* Windows, for one-sided communication. An operation takes the time of the simulator's put, get or
+ * atomic operation, and the target's processor takes no part. Under a lock, others may be looking,
+ * so its data moves when it reaches the target. In other epochs that happens when it is called. */
 #ifndef FW_MPI_WINDOWS_H
 #define FW_MPI_WINDOWS_H
 
@@ -39,6 +39,7 @@ typedef struct {
     int flavour, model;
     fw_mpi_labels labels;
     FW_VECTOR(fw_mpi_access) open; /* operations that no synchronisation has waited for */
+    TAILQ_HEAD(fw_mpi_under_way, fw_mpi_operation) under_way; /* whose data has yet to move */
     /* The epochs that it is in. */
     bool is_fenced, has_started, locks_all;
     fw_mpi_integers targets; /* of MPI_Win_start */
@@ -50,10 +51,10 @@ typedef struct {
 fw_mpi_window *fw_mpi_window_of(MPI_Win win) __attribute__((returns_nonnull));
 
 /* accesses.c */
-/* Has the simulator time an operation on a target. The window waits for it when it is flushed, and
- * the caller may hold it too. */
-fw_mpi_request *fw_mpi_time_access(fw_mpi_window *w, fw_operation_kind kind, uint32_t target,
-                                   size_t bytes);
+/* Has the simulator time an atomic operation on a target's lock. A flush waits for it. */
+void fw_mpi_time_locking(fw_mpi_window *w, uint32_t target);
+/* Moves the data of the operations, of any rank, that have reached their targets. */
+void fw_mpi_apply_landed(void);
 /* Waits for the operations on a target, or with FW_ANY on all. Returns whether there were any. */
 bool fw_mpi_flush(fw_mpi_window *w, uint32_t target);
 

@@ -144,11 +144,11 @@ static void start_collective(runtime *r, rank_state *state, uint32_t rank,
 
 /* Tells a rank's program that a transfer, a probe or a collective in the background is over. */
 static void report(rank_state *state, uint32_t rank, fw_completion done, fw_time now) {
-    if (done.kind != FW_OP_PROBE && done.kind != FW_OP_CANCEL) {
+    if (done.kind != FW_OP_PROBE && done.kind != FW_OP_CANCEL && !done.has_only_landed) {
         state->open.items[done.request]--;
         state->all_open--;
     }
-    state->has_completion = true;
+    state->has_completion |= !done.has_only_landed;
     const fw_program *program = state->job->program;
     if (program->completed)
         program->completed(program->state, rank, &done, now);

@@ -114,7 +114,8 @@ static bool check_whole(fw_context *context, const trace_params *params, const f
     }
     fw_set_failure(context, FW_BAD_INPUT, NULL,
                    "this trace lacks traffic of its program, as these calls were not recorded: %s. "
-                   "Record a version of the program that does without them",
+                   "Record a version of the program that does without them, or set "
+                   "workload.allow_incomplete to replay the rest",
                    trace->lacks);
     context->failure.place = trace->lacks_place;
     return false;

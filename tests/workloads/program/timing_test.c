@@ -61,6 +61,21 @@ TEST(a_get_takes_the_time_of_one_in_a_trace) {
     assert_near(own, time_of("infiniband-hdr", "kind: trace, file: get.trace"), 1e-6);
 }
 
+/* The put and its acknowledgement take the time of a trace's. The target sees the data sooner by
+ * the acknowledgement's way back, which is under a microsecond. */
+TEST(a_target_that_polls_sees_a_put_when_it_arrives) {
+    double seen = printed_by(
+        "static char x[1000000]; MPI_Win w; MPI_Win_create(x, sizeof x, 1, MPI_INFO_NULL, W, &w);"
+        "MPI_Win_lock_all(0, w); x[0] = me;" TIMED(
+            "if (me) MPI_Put(x, sizeof x, MPI_BYTE, 0, 0, sizeof x, MPI_BYTE, w);"
+            "while (!*(volatile char *)x) MPI_Win_sync(w);") "MPI_Win_unlock_all(w); "
+                                                             "MPI_Win_free(&w);",
+        2);
+    save("put.trace", "flitwise-trace 1\nranks 2\nrank 1\nput 0 1000000\n");
+    double acknowledged = time_of("infiniband-hdr", "kind: trace, file: put.trace");
+    assert_true(seen < acknowledged && seen > acknowledged - 1);
+}
+
 /* Each reader holds the lock for 100 us at a time, and they overlap. One turn is under way when the
  * writer asks, and eight more may overtake it, seven at a time. */
 TEST(readers_that_poll_do_not_keep_a_writer_from_its_lock) {
@@ -105,6 +120,7 @@ TEST(a_cancelled_send_is_never_received) {
 RUN_TESTS(cmocka_unit_test(a_rank_that_runs_ahead_receives_and_ends_as_one_that_is_held_back),
           cmocka_unit_test(a_collective_in_the_background_overlaps_computing),
           cmocka_unit_test(a_get_takes_the_time_of_one_in_a_trace),
+          cmocka_unit_test(a_target_that_polls_sees_a_put_when_it_arrives),
           cmocka_unit_test(readers_that_poll_do_not_keep_a_writer_from_its_lock),
           cmocka_unit_test(a_shared_counter_deals_work_by_simulated_time),
           cmocka_unit_test(a_cancelled_send_is_never_received))
