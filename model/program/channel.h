@@ -17,13 +17,14 @@
 enum { FW_CHANNEL_BYTES = 256 << 10, FW_SIMULATOR_SIDE = 0, FW_PROCESS_SIDE = 1 };
 
 typedef struct {
+    char bytes[FW_CHANNEL_BYTES];
     _Atomic uint32_t holder, size;
     _Atomic bool sleeps[2];
+    char gap[64]; /* keeps what follows out of the cache line on which the other side spins */
     /* Whose turn the process is running, how many it has begun, and the MPI call that the rank last
      * waited in. These explain a process that hangs or is killed. */
-    _Alignas(64) _Atomic uint32_t rank, turns;
+    _Atomic uint32_t rank, turns;
     char call[32];
-    _Alignas(64) char bytes[FW_CHANNEL_BYTES];
 } fw_channel_memory;
 
 /* One side's end. The simulator's starts as holding the buffer. */

@@ -98,10 +98,13 @@ enum { CHARACTER, INTEGER, REAL, COMPLEX, PAIR };
 #define BASIC(handle, type, kind) \
     [handle] = {                  \
         .name = #handle, .size = sizeof(type), .alignment = _Alignof(type), .family = (kind)},
-#define OF_TWO(handle, value, index, first, second)           \
-    [handle] = {.name = #handle,                              \
-                .size = FW_MAX(sizeof(value), sizeof(index)), \
-                .family = PAIR,                               \
+#define OF_TWO(handle, value, index, first, second) \
+    [handle] = {.name = #handle,                    \
+                .size = sizeof(union {              \
+                    value a;                        \
+                    index b;                        \
+                }),                                 \
+                .family = PAIR,                     \
                 .parts = {first, second}},
 
 /* A pair's `size` is that of the room for each of its parts. */

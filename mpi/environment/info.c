@@ -45,8 +45,9 @@ void fw_MPI_Info_set(MPI_Info info, const char *key, const char *value) {
         FW_MPI_PUSH(*all, (hint){.key = copy_of(key), .value = copy_of(value)});
         return;
     }
-    free(old->value);
+    char *replaced = old->value;
     old->value = copy_of(value);
+    free(replaced);
 }
 
 void fw_MPI_Info_delete(MPI_Info info, const char *key) {

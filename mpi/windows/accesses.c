@@ -63,9 +63,12 @@ typedef struct fw_mpi_operation {
 /* Runs with the target's memory in place. */
 static void apply(void *state) {
     const operation *o = state;
-    if (o->fetched)
+    if (o->fetched) {
         fw_mpi_pack(o->there, o->fetched);
-    if (!o->given || (o->compares && memcmp(o->expected, o->fetched, o->bytes) != 0))
+        if (o->compares && memcmp(o->expected, o->fetched, o->bytes) != 0)
+            return;
+    }
+    if (!o->given)
         return;
     fw_mpi_combine(&o->reducer, o->fetched, o->given, o->bytes);
     fw_mpi_unpack(o->there, o->given, o->bytes);

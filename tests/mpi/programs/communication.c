@@ -40,6 +40,7 @@ static void collectives_overlap_and_end_in_any_order(void) {
     MPI_Barrier(W);
     for (int i = 0, index = 0; i < 4; i++) {
         if (me % 2)
+            /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it lacks MPI_Comm_idup */
             MPI_Wait(&requests[3 - i], MPI_STATUS_IGNORE);
         else
             MPI_Waitany(4, requests, &index, MPI_STATUS_IGNORE);
