@@ -93,26 +93,41 @@ static void leave_out_adapter_keys(fw_context *context, fw_adapter_settings *ada
     adapter->stripe_size = FW_AUTO;
 }
 
+static fw_regime inherit(fw_regime own, const fw_regime *below) {
+    return (fw_regime){
+        .min_size = own.min_size,
+        .send_overhead = own.send_overhead == FW_AUTO ? below->send_overhead : own.send_overhead,
+        .receive_overhead =
+            own.receive_overhead == FW_AUTO ? below->receive_overhead : own.receive_overhead,
+        .copy_bandwidth =
+            own.copy_bandwidth == FW_AUTO ? below->copy_bandwidth : own.copy_bandwidth,
+        .latency = own.latency == FW_AUTO ? below->latency : own.latency,
+        .latency_bandwidth =
+            own.latency_bandwidth == FW_AUTO ? below->latency_bandwidth : own.latency_bandwidth};
+}
+
+static bool has_latency(const fw_regime *regimes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (regimes[i].latency > 0 || isfinite(regimes[i].latency_bandwidth))
+            return true;
+    return false;
+}
+
 static bool set_costs(fw_context *context, const fw_host_settings *host, fw_machine *machine) {
     fw_regime *regimes = FW_NEW(&context->arena, fw_regime, host->regimes.count + 1);
     regimes[0] = (fw_regime){.min_size = 0,
                              .send_overhead = host->send_overhead,
                              .receive_overhead = host->receive_overhead,
-                             .copy_bandwidth = host->copy_bandwidth};
+                             .copy_bandwidth = host->copy_bandwidth,
+                             .latency = host->latency,
+                             .latency_bandwidth = host->latency_bandwidth};
     for (size_t i = 0; i < host->regimes.count; i++) {
         fw_regime given = ((const fw_regime *)host->regimes.items)[i];
         if (given.min_size <= regimes[i].min_size)
             return fw_refuse(
                 context, fw_format(&context->arena, "machine.host.regimes.%zu", i),
                 "each regime must start above the one before; list them by rising min_size");
-        regimes[i + 1] = (fw_regime){
-            .min_size = given.min_size,
-            .send_overhead =
-                given.send_overhead == FW_AUTO ? regimes[i].send_overhead : given.send_overhead,
-            .receive_overhead = given.receive_overhead == FW_AUTO ? regimes[i].receive_overhead
-                                                                  : given.receive_overhead,
-            .copy_bandwidth =
-                given.copy_bandwidth == FW_AUTO ? regimes[i].copy_bandwidth : given.copy_bandwidth};
+        regimes[i + 1] = inherit(given, &regimes[i]);
     }
     const fw_memory_regime *within = host->shared_memory.regimes.items;
     for (size_t i = 1; i < host->shared_memory.regimes.count; i++)
@@ -130,6 +145,7 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
     machine->costs = (fw_host_costs){.settings = *host,
                                      .regimes = regimes,
                                      .regime_count = host->regimes.count + 1,
+                                     .has_latency = has_latency(regimes, host->regimes.count + 1),
                                      .network = &machine->fabric,
                                      .nodes = machine->platform.nodes,
                                      .failed = machine->platform.failed};

@@ -108,7 +108,8 @@ static const fw_param calibration_rows[] = {
     {FW_KEY(fw_calibration_settings, mean_error_percent, NUMBER, "auto"), .max = 1e15,
      .help = "The mean error on the benchmarks that the machine was fitted to."},
     {FW_KEY(fw_calibration_settings, max_error_percent, NUMBER, "auto"), .max = 1e15,
-     .help = "The mean error on the worst of them or, for a ping-pong alone, at its worst size."},
+     .help = "The mean error on the worst of them or, for a ping-pong alone or with one stream, "
+             "the error at its worst size if that is more."},
     {0},
 };
 

@@ -62,15 +62,16 @@ static void report_path(fw_draft *d, const fw_path_match *match, fw_text *head) 
     record_errors(d, match->misfit.mean_percent, match->misfit.max_percent);
 }
 
-/* The path takes only two figures from a stream, so its other sizes may be far off. */
-static bool report_stream(fw_draft *d, fw_text *head) {
+/* The recorded errors then cover both benchmarks. */
+static bool report_stream(fw_draft *d, const fw_path_match *match, fw_text *head) {
     const double *errors = fw_measure_errors(d);
     if (!errors)
         return false;
     fw_arena *arena = &d->context->arena;
-    const char *agreement = fw_format(
-        arena, "stream's mean error is %.1f%%: only its least time and highest rate are fitted",
-        errors[d->evidence->stream - d->evidence->series.items]);
+    double error = errors[d->evidence->stream - d->evidence->series.items];
+    const char *agreement = fw_format(arena, "stream's mean error is %.1f%%", error);
+    record_errors(d, (match->misfit.mean_percent + error) / 2,
+                  fmax(match->misfit.max_percent, error));
     fw_notify(d->context, NULL, "the %s", agreement);
     fw_append(arena, head, "# The %s.\n", agreement);
     return true;
@@ -138,7 +139,7 @@ static const char *write_file(fw_draft *d, const fw_path_match *path, const fw_u
     fw_text text = {0};
     if (fw_is_only_path(d->evidence)) {
         report_path(d, path, &text);
-        if (d->evidence->stream && !report_stream(d, &text))
+        if (d->evidence->stream && !report_stream(d, path, &text))
             return NULL;
     } else if (!report_errors(d, &text)) {
         return NULL;

@@ -1,8 +1,9 @@
 /* The first step of a calibration: fitting links and hosts to the ping-pong between two nodes.
  *
  * The network accounts for as much of each measured time as it can. First the base machine's links
- * are made as fast as the log, and then the processors' overheads are fitted to the remainder. */
-#include "commands/calibrate/draft.h"
+ * are made as fast as the log, and then the processors' overheads are fitted to the remainder. A
+ * stream shows how much of that is latency instead (overlap.c). */
+#include "commands/calibrate/host_lines.h"
 
 #include "model/base/names.h"
 #include "model/base/units.h"
@@ -15,7 +16,7 @@
 #define MEAN_ERROR 4
 #define WORST_ERROR 15
 #define GOOD_ENOUGH 0.7
-enum { SHORTEST_RENDEZVOUS = 1024, PROBE_BYTES = 1 << 20 };
+enum { SHORT_BYTES = 64, SHORTEST_RENDEZVOUS = 1024, PROBE_BYTES = 1 << 20 };
 
 static const char *time_text(fw_draft *d, double us) {
     return fw_format(&d->context->arena, "%.0f ns", 1000 * us);
@@ -34,36 +35,11 @@ static bool keeps_short_messages(const fw_draft *d) {
     return isnan(d->evidence->ping_pong->fit.model.t0_us);
 }
 
-static void add_regime(fw_draft *d, fw_text *list, double min_size, const char *send,
-                       const char *receive, const char *copy, const char *provenance) {
-    fw_append(&d->context->arena, list,
-              "\n- {min_size: %.0f B, send_overhead: %s, receive_overhead: %s, copy_bandwidth: %s} "
-              "# %s",
-              min_size, send, receive, copy, provenance);
-}
-
-/* The base's regimes that lie below the log's first size and are kept, as the start of a YAML
- * list. */
-static fw_text regimes_of_base(fw_draft *d) {
-    const fw_host_costs *costs = &d->base->machine.costs;
-    fw_text list = {0};
-    for (const fw_regime *r = costs->regimes + 1; r < costs->regimes + costs->regime_count; r++)
-        if (keeps_short_messages(d) &&
-            (double)r->min_size < d->evidence->ping_pong->fit.samples.bytes[0])
-            add_regime(d, &list, (double)r->min_size,
-                       time_text(d, (double)r->send_overhead / FW_US),
-                       time_text(d, (double)r->receive_overhead / FW_US),
-                       rate_text(d, r->copy_bandwidth / 1e6), "assumed: the base's");
-    return list;
-}
-
 /* Makes the log's sizes cost the processors nothing, so that a trial times the network alone. */
 static void clear_costs(fw_draft *d) {
+    double first = keeps_short_messages(d) ? d->evidence->ping_pong->fit.samples.bytes[0] : 0;
+    fw_write_host_lines(d, &(fw_host_line){.min_size = first}, 1);
     if (keeps_short_messages(d)) {
-        double first = d->evidence->ping_pong->fit.samples.bytes[0];
-        fw_text list = regimes_of_base(d);
-        add_regime(d, &list, first, "0 ns", "0 ns", "unlimited", "fitted");
-        fw_draft_set(d, "host.regimes", list.items, "fitted");
         fw_draft_note(
             d, fw_format(&d->context->arena,
                          "the log has no short messages, so those below %.0f B keep the base's "
@@ -71,11 +47,7 @@ static void clear_costs(fw_draft *d) {
                          first));
         return;
     }
-    fw_draft_set(d, "host.send_overhead", "0 ns", NULL);
-    fw_draft_set(d, "host.receive_overhead", "0 ns", NULL);
-    fw_draft_set(d, "host.copy_bandwidth", "unlimited", NULL);
     fw_draft_set(d, "host.eager_limit", "auto", "assumed: the log shows no handshake");
-    fw_draft_set(d, "host.regimes", "[]", "fitted: one is enough");
 }
 
 static void lift_message_limit(fw_draft *d) {
@@ -239,6 +211,13 @@ static void free_buffers(fw_draft *d) {
         fw_draft_note(d, "the base's buffers cannot sustain the log's rate, and are enlarged");
 }
 
+static double slowest_short_us(fw_samples s) {
+    double most = 0;
+    for (size_t i = 0; i < s.count && s.bytes[i] <= SHORT_BYTES; i++)
+        most = fmax(most, s.times_us[i]);
+    return most;
+}
+
 /* Fits the link and router latencies. A streaming benchmark shows how long a short message occupies
  * a processor, and the rest of the message's time is put down to the adapter. */
 static void set_latencies(fw_draft *d, double network_us) {
@@ -254,9 +233,8 @@ static void set_latencies(fw_draft *d, double network_us) {
                          "log's %.3g us, so its delays are shortened",
                          network_us, quickest));
     } else if (stream && base->host.forwarding.by == FW_BY_ROUTER &&
-               stream->samples.bytes[0] <= 64) {
-        double spare = quickest - network_us -
-                       2 * gsl_stats_min(stream->samples.times_us, 1, stream->samples.count);
+               stream->samples.bytes[0] <= SHORT_BYTES) {
+        double spare = quickest - network_us - 2 * slowest_short_us(stream->samples);
         fw_time base_value =
             base->links.host.latency == FW_AUTO ? base->link.latency : base->links.host.latency;
         if (spare > 0)
@@ -301,32 +279,30 @@ static size_t first_with_handshake(const fw_regimes *fit, fw_samples s, double h
 
 /* A regime starts just after the last size of the one before, as limits are most often powers of
  * two. */
-static void set_costs(fw_draft *d, const fw_regimes *regimes, fw_samples s, double handshake_us) {
-    fw_arena *arena = &d->context->arena;
+static bool set_costs(fw_draft *d, const fw_regimes *regimes, fw_samples s, double handshake_us) {
     size_t rendezvous =
         keeps_short_messages(d) ? regimes->count : first_with_handshake(regimes, s, handshake_us);
-    fw_text list = regimes_of_base(d);
+    fw_host_lines lines = {0};
     for (size_t k = 0; k < regimes->count; k++) {
         const fw_line_fit *line = &regimes->lines[k];
-        const char *overhead =
-            time_text(d, (line->t0_us - (k >= rendezvous ? handshake_us : 0)) / 2);
         bool copies =
             line->us_per_byte * s.bytes[line->end - 1] > 0.002 * s.times_us[line->end - 1];
-        const char *copy = rate_text(d, copies ? 2 / line->us_per_byte : INFINITY);
-        if (k == 0 && !keeps_short_messages(d)) {
-            fw_draft_set(d, "host.send_overhead", overhead, "fitted, together with the next");
-            fw_draft_set(d, "host.receive_overhead", overhead, "fitted; the even split is assumed");
-            fw_draft_set(d, "host.copy_bandwidth", copy, "fitted");
-            continue;
-        }
-        double below = k ? s.bytes[line->first - 1] : s.bytes[0] - 1;
-        add_regime(d, &list, below + 1, overhead, overhead, copy, "fitted");
+        fw_host_line own = {
+            .min_size = k                         ? s.bytes[line->first - 1] + 1
+                        : keeps_short_messages(d) ? s.bytes[0]
+                                                  : 0,
+            .processor = {.us = (line->t0_us - (k >= rendezvous ? handshake_us : 0)) / 2,
+                          .us_per_byte = copies ? line->us_per_byte / 2 : 0}};
+        FW_PUSH(&d->context->arena, lines, own);
         if (k == rendezvous)
-            fw_draft_set(d, "host.eager_limit", fw_format(arena, "%.0f B", below),
+            fw_draft_set(d, "host.eager_limit",
+                         fw_format(&d->context->arena, "%.0f B", own.min_size - 1),
                          "assumed: from here on the times have room for a handshake");
     }
-    if (list.count)
-        fw_draft_set(d, "host.regimes", list.items, "fitted");
+    if (d->evidence->stream && !fw_split_by_stream(d, &lines))
+        return false;
+    fw_write_host_lines(d, lines.items, lines.count);
+    return true;
 }
 
 static bool fit_hosts(fw_draft *d, fw_path_match *match) {
@@ -336,7 +312,8 @@ static bool fit_hosts(fw_draft *d, fw_path_match *match) {
     if (!s.known_us)
         return false;
     match->regimes = fw_fit_regimes(&d->context->arena, s);
-    set_costs(d, &match->regimes, s, 2 * empty[0]);
+    if (!set_costs(d, &match->regimes, s, 2 * empty[0]))
+        return false;
     const double *times = fw_trial_ping_pong(d->context, &d->machine, s.bytes, s.count);
     if (times)
         match->misfit = fw_misfit_of(s, times, match->regimes.is_outlier);

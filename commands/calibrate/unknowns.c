@@ -31,6 +31,8 @@ const fw_unknown_traits fw_traits[FW_UNKNOWN_KINDS] = {
                          .settled_by = STREAMS " between two nodes"},
     [FW_HOST_OVERHEAD] = {.key = "host.regimes", .is_for_a_message = true, .spread = 0.7},
     [FW_HOST_COPY] = {.key = "host.regimes", .spread = 1},
+    [FW_HOST_LATENCY] = {.key = "host.regimes", .is_for_a_message = true, .spread = 1},
+    [FW_HOST_BYTE_LATENCY] = {.key = "host.regimes", .spread = 1},
     [FW_MEMORY_LATENCY] = {.key = "host.shared_memory.latency",
                            .is_for_a_message = true,
                            .spread = 1},
@@ -83,6 +85,8 @@ bool fw_depends_on(const fw_observation *o, const fw_unknown *u) {
     case FW_ADAPTER_LATENCY:
     case FW_HOST_OVERHEAD:
     case FW_HOST_COPY:
+    case FW_HOST_LATENCY:
+    case FW_HOST_BYTE_LATENCY:
         return !s->is_of_gpus && sends(o, FW_BETWEEN_NODES, u);
     case FW_ADAPTER_RATE:
         return sends(o, FW_BETWEEN_NODES, u);
@@ -248,6 +252,14 @@ static void add_adapter(lister *l) {
         add(l, u, 0);
         u.kind = FW_HOST_COPY;
         u.original = cost_at(r->copy_bandwidth);
+        add(l, u, 0);
+        if (!costs->has_latency)
+            continue;
+        u.kind = FW_HOST_LATENCY;
+        u.original = us_of(r->latency);
+        add(l, u, 0);
+        u.kind = FW_HOST_BYTE_LATENCY;
+        u.original = cost_at(r->latency_bandwidth);
         add(l, u, 0);
     }
 }

@@ -25,6 +25,7 @@ typedef struct fw_host_costs {
      * host's own overheads. */
     const fw_regime *regimes;
     size_t regime_count;
+    bool has_latency; /* in any of the regimes */
     const fw_fabric_config *network;
     /* I/O nodes are numbered after the `nodes` others. */
     uint32_t nodes, io_count, io_channels;

@@ -95,6 +95,23 @@ fw_time fw_price(const fw_host_costs *machine, fw_role role, uint32_t node, uint
            (copying > 0 ? fw_round_time(copying) : 0);
 }
 
+static double latency_in(const fw_host_costs *protocol, uint64_t bytes) {
+    const fw_regime *regime = regime_of(protocol, bytes);
+    return (double)regime->latency + time_at(bytes, regime->latency_bandwidth);
+}
+
+fw_time fw_host_latency(const fw_host_costs *machine, uint32_t from, uint32_t to, uint64_t bytes) {
+    if (FW_MAX(from, to) >= machine->nodes || (from == to && fw_memory_of(machine, from)))
+        return 0;
+    const fw_cluster *here = fw_cluster_of(machine, from);
+    const fw_cluster *there = fw_cluster_of(machine, to);
+    if (!here || !there || here == there)
+        return fw_round_time(latency_in(here ? here->costs : machine, bytes));
+    return fw_round_time((from == here->gateway ? 0 : latency_in(here->costs, bytes)) +
+                         latency_in(machine, bytes) +
+                         (to == there->gateway ? 0 : latency_in(there->costs, bytes)));
+}
+
 fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer,
                         uint64_t bytes) {
     const fw_host_costs *protocol = fw_protocol(machine, node, peer);

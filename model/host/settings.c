@@ -17,6 +17,12 @@ static const fw_param regime_rows[] = {
     {FW_KEY(fw_regime, copy_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
      .help = "The rate at which the processor copies a message of this regime. Auto is that of "
              "shorter messages."},
+    {FW_KEY(fw_regime, latency, TIME, "auto"), .max = FW_LONGEST,
+     .help = "The delay of a message of this regime that occupies no processor or link. Auto is "
+             "that of shorter messages."},
+    {FW_KEY(fw_regime, latency_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
+     .help = "A message of this regime is delayed by its size over this rate as well. Auto is that "
+             "of shorter messages."},
     {0},
 };
 
@@ -153,6 +159,12 @@ static const fw_param host_rows[] = {
     {FW_KEY(fw_host_settings, copy_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
      .help = "The processor copies each message at this rate, before sending it and again after "
              "receiving it."},
+    {FW_KEY(fw_host_settings, latency, TIME, "0 ns"), .max = FW_LONGEST,
+     .help = "A delay of each message that crosses the network. It occupies no processor or link, "
+             "so the delays of several messages overlap."},
+    {FW_KEY(fw_host_settings, latency_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
+     .help = "Each message is delayed by its size over this rate, on top of host.latency. This "
+             "does not limit the rate of a stream."},
     {FW_KEY(fw_host_settings, bus_bandwidth, RATE, "unlimited"), .min = 1, .max = INFINITY,
      .help = "The rate of the bus, which all that enters and leaves a node shares. Time on the bus "
              "overlaps with time on the link."},
@@ -162,7 +174,8 @@ static const fw_param host_rows[] = {
      .help = "A message longer than message_limit goes in pieces, and is not refused."},
     {FW_KEY(fw_host_settings, regimes, GROUP, "[]"), FW_GROUP_OF(regime_rows, fw_regime),
      .most = 64,
-     .help = "Other overheads and copy rates for longer messages, listed by rising size."},
+     .help =
+         "Other overheads, copy rates and latencies for longer messages, listed by rising size."},
     {FW_KEY(fw_host_settings, eager_limit, SIZE, "auto"), .max = FW_MOST_BYTES,
      .help = "The longest message that is sent at once. A longer one waits for its receive, which "
              "takes a handshake. Auto is no limit."},

@@ -13,6 +13,8 @@ typedef struct {
     int64_t min_size;
     fw_time send_overhead, receive_overhead;
     double copy_bandwidth; /* at each end */
+    fw_time latency;
+    double latency_bandwidth;
 } fw_regime;
 
 /* The costs of the messages within a node from `min_size` bytes up to the next regime. */
@@ -71,6 +73,8 @@ typedef struct {
     fw_time one_sided_overhead; /* or FW_AUTO, for the regime's send overhead */
     fw_time atomic_time;
     double bus_bandwidth, copy_bandwidth, unexpected_bandwidth, combine_bandwidth;
+    fw_time latency;
+    double latency_bandwidth;
     fw_list regimes; /* of fw_regime, whose costs may be FW_AUTO */
     fw_adapter_settings adapter;
     fw_shared_memory shared_memory;

@@ -46,8 +46,11 @@ void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
     for (uint32_t rank = 0; rank < driver->ranks; rank++)
         t->ready[rank] = FW_NO_ENVELOPES;
     bool is_limited = fw_buffer_is_limited(&costs->settings.buffer);
-    for (size_t i = 0; i < costs->cluster_count; i++)
+    t->has_latency = costs->has_latency;
+    for (size_t i = 0; i < costs->cluster_count; i++) {
         is_limited |= fw_buffer_is_limited(&costs->clusters[i].costs->settings.buffer);
+        t->has_latency |= costs->clusters[i].costs->has_latency;
+    }
     if (is_limited)
         t->buffers = FW_NEW(arena, fw_buffer_use, driver->ranks);
 }
@@ -354,6 +357,24 @@ fw_time fw_transport_next_time(const fw_transport *t) {
     return FW_MIN(next, fw_heap_next_time(&t->alarms));
 }
 
+/* The hosts' latency for the leg that a message has just travelled. */
+static fw_time latency_of(const fw_transport *t, const fw_envelope *m) {
+    if (!t->has_latency || !legs[m->leg].has_data)
+        return 0;
+    const uint32_t *nodes = t->driver->nodes;
+    return fw_repeated_latency(
+        fw_host_latency(t->costs, nodes[m->source], nodes[m->destination], m->bytes),
+        (fw_repeats){.count = m->repeats, .in_series = m->in_series});
+}
+
+static void deliver(fw_transport *t, uint64_t token) {
+    fw_time latency = latency_of(t, at(t, (uint32_t)token));
+    if (latency > 0)
+        fw_heap_push(t->arena, &t->alarms, (fw_entry){t->now + latency, token});
+    else
+        FW_PUSH(t->arena, t->delivered, token);
+}
+
 /* Messages that arrive together are matched in the order of their senders' ranks. */
 void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
@@ -364,7 +385,7 @@ void fw_transport_advance(fw_transport *t, fw_time now) {
     for (size_t i = 0; i < reports->count; i++) {
         uint32_t index = (uint32_t)reports->items[i].token;
         if (reports->items[i].kind == FW_DELIVERED)
-            FW_PUSH(t->arena, t->delivered, reports->items[i].token);
+            deliver(t, reports->items[i].token);
         else if (reports->items[i].kind == FW_INJECTED)
             has_left(t, index);
         else if (t->buffers && at(t, index)->leg == EAGER)

@@ -18,7 +18,8 @@ typedef struct {
     fw_matching matching;
     fw_envelopes *ready;              /* by rank: messages for its processor to take in */
     FW_VECTOR(uint32_t) woken;        /* ranks that have news; the caller empties it */
-    fw_heap alarms;                   /* envelopes whose leg is only a delay */
+    bool has_latency;                 /* some message may have a fw_host_latency */
+    fw_heap alarms;                   /* envelopes whose leg is, or ends with, a delay */
     fw_words delivered, scratch;      /* tokens, in this round */
     fw_buffer_use *buffers;           /* by rank; NULL if all are unlimited */
     fw_time *atomics_free_at;         /* by rank; NULL until it is needed */

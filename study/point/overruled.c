@@ -157,11 +157,13 @@ static void check_links(search *s) {
     const fw_machine_settings *settings = &s->point->settings.machine;
     if (s->point->machine.platform.nodes == 1 && !s->point->job.is_open_loop &&
         is_inherited(s, "host.shared_memory.bandwidth")) {
-        static const char *const of_network[] = {"link.bandwidth",       "links",
-                                                 "router.delay",         "router.routing_delay",
-                                                 "router.release_delay", "host.bus_bandwidth"};
+        static const char *const of_network[] = {"link.bandwidth",        "links",
+                                                 "router.delay",          "router.routing_delay",
+                                                 "router.release_delay",  "host.bus_bandwidth",
+                                                 "host.latency_bandwidth"};
         const char *reason = "the base is one node, whose ranks share its memory";
         overrule(s, "link.latency", reason, "host.shared_memory.latency");
+        overrule(s, "host.latency", reason, "host.shared_memory.latency");
         for (size_t i = 0; i < FW_COUNT_OF(of_network); i++)
             overrule(s, of_network[i], reason, "host.shared_memory");
     }
@@ -215,10 +217,14 @@ static void check_hosts(search *s) {
         overrule_by(s, "host.send_overhead", "host.shared_memory.send_overhead", reason);
         overrule_by(s, "host.receive_overhead", "host.shared_memory.receive_overhead", reason);
         overrule_by(s, "host.copy_bandwidth", "host.shared_memory.bandwidth", reason);
+        overrule_by(s, "host.latency", "host.shared_memory.bandwidth", reason);
+        overrule_by(s, "host.latency_bandwidth", "host.shared_memory.bandwidth", reason);
     } else {
         check_regimes(s, "send_overhead");
         check_regimes(s, "receive_overhead");
         check_regimes(s, "copy_bandwidth");
+        check_regimes(s, "latency");
+        check_regimes(s, "latency_bandwidth");
     }
 }
 
@@ -232,6 +238,8 @@ static void check_clusters(search *s) {
                                                    "host.send_overhead",
                                                    "host.receive_overhead",
                                                    "host.copy_bandwidth",
+                                                   "host.latency",
+                                                   "host.latency_bandwidth",
                                                    "host.bus_bandwidth",
                                                    "host.unexpected_bandwidth",
                                                    "host.one_sided_overhead",

@@ -15,6 +15,8 @@ static const struct {
     {.general = "host.send_overhead", .within = "host.regimes", .name = "send_overhead"},
     {.general = "host.receive_overhead", .within = "host.regimes", .name = "receive_overhead"},
     {.general = "host.copy_bandwidth", .within = "host.regimes", .name = "copy_bandwidth"},
+    {.general = "host.latency", .within = "host.regimes", .name = "latency"},
+    {.general = "host.latency_bandwidth", .within = "host.regimes", .name = "latency_bandwidth"},
     {.general = "host.speed", .within = "host.nas_speeds", .name = NULL},
     {.general = "host.speed", .within = "host", .name = "node_speed"},
     {.general = "host.node_speed", .within = "host.nas_speeds", .name = NULL},

@@ -230,11 +230,39 @@ TEST(a_stream_sets_the_wires_rate_and_the_processors_share) {
     save_stream("stream", 0.2, 20000);
     calibrate("log stream --machine infiniband-ndr");
     assert_reproduces(three_regimes, 0.03);
-    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 200}\nsweep: "
+    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 64}\nsweep: "
                            "{workload.size: [8, 256 KiB]}\nfidelity: flow\n",
                            "-q");
     assert_near(number_in(table, 0, "time_us"), 0.2, 0.1);
     assert_near(number_in(table, 1, "rate_MBps"), 20000, 0.05);
+}
+
+/* LogGP's o, with a break at 1 KiB that the ping-pong `three_regimes` does not have. */
+static double overhead_us(double bytes) {
+    return bytes <= 1024 ? 0.15 : 0.25 + bytes / 20000;
+}
+
+/* The time for each of 64 messages and a reply, on a link of 12,000 MB/s. */
+static double logp_stream(double bytes) {
+    double gap_us = fmax(bytes <= 8192 ? overhead_us(bytes) : 0, bytes / 12000);
+    return (63 * gap_us + three_regimes(bytes) + three_regimes(4)) / 64;
+}
+
+TEST(a_ping_pong_and_a_stream_give_back_the_overhead_that_they_were_made_from) {
+    save_log("log", three_regimes, 1 << 20, 0, 1);
+    fw_text text = {0};
+    fw_append(ARENA, &text, "# OSU MPI Bandwidth Test v5.8\n# Size Bandwidth (MB/s)\n");
+    for (int bytes = 1; bytes <= 1 << 20; bytes *= 2)
+        fw_append(ARENA, &text, "%d %.3f\n", bytes, bytes / logp_stream(bytes));
+    save("stream", text.items);
+    calibrate("log stream --machine infiniband-hdr");
+    assert_reproduces(three_regimes, 0.03);
+    csv table = results_of("machine: site.yaml\nworkload: {kind: stream, window: 1000}\nsweep: "
+                           "{workload.size: [8, 700, 3000]}\nfidelity: flow\n",
+                           "-q");
+    for (size_t row = 0; row < 3; row++)
+        assert_near(number_in(table, row, "time_us"),
+                    overhead_us(number_in(table, row, "workload.size [B]")), 0.04);
 }
 
 static double percent_after(const char *text, const char *words) {
@@ -251,7 +279,7 @@ TEST(a_streams_error_is_stated_as_expect_finds_it) {
                        "expect: {log: stream, column: time_us, tolerance: 1000%}\n");
     csv summary = parse_csv(
         shell("flitwise run study.yaml -q -o out > table && cat out/comparison_summary.csv").out);
-    assert_near(stated, number_in(summary, 0, "mean_error_percent"), 0.05);
+    assert_true(fabs(stated - number_in(summary, 0, "mean_error_percent")) < 0.1);
 }
 
 /* The smallest latency and the rate at the largest size are read off the logs. */
@@ -294,21 +322,23 @@ TEST(cables_between_switches_follow_a_slower_log_unless_they_are_set) {
     assert_contains(run.out, "25GB/s");
 }
 
-RUN_TESTS(cmocka_unit_test(a_log_of_both_directions_gives_the_rate_each_way),
-          cmocka_unit_test(cables_between_switches_follow_a_slower_log_unless_they_are_set),
-          cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last),
-          cmocka_unit_test(noise_earns_no_regime),
-          cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing),
-          cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf),
-          cmocka_unit_test(shared_memory_is_suspected_only_where_it_is),
-          cmocka_unit_test(a_streams_rate_is_kept_apart),
-          cmocka_unit_test(a_calibrated_machine_reproduces_the_log_within_3_percent_on_any_base),
-          cmocka_unit_test(a_base_that_is_a_file_and_its_sets_go_with_the_result),
-          cmocka_unit_test(a_base_that_forwards_in_software_is_made_fast_enough),
-          cmocka_unit_test(a_set_that_calibration_would_replace_is_refused),
-          cmocka_unit_test(comms1_on_a_calibrated_machine_agrees_with_fit),
-          cmocka_unit_test(a_log_without_short_messages_gives_no_t0_and_leaves_them_to_the_base),
-          cmocka_unit_test(a_poor_fit_is_noticed),
-          cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share),
-          cmocka_unit_test(a_streams_error_is_stated_as_expect_finds_it),
-          cmocka_unit_test(real_logs_are_reproduced_within_4_percent_on_average_and_15_at_worst))
+RUN_TESTS(
+    cmocka_unit_test(a_log_of_both_directions_gives_the_rate_each_way),
+    cmocka_unit_test(cables_between_switches_follow_a_slower_log_unless_they_are_set),
+    cmocka_unit_test(t0_is_of_the_first_regime_and_r_inf_of_the_last),
+    cmocka_unit_test(noise_earns_no_regime),
+    cmocka_unit_test(a_single_outlier_is_named_and_moves_nothing),
+    cmocka_unit_test(a_log_that_stops_early_gives_no_r_inf),
+    cmocka_unit_test(shared_memory_is_suspected_only_where_it_is),
+    cmocka_unit_test(a_streams_rate_is_kept_apart),
+    cmocka_unit_test(a_calibrated_machine_reproduces_the_log_within_3_percent_on_any_base),
+    cmocka_unit_test(a_base_that_is_a_file_and_its_sets_go_with_the_result),
+    cmocka_unit_test(a_base_that_forwards_in_software_is_made_fast_enough),
+    cmocka_unit_test(a_set_that_calibration_would_replace_is_refused),
+    cmocka_unit_test(comms1_on_a_calibrated_machine_agrees_with_fit),
+    cmocka_unit_test(a_log_without_short_messages_gives_no_t0_and_leaves_them_to_the_base),
+    cmocka_unit_test(a_poor_fit_is_noticed),
+    cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share),
+    cmocka_unit_test(a_ping_pong_and_a_stream_give_back_the_overhead_that_they_were_made_from),
+    cmocka_unit_test(a_streams_error_is_stated_as_expect_finds_it),
+    cmocka_unit_test(real_logs_are_reproduced_within_4_percent_on_average_and_15_at_worst))

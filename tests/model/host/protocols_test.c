@@ -50,6 +50,27 @@ TEST(costs_follow_the_regime_of_the_size) {
                     "rising min_size");
 }
 
+TEST(the_hosts_latency_delays_data_once_and_no_handshake) {
+    const char *study =
+        CLUSTER "  host: {latency: 1 us, latency_bandwidth: 500 MB/s, eager_limit: 500 B,\n"
+                "         regimes: [{min_size: 200 B, latency: 3 us}]}\n"
+                "workload: ping-pong\n";
+    assert_time(study, "--set workload.size=100", 110 + 1000 + 200);
+    assert_time(study, "--set workload.size=200", 210 + 3000 + 400);
+    assert_time(study, "--set workload.size=510", 20 + 20 + 520 + 3000 + 1020);
+}
+
+/* The messages leave 100 ns apart, and only the last one's latency shows. */
+TEST(the_latencies_of_messages_overlap) {
+    const fw_machine *machine = machine_of(CLUSTER "  host: {latency: 5 us}\n");
+    fw_operation send = {.kind = FW_OP_SEND, .peer = 1, .bytes = 100, .blocking = true};
+    fw_operation receive = {.kind = FW_OP_RECEIVE, .peer = 0, .blocking = true};
+    const fw_operation *scripts[] = {SCRIPT(send, send, send), SCRIPT(receive, receive, receive)};
+    const fw_rank_account *ranks = run_scripts(machine, 2, nodes, scripts);
+    assert_int_equal(ranks[0].finish / NS, 300);
+    assert_int_equal(ranks[1].finish / NS, 310 + 5000);
+}
+
 TEST(an_unexpected_message_is_copied_once_more) {
     const fw_machine *machine = machine_of(CLUSTER "  host: {unexpected_bandwidth: 100 MB/s}\n");
     const fw_operation work = {.kind = FW_OP_COMPUTE, .time = 500000};
@@ -196,6 +217,8 @@ TEST(a_message_that_nobody_receives_gets_a_notice) {
 RUN_TESTS(cmocka_unit_test(a_message_over_the_eager_limit_takes_a_handshake),
           cmocka_unit_test(only_a_rendezvous_send_waits_for_its_receive),
           cmocka_unit_test(costs_follow_the_regime_of_the_size),
+          cmocka_unit_test(the_hosts_latency_delays_data_once_and_no_handshake),
+          cmocka_unit_test(the_latencies_of_messages_overlap),
           cmocka_unit_test(an_unexpected_message_is_copied_once_more),
           cmocka_unit_test(a_wait_is_for_its_own_request),
           cmocka_unit_test(puts_and_gets_take_nothing_from_the_other_processor),
