@@ -84,11 +84,12 @@ static bool describe_platform(fw_context *context, const fw_host_settings *host,
            fw_refuse(context, "machine.faults", "no node is left; fail fewer nodes or routers");
 }
 
+#define BY_PACKET "nodes forward packet by packet; set machine.host.forwarding.by to router"
+
 static void leave_out_adapter_keys(fw_context *context, fw_adapter_settings *adapter) {
-    const char *reason = "nodes forward packet by packet; set machine.host.forwarding.by to router";
-    fw_no_effect(context, "machine.host.adapter.interleave", reason);
-    fw_no_effect(context, "machine.host.adapter.message_rate", reason);
-    fw_no_effect(context, "machine.host.adapter.stripe_size", reason);
+    fw_no_effect(context, "machine.host.adapter.interleave", BY_PACKET);
+    fw_no_effect(context, "machine.host.adapter.message_rate", BY_PACKET);
+    fw_no_effect(context, "machine.host.adapter.stripe_size", BY_PACKET);
     adapter->message_rate = FW_AUTO;
     adapter->stripe_size = FW_AUTO;
 }
@@ -103,7 +104,9 @@ static fw_regime inherit(fw_regime own, const fw_regime *below) {
             own.copy_bandwidth == FW_AUTO ? below->copy_bandwidth : own.copy_bandwidth,
         .latency = own.latency == FW_AUTO ? below->latency : own.latency,
         .latency_bandwidth =
-            own.latency_bandwidth == FW_AUTO ? below->latency_bandwidth : own.latency_bandwidth};
+            own.latency_bandwidth == FW_AUTO ? below->latency_bandwidth : own.latency_bandwidth,
+        .sustained_bandwidth = own.sustained_bandwidth == FW_AUTO ? below->sustained_bandwidth
+                                                                  : own.sustained_bandwidth};
 }
 
 static bool has_latency(const fw_regime *regimes, size_t count) {
@@ -120,7 +123,8 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
                              .receive_overhead = host->receive_overhead,
                              .copy_bandwidth = host->copy_bandwidth,
                              .latency = host->latency,
-                             .latency_bandwidth = host->latency_bandwidth};
+                             .latency_bandwidth = host->latency_bandwidth,
+                             .sustained_bandwidth = INFINITY};
     for (size_t i = 0; i < host->regimes.count; i++) {
         fw_regime given = ((const fw_regime *)host->regimes.items)[i];
         if (given.min_size <= regimes[i].min_size)
@@ -128,6 +132,11 @@ static bool set_costs(fw_context *context, const fw_host_settings *host, fw_mach
                 context, fw_format(&context->arena, "machine.host.regimes.%zu", i),
                 "each regime must start above the one before; list them by rising min_size");
         regimes[i + 1] = inherit(given, &regimes[i]);
+        if (host->forwarding.by != FW_BY_ROUTER && given.sustained_bandwidth != FW_AUTO)
+            fw_no_effect(
+                context,
+                fw_format(&context->arena, "machine.host.regimes.%zu.sustained_bandwidth", i),
+                BY_PACKET);
     }
     const fw_memory_regime *within = host->shared_memory.regimes.items;
     for (size_t i = 1; i < host->shared_memory.regimes.count; i++)

@@ -13,6 +13,7 @@ typedef struct {
     double min_size;
     fw_linear_cost processor; /* at each end */
     fw_linear_cost latency;
+    double gap_us_per_byte; /* between the starts of messages: 1 / sustained_bandwidth */
 } fw_host_line;
 
 typedef FW_VECTOR(fw_host_line) fw_host_lines;

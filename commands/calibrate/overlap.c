@@ -7,15 +7,19 @@
  *
  * S0 is the stream's time with idle processors, which is simulated. Within each of the ping-pong's
  * regimes, c is fitted as one or more lines by least absolute relative error, and the breaks
- * between them are found by dynamic programming. */
+ * between them are found by dynamic programming.
+ *
+ * A stream that is slower than the processors could make it gets a gap between its messages as
+ * well. The gap is over within a round trip, so no ping-pong waits for it. */
 #include "commands/calibrate/host_lines.h"
 #include "commands/calibrate/replay.h"
 
-/* The sum of relative errors that a further regime must save; and that a line must, to replace one
- * that was tried before it. */
+/* The sum of relative errors that a further regime must save; that a gap, or a regime of one size,
+ * must; and that a line must, to replace one that was tried before it. */
 #define WORTH_A_REGIME 0.06
+#define WORTH_AN_ODDITY 0.25
 #define WORTH_A_LINE 0.002
-enum { MOST_SIZES = 48, LEAST_SIZES = 2, REPLY_BYTES = 4 };
+enum { MOST_SIZES = 48, REPLY_BYTES = 4 };
 
 typedef struct {
     double bytes, measured_us;
@@ -28,18 +32,21 @@ typedef struct {
     sample *samples;
     size_t count;
     double share; /* (W - 1) / W */
+    bool may_have_gap;
 } stream;
 
 typedef struct {
     fw_linear_cost cost;
+    double gap_us_per_byte;
     double error;
 } choice;
 
-static double error_of(stream s, fw_linear_cost c) {
+static double error_of(stream s, fw_linear_cost c, double gap_us_per_byte) {
     double sum = 0;
     for (const sample *p = s.samples; p < s.samples + s.count; p++) {
         double busy_us =
             p->measured_us + s.share * (c.us + c.us_per_byte * p->bytes - p->wanted_us);
+        busy_us = fmax(busy_us, gap_us_per_byte * p->bytes);
         sum += fabs(fmax(p->idle_us, busy_us) / p->measured_us - 1);
     }
     return sum;
@@ -49,15 +56,27 @@ static double error_of(stream s, fw_linear_cost c) {
 static void try_line(stream s, fw_linear_cost most, const sample *p, double slope, choice *best) {
     fw_linear_cost c = {.us_per_byte = fmax(fmin(slope, most.us_per_byte), 0)};
     c.us = fmax(fmin(p->wanted_us - c.us_per_byte * p->bytes, most.us), 0);
-    double error = error_of(s, c);
+    double error = error_of(s, c, 0);
     if (error < best->error - WORTH_A_LINE)
         *best = (choice){.cost = c, .error = error};
+}
+
+static void try_gaps(stream s, choice *best) {
+    double most = INFINITY;
+    for (const sample *p = s.samples; p < s.samples + s.count; p++)
+        most = fmin(most, 2 * p->one_way_us / fmax(p->bytes, 1));
+    for (const sample *p = s.samples; p < s.samples + s.count; p++) {
+        double gap = fmin(p->measured_us / fmax(p->bytes, 1), most);
+        double error = error_of(s, best->cost, gap) + WORTH_AN_ODDITY;
+        if (error < best->error)
+            *best = (choice){.cost = best->cost, .gap_us_per_byte = gap, .error = error};
+    }
 }
 
 /* A line of least absolute error passes through two samples, or through one and along a bound. The
  * processors keep all the time unless the stream says otherwise. */
 static choice best_line(stream s, fw_linear_cost most) {
-    choice best = {.cost = most, .error = error_of(s, most)};
+    choice best = {.cost = most, .error = error_of(s, most, 0)};
     for (const sample *p = s.samples; p < s.samples + s.count; p++) {
         try_line(s, most, p, most.us_per_byte, &best);
         try_line(s, most, p, 0, &best);
@@ -66,17 +85,23 @@ static choice best_line(stream s, fw_linear_cost most) {
         for (const sample *q = s.samples; q < p; q++)
             try_line(s, most, p, (p->wanted_us - q->wanted_us) / (p->bytes - q->bytes), &best);
     }
+    if (s.may_have_gap)
+        try_gaps(s, &best);
     return best;
 }
 
 static stream part_of(stream s, size_t first, size_t end) {
-    return (stream){.samples = s.samples + first, .count = end - first, .share = s.share};
+    s.samples += first;
+    s.count = end - first;
+    return s;
 }
 
-static fw_host_line with_processor(fw_host_line whole, fw_linear_cost c) {
+static fw_host_line with_choice(fw_host_line whole, choice chosen) {
+    fw_linear_cost c = chosen.cost;
     return (fw_host_line){
         .min_size = whole.min_size,
         .processor = c,
+        .gap_us_per_byte = chosen.gap_us_per_byte,
         .latency = {.us = whole.latency.us + 2 * (whole.processor.us - c.us),
                     .us_per_byte = whole.latency.us_per_byte +
                                    2 * (whole.processor.us_per_byte - c.us_per_byte)}};
@@ -90,19 +115,20 @@ static void split_line(fw_arena *arena, stream s, fw_host_line whole, fw_host_li
     for (size_t first = s.count + 1; first--;) {
         from[first] = best_line(part_of(s, first, s.count), whole.processor);
         ends[first] = s.count;
-        for (size_t end = first + LEAST_SIZES; end + LEAST_SIZES <= s.count; end++) {
+        for (size_t end = first + 1; end < s.count; end++) {
             choice own = best_line(part_of(s, first, end), whole.processor);
-            own.error += WORTH_A_REGIME + from[end].error;
+            bool leaves_one_size = end == first + 1 || end + 1 == s.count;
+            own.error += (leaves_one_size ? WORTH_AN_ODDITY : WORTH_A_REGIME) + from[end].error;
             if (own.error < from[first].error) {
                 from[first] = own;
                 ends[first] = end;
             }
         }
     }
-    FW_PUSH(arena, *out, with_processor(whole, from[0].cost));
+    FW_PUSH(arena, *out, with_choice(whole, from[0]));
     for (size_t first = ends[0]; first < s.count; first = ends[first]) {
         whole.min_size = s.samples[first - 1].bytes + 1;
-        FW_PUSH(arena, *out, with_processor(whole, from[first].cost));
+        FW_PUSH(arena, *out, with_choice(whole, from[first]));
     }
 }
 
@@ -113,7 +139,7 @@ static bool observe(fw_draft *d, const fw_host_lines *lines, stream *s) {
     const fw_evidence *e = d->evidence;
     fw_host_line *idle = FW_NEW(arena, fw_host_line, lines->count);
     for (size_t i = 0; i < lines->count; i++)
-        idle[i] = with_processor(lines->items[i], (fw_linear_cost){0});
+        idle[i] = with_choice(lines->items[i], (choice){0});
     fw_write_host_lines(d, idle, lines->count);
     double reply_us = 0;
     FW_VECTOR(fw_replay) replays = {0};
@@ -144,6 +170,8 @@ bool fw_split_by_stream(fw_draft *d, fw_host_lines *lines) {
         return true;
     if (!observe(d, lines, &s))
         return false;
+    const fw_host_settings *host = &d->base->settings.machine.host;
+    bool has_one_adapter = host->forwarding.by == FW_BY_ROUTER && fw_channels_of_a_rank(host) == 1;
     fw_host_lines split = {0};
     size_t first = 0;
     for (size_t k = 0; k < lines->count; k++) {
@@ -153,6 +181,7 @@ bool fw_split_by_stream(fw_draft *d, fw_host_lines *lines) {
         while (end < s.count &&
                (k + 1 == lines->count || s.samples[end].bytes < lines->items[k + 1].min_size))
             end++;
+        s.may_have_gap = lines->items[k].min_size > 0 && has_one_adapter;
         split_line(arena, part_of(s, first, end), lines->items[k], &split);
     }
     *lines = split;

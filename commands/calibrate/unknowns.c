@@ -33,6 +33,7 @@ const fw_unknown_traits fw_traits[FW_UNKNOWN_KINDS] = {
     [FW_HOST_COPY] = {.key = "host.regimes", .spread = 1},
     [FW_HOST_LATENCY] = {.key = "host.regimes", .is_for_a_message = true, .spread = 1},
     [FW_HOST_BYTE_LATENCY] = {.key = "host.regimes", .spread = 1},
+    [FW_HOST_GAP] = {.key = "host.regimes", .is_bottleneck = true, .spread = 0.7},
     [FW_MEMORY_LATENCY] = {.key = "host.shared_memory.latency",
                            .is_for_a_message = true,
                            .spread = 1},
@@ -85,6 +86,7 @@ bool fw_depends_on(const fw_observation *o, const fw_unknown *u) {
     case FW_ADAPTER_LATENCY:
     case FW_HOST_OVERHEAD:
     case FW_HOST_COPY:
+    case FW_HOST_GAP:
     case FW_HOST_LATENCY:
     case FW_HOST_BYTE_LATENCY:
         return !s->is_of_gpus && sends(o, FW_BETWEEN_NODES, u);
@@ -225,6 +227,27 @@ static double bound_from_gpus(const lister *l, fw_scope scope) {
     return isinf(least) ? 0 : least;
 }
 
+static void add_cost(lister *l, fw_unknown u, fw_unknown_kind kind, double original) {
+    u.kind = kind;
+    u.original = original;
+    add(l, u, 0);
+}
+
+/* Latencies and gaps are fitted only where the stream or the base has shown a need for them. */
+static void add_host_regime(lister *l, const fw_host_costs *costs, size_t i) {
+    const fw_regime *r = &costs->regimes[i];
+    fw_unknown u = {.shortest = (uint64_t)r->min_size,
+                    .longest = i + 1 < costs->regime_count ? (uint64_t)r[1].min_size - 1 : 0};
+    add_cost(l, u, FW_HOST_OVERHEAD, us_of(r->send_overhead + r->receive_overhead) / 2);
+    add_cost(l, u, FW_HOST_COPY, cost_at(r->copy_bandwidth));
+    if (costs->has_latency) {
+        add_cost(l, u, FW_HOST_LATENCY, us_of(r->latency));
+        add_cost(l, u, FW_HOST_BYTE_LATENCY, cost_at(r->latency_bandwidth));
+    }
+    if (i && (isfinite(r->sustained_bandwidth) || isfinite(r[-1].sustained_bandwidth)))
+        add_cost(l, u, FW_HOST_GAP, cost_at(r->sustained_bandwidth));
+}
+
 static void add_adapter(lister *l) {
     const fw_machine_settings *settings = &l->machine->settings.machine;
     const fw_link_settings *host = &settings->links.host;
@@ -243,25 +266,8 @@ static void add_adapter(lister *l) {
                      .original = cost_at(settings->host.adapter.message_rate)},
         0);
     const fw_host_costs *costs = &l->machine->machine.costs;
-    for (size_t i = 0; l->draft->evidence->ping_pong && i < costs->regime_count; i++) {
-        const fw_regime *r = &costs->regimes[i];
-        fw_unknown u = {.kind = FW_HOST_OVERHEAD,
-                        .shortest = (uint64_t)r->min_size,
-                        .longest = i + 1 < costs->regime_count ? (uint64_t)r[1].min_size - 1 : 0,
-                        .original = us_of(r->send_overhead + r->receive_overhead) / 2};
-        add(l, u, 0);
-        u.kind = FW_HOST_COPY;
-        u.original = cost_at(r->copy_bandwidth);
-        add(l, u, 0);
-        if (!costs->has_latency)
-            continue;
-        u.kind = FW_HOST_LATENCY;
-        u.original = us_of(r->latency);
-        add(l, u, 0);
-        u.kind = FW_HOST_BYTE_LATENCY;
-        u.original = cost_at(r->latency_bandwidth);
-        add(l, u, 0);
-    }
+    for (size_t i = 0; l->draft->evidence->ping_pong && i < costs->regime_count; i++)
+        add_host_regime(l, costs, i);
 }
 
 /* Adds one regime of shared memory. If there is a ping-pong's line, its start-up time is shared out

@@ -13,10 +13,11 @@ typedef enum {
     FW_ADAPTER_RATE,
     FW_ADAPTER_LATENCY,
     FW_MESSAGE_RATE,
-    FW_HOST_OVERHEAD, /* by regime, as are the next three */
+    FW_HOST_OVERHEAD, /* by regime, as are the next four */
     FW_HOST_COPY,
     FW_HOST_LATENCY,
     FW_HOST_BYTE_LATENCY,
+    FW_HOST_GAP,
     FW_MEMORY_LATENCY,
     FW_MEMORY_OVERHEAD, /* by regime, as are the next two */
     FW_MEMORY_RATE,

@@ -18,7 +18,7 @@ static bool is_new(const fw_unknown *u) {
 /* The hosts' regimes are the ping-pong's, even if the joint fit has left them alone. */
 static bool is_fitted(const fw_unknown *u) {
     return u->is_free || u->is_from_a_line ||
-           (u->kind >= FW_HOST_OVERHEAD && u->kind <= FW_HOST_BYTE_LATENCY);
+           (u->kind >= FW_HOST_OVERHEAD && u->kind <= FW_HOST_GAP);
 }
 
 static const char *standing(const fw_unknown *u) {
@@ -33,6 +33,7 @@ static const char *value_text(const writer *w, const fw_unknown *u) {
         return u->value > 0 ? fw_format(w->arena, "%.4ge6", fmin(1 / u->value, 9999)) : "auto";
     case FW_ADAPTER_RATE:
     case FW_HOST_COPY:
+    case FW_HOST_GAP:
     case FW_HOST_BYTE_LATENCY:
     case FW_MEMORY_RATE:
     case FW_MEMORY_TOTAL:
@@ -59,6 +60,7 @@ static const char *const fields[FW_UNKNOWN_KINDS][2] = {
     [FW_HOST_COPY] = {"copy_bandwidth"},
     [FW_HOST_LATENCY] = {"latency"},
     [FW_HOST_BYTE_LATENCY] = {"latency_bandwidth"},
+    [FW_HOST_GAP] = {"sustained_bandwidth"},
     [FW_MEMORY_OVERHEAD] = {"send_overhead", "receive_overhead"},
     [FW_MEMORY_RATE] = {"bandwidth"},
     [FW_MEMORY_TOTAL] = {"total_bandwidth"},
@@ -228,7 +230,7 @@ void fw_write_unknowns(fw_arena *arena, const fw_point *start, const fw_unknowns
             raise_cables(&w, u);
     }
     write_receiving(&w);
-    write_regimes(&w, "host", of_kinds(&w, FW_HOST_OVERHEAD, FW_HOST_BYTE_LATENCY));
+    write_regimes(&w, "host", of_kinds(&w, FW_HOST_OVERHEAD, FW_HOST_GAP));
     write_regimes(&w, "host.shared_memory", of_kinds(&w, FW_MEMORY_OVERHEAD, FW_MEMORY_TOTAL));
     write_staging(&w, of_kinds(&w, FW_STAGING_OVERHEAD, FW_STAGING_COPY));
 }

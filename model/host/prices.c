@@ -112,6 +112,10 @@ fw_time fw_host_latency(const fw_host_costs *machine, uint32_t from, uint32_t to
                          (to == there->gateway ? 0 : latency_in(there->costs, bytes)));
 }
 
+fw_time fw_data_gap(const fw_host_costs *protocol, uint64_t bytes) {
+    return (fw_time)time_at(bytes, regime_of(protocol, bytes)->sustained_bandwidth);
+}
+
 fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer,
                         uint64_t bytes) {
     const fw_host_costs *protocol = fw_protocol(machine, node, peer);

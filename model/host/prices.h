@@ -56,6 +56,8 @@ static inline fw_time fw_price_again(fw_last_prices *last, const fw_host_costs *
 /* The delay of data between two nodes that occupies no processor or link: LogGP's L, less the
  * network's own. Each network on the way adds its own. */
 fw_time fw_host_latency(const fw_host_costs *machine, uint32_t from, uint32_t to, uint64_t bytes);
+/* The least time from when an adapter starts this much data until it starts more. */
+fw_time fw_data_gap(const fw_host_costs *protocol, uint64_t bytes);
 /* What a processor goes on to spend on a put or a get that has started. */
 fw_time fw_driving_time(const fw_host_costs *machine, uint32_t node, uint32_t peer, uint64_t bytes);
 /* The time that a processor or control processor takes to forward a packet. */

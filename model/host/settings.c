@@ -23,6 +23,9 @@ static const fw_param regime_rows[] = {
     {FW_KEY(fw_regime, latency_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
      .help = "A message of this regime is delayed by its size over this rate as well. Auto is that "
              "of shorter messages."},
+    {FW_KEY(fw_regime, sustained_bandwidth, RATE, "auto"), .min = 1, .max = INFINITY,
+     .help = "The rate that an adapter sustains over successive messages of this regime. A lone "
+             "message is not slowed. Auto is that of shorter messages, and at first no limit."},
     {0},
 };
 

@@ -14,7 +14,7 @@ typedef struct {
     fw_time send_overhead, receive_overhead;
     double copy_bandwidth; /* at each end */
     fw_time latency;
-    double latency_bandwidth;
+    double latency_bandwidth, sustained_bandwidth;
 } fw_regime;
 
 /* The costs of the messages within a node from `min_size` bytes up to the next regime. */

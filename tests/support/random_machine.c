@@ -90,15 +90,15 @@ const grammar_rule machine_rules[] = {
     {"failed_links", "<70%<links: [$neighbours]|links: [{between: $neighbours, count: 1}]|"
                      "random_links: <1..2>>, >"},
 
-    {"protocol",
-     "<50%send_overhead: $long_time, ><50%receive_overhead: $long_time, >"
-     "$adapters <20%bus_bandwidth: $rate, ><20%copy_bandwidth: $rate, >"
-     "<30%eager_limit: $size, ><15%unexpected_bandwidth: $rate, >"
-     "<15%regimes: [{min_size: <1..600> B, send_overhead: $time, "
-     "<40%latency: $time, ><30%latency_bandwidth: $rate, ><50%copy_bandwidth: $rate>}], >"
-     "<15%latency: $long_time, ><10%latency_bandwidth: $rate, >"
-     "<15%message_limit: <200..2000> B, <90%split_messages: true, >>"
-     "<15%poll_time: $time, poll_priority: <1..9>, >"},
+    {"protocol", "<50%send_overhead: $long_time, ><50%receive_overhead: $long_time, >"
+                 "$adapters <20%bus_bandwidth: $rate, ><20%copy_bandwidth: $rate, >"
+                 "<30%eager_limit: $size, ><15%unexpected_bandwidth: $rate, >"
+                 "<15%regimes: [{min_size: <1..600> B, send_overhead: $time, "
+                 "<30%sustained_bandwidth: $rate, ><40%latency: $time, ><30%latency_bandwidth: "
+                 "$rate, ><50%copy_bandwidth: $rate>}], >"
+                 "<15%latency: $long_time, ><10%latency_bandwidth: $rate, >"
+                 "<15%message_limit: <200..2000> B, <90%split_messages: true, >>"
+                 "<15%poll_time: $time, poll_priority: <1..9>, >"},
     {"adapters", "<<30%adapter: {$adapter}, >|<30%adapter: {$adapter}, >|"
                  "channels: <2..4>, <70%adapter: {$adapter $spreading}, >>"},
     {"adapter", "<60%interleave: <2..8>, ><40%message_rate: <1..999>e<3|5|6>, >"},

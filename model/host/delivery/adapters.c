@@ -1,6 +1,8 @@
 /* Binds ranks to adapters, and paces each adapter's messages. */
 #include "model/host/delivery/adapters.h"
 
+#include "model/host/prices.h"
+
 #include "model/base/units.h"
 #include "model/host/delivery/interrupts.h"
 
@@ -76,8 +78,16 @@ uint32_t fw_endpoint_in_plane(const fw_host_adapters *a, uint32_t far, uint32_t 
     return fw_net_working_endpoint(net, fw_net_node_of(net, far), source % net->adapters);
 }
 
-static void pace(fw_host_adapters *a, const fw_outgoing *message, double message_rate) {
+static void pace(fw_host_adapters *a, const fw_outgoing *message, double message_rate,
+                 fw_time data_gap) {
     fw_time start = message->created;
+    if (data_gap > 0 && !a->data_free_at)
+        a->data_free_at = FW_NEW(a->arena, fw_time, a->net->endpoints);
+    if (a->data_free_at && !message->is_control) {
+        start = FW_MAX(start, a->data_free_at[message->source]);
+        fw_reserve(&a->data_free_at[message->source], start,
+                   fw_repeated_time(data_gap, message->repeats));
+    }
     if (isfinite(message_rate)) {
         if (!a->free_at)
             a->free_at = FW_NEW(a->arena, fw_time, a->net->endpoints);
@@ -105,7 +115,7 @@ static void start_connected(fw_host_adapters *a, uint32_t index, fw_time now) {
     fw_outgoing message = a->connected.items[index].message;
     message.token = FW_CONNECTED_TOKEN | index;
     message.created = now;
-    pace(a, &message, a->connected.items[index].message_rate);
+    pace(a, &message, a->connected.items[index].message_rate, a->connected.items[index].data_gap);
 }
 
 void fw_adapters_send(fw_host_adapters *a, const fw_outgoing *message,
@@ -113,13 +123,17 @@ void fw_adapters_send(fw_host_adapters *a, const fw_outgoing *message,
     const fw_adapter_settings *settings = &protocol->settings.adapter;
     uint32_t channels = fw_pooled_channels(protocol);
     double rate = settings->message_rate == FW_AUTO ? INFINITY : settings->message_rate * channels;
+    fw_time data_gap = fw_data_gap(protocol, message->bytes) / channels;
     if (settings->interleave == 1 || message->is_control || channels > 1) {
-        pace(a, message, rate);
+        pace(a, message, rate, data_gap);
         return;
     }
     uint32_t index = FW_TAKE(a->arena, a->connected);
-    a->connected.items[index] = (fw_connected_message){
-        .message = *message, .message_rate = rate, .next = FW_NONE, .reports = 2};
+    a->connected.items[index] = (fw_connected_message){.message = *message,
+                                                       .message_rate = rate,
+                                                       .data_gap = data_gap,
+                                                       .next = FW_NONE,
+                                                       .reports = 2};
     uint32_t *newest = fw_map_entry(a->arena, &a->newest, connection_of(message));
     uint32_t before = *newest;
     *newest = index;

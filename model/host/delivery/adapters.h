@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     fw_outgoing message;
     double message_rate; /* of its endpoint; may be infinite */
-    uint32_t next;       /* the message behind it, or FW_NONE */
-    uint8_t reports;     /* of its leaving and its arrival, those still to come */
+    fw_time data_gap;
+    uint32_t next;   /* the message behind it, or FW_NONE */
+    uint8_t reports; /* of its leaving and its arrival, those still to come */
 } fw_connected_message;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     const uint32_t *nodes; /* by rank */
     fw_binding *bindings;  /* by rank; NULL if a node is one endpoint */
     fw_time *free_at;      /* by endpoint: when it can start a message. NULL until it is needed. */
+    fw_time *data_free_at; /* the same for data, which also waits out fw_data_gap */
     FW_POOL(fw_outgoing) held;
     fw_heap releases; /* the messages that are held, by when they start */
     FW_POOL(fw_connected_message) connected;

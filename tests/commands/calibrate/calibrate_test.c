@@ -265,6 +265,16 @@ TEST(a_ping_pong_and_a_stream_give_back_the_overhead_that_they_were_made_from) {
                     overhead_us(number_in(table, row, "workload.size [B]")), 0.04);
 }
 
+TEST(a_stream_that_is_slower_than_the_ping_pong_is_met_too) {
+    save_log("log", three_regimes, 1 << 20, 0, 1);
+    save_stream("stream", 0.2, 7000);
+    calibrate("log stream --machine infiniband-hdr");
+    assert_reproduces(three_regimes, 0.03);
+    csv table = results_of(
+        "machine: site.yaml\nworkload: {kind: stream, size: 1 MiB}\nfidelity: flow\n", "-q");
+    assert_near(number_in(table, 0, "rate_MBps"), 7000, 0.03);
+}
+
 static double percent_after(const char *text, const char *words) {
     assert_contains(text, words);
     return strtod(strstr(text, words) + strlen(words), NULL);
@@ -340,5 +350,6 @@ RUN_TESTS(
     cmocka_unit_test(a_poor_fit_is_noticed),
     cmocka_unit_test(a_stream_sets_the_wires_rate_and_the_processors_share),
     cmocka_unit_test(a_ping_pong_and_a_stream_give_back_the_overhead_that_they_were_made_from),
+    cmocka_unit_test(a_stream_that_is_slower_than_the_ping_pong_is_met_too),
     cmocka_unit_test(a_streams_error_is_stated_as_expect_finds_it),
     cmocka_unit_test(real_logs_are_reproduced_within_4_percent_on_average_and_15_at_worst))

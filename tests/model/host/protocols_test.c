@@ -71,6 +71,20 @@ TEST(the_latencies_of_messages_overlap) {
     assert_int_equal(ranks[1].finish / NS, 310 + 5000);
 }
 
+/* At 100 MB/s, messages of 100 B start 1,000 ns apart. */
+TEST(a_sustained_bandwidth_spaces_messages_and_slows_none) {
+    const fw_machine *machine = machine_of(
+        CLUSTER "  host: {regimes: [{min_size: 50 B, sustained_bandwidth: 100 MB/s}]}\n");
+    for (uint64_t bytes = 40; bytes <= 100; bytes += 60) {
+        fw_operation send = {.kind = FW_OP_SEND, .peer = 1, .bytes = bytes, .blocking = true};
+        fw_operation receive = {.kind = FW_OP_RECEIVE, .peer = 0, .blocking = true};
+        const fw_operation *scripts[] = {SCRIPT(send, send, send),
+                                         SCRIPT(receive, receive, receive)};
+        assert_int_equal(run_scripts(machine, 2, nodes, scripts)[1].finish / NS,
+                         bytes == 40 ? 3 * 40 + 10 : 2 * 1000 + 110);
+    }
+}
+
 TEST(an_unexpected_message_is_copied_once_more) {
     const fw_machine *machine = machine_of(CLUSTER "  host: {unexpected_bandwidth: 100 MB/s}\n");
     const fw_operation work = {.kind = FW_OP_COMPUTE, .time = 500000};
@@ -219,6 +233,7 @@ RUN_TESTS(cmocka_unit_test(a_message_over_the_eager_limit_takes_a_handshake),
           cmocka_unit_test(costs_follow_the_regime_of_the_size),
           cmocka_unit_test(the_hosts_latency_delays_data_once_and_no_handshake),
           cmocka_unit_test(the_latencies_of_messages_overlap),
+          cmocka_unit_test(a_sustained_bandwidth_spaces_messages_and_slows_none),
           cmocka_unit_test(an_unexpected_message_is_copied_once_more),
           cmocka_unit_test(a_wait_is_for_its_own_request),
           cmocka_unit_test(puts_and_gets_take_nothing_from_the_other_processor),
