@@ -64,7 +64,7 @@ function(fw_layer name folder)
   set_target_properties(fw_${name} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()
 
-fw_layer(base model/base GSL::gsl PkgConfig::JANSSON m)
+fw_layer(base model/base GSL::gsl PkgConfig::JANSSON Threads::Threads m)
 fw_layer(event model/event fw_base)
 fw_layer(net model/net fw_base)
 fw_layer(program model/program fw_base)

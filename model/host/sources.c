@@ -1,73 +1,7 @@
 /* Open-loop sources act on each report as it comes. Sources that wait for the network, as they have
  * replies, a limit on their outstanding packets or a batch, are closed: they first take in all of
  * an instant's reports, so that the order of those does not matter. */
-#include "model/host/sources.h"
-
-#include "model/base/pool.h"
-#include "model/event/calendar.h"
-#include "model/host/injection.h"
-
-/* What the sources of one class have in common. */
-typedef struct {
-    fw_packet_class packets;
-    fw_bursts bursts;
-    double probability; /* of a packet in each slot, at the busiest node */
-    /* The first class that shares its queue, and the next one or FW_NONE. */
-    uint32_t first_in_queue, next_in_queue;
-} process;
-
-/* A bit for each of a node's adapters, or for each channel of its pool, that can take a packet. */
-typedef uint64_t idle_links;
-
-typedef struct {
-    fw_injection unsent;
-    fw_stream destinations;
-    idle_links idle; /* for a queue, which only its first source keeps */
-    bool has_alarm;  /* in open loop that is the queue's too */
-} source;
-
-/* What a closed source has besides. Only the first of a queue keeps the replies. */
-typedef struct {
-    uint32_t quota;                   /* the packets of its batch */
-    uint32_t first_reply, last_reply; /* exchanges, by time of arrival; the first may be FW_NONE */
-    idle_links idle_for_replies;
-} closed_source;
-
-typedef struct {
-    fw_time created, started;
-} packet_times;
-
-/* What an exchange of closed sources has besides. */
-typedef struct {
-    fw_time arrived, reply_started;
-    uint64_t serial;
-    uint32_t source, destination, packet_class, hops;
-    uint32_t next_reply;
-} exchange;
-
-/* A packet's token has this bit if it is a reply, then its class, and then its exchange's index. An
- * alarm's word has it if it is for a reply, then a class, and then a node. */
-#define IS_REPLY (UINT64_C(1) << 63)
-
-struct fw_sources {
-    fw_arena *arena;
-    fw_fabric *fabric;
-    fw_sources_config config;
-    fw_traffic traffic;
-    const fw_net *net;
-    uint32_t nodes, class_count;
-    uint8_t *next_adapters; /* by node; NULL if a node is one endpoint */
-    process *classes;
-    source *sources; /* by node, and then by class */
-    fw_calendar alarms;
-    FW_POOL(packet_times) travelling;
-    fw_indices woken; /* nodes that may have something to send in this round */
-    /* The rest is for closed sources. */
-    closed_source *closed;         /* beside `sources`; NULL in open loop */
-    FW_VECTOR(exchange) exchanges; /* beside `travelling` */
-    uint32_t *outstanding;         /* by node */
-    bool has_reply_channels;
-};
+#include "model/host/sources_state.h"
 
 uint32_t fw_exchange_phits(const fw_fabric_config *network, const fw_packet_class *packets) {
     return fw_packet_phits(network, packets->payload) +
@@ -304,12 +238,28 @@ static void start_batch(fw_sources *all, const fw_fabric_config *network, uint32
     fw_calendar_post(&all->alarms, 0, 0, node);
 }
 
+static void make_shares(fw_sources *all) {
+    assert(!all->closed);
+    uint32_t count = fw_partition_count(all->fabric);
+    fw_sources **shares = FW_NEW(all->arena, fw_sources *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        fw_arena *arena = fw_partition_arena(all->fabric, i);
+        fw_sources *share = shares[i] = fw_alloc_lines(arena, 1, sizeof *share);
+        *share = *all;
+        share->arena = arena;
+        share->fabric = fw_partition(all->fabric, i);
+        share->is_share = true;
+        fw_calendar_init(&share->alarms, arena);
+    }
+    all->shares = shares;
+}
+
 fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabric_config *network,
                               const fw_traffic *traffic, const fw_sources_config *config) {
     const fw_net *net = network->net;
     uint32_t nodes = fw_net_node_count(net);
     size_t count = (size_t)nodes * traffic->class_count;
-    bool is_closed = traffic->batch || traffic->max_outstanding || fw_has_replies(traffic);
+    bool is_closed = fw_is_closed_loop(traffic);
     fw_sources *all = FW_NEW(arena, fw_sources, 1);
     *all = (fw_sources){.arena = arena,
                         .fabric = fabric,
@@ -327,19 +277,20 @@ fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabri
     fw_calendar_init(&all->alarms, arena);
     for (uint32_t i = 0; i < all->class_count; i++)
         add_class(all, network, i);
+    if (fw_splits_driver(fabric))
+        make_shares(all);
     for (uint32_t node = 0; node < nodes; node++) {
         for (uint32_t i = 0; i < all->class_count; i++)
             start_source(all, network, node, i);
         if (traffic->batch)
             start_batch(all, network, node);
         else
-            send_what_is_due(all, node, -1);
+            send_what_is_due(share_of(all, node), node, -1);
     }
     return all;
 }
 
-/* Ends the exchange whose last packet has arrived, and tells the observer. */
-static inline bool complete(fw_sources *all, const fw_report *report, fw_time now) {
+bool fw_sources_complete(fw_sources *all, const fw_report *report, fw_time now) {
     uint32_t index = (uint32_t)report->token;
     packet_times times = all->travelling.items[index];
     fw_arrival arrival;
@@ -377,8 +328,10 @@ static bool take_reports(fw_sources *all, const fw_reports *reports, uint32_t fi
                 FW_PUSH(all->arena, all->woken, node);
             else
                 serve_queue(all, node, first, now);
+        } else if (all->is_share) {
+            FW_PUSH(all->arena, all->arrivals, (timed_report){.report = *report, .time = now});
         } else {
-            wanted &= complete(all, report, now);
+            wanted &= fw_sources_complete(all, report, now);
         }
     }
     /* Which adapter a packet takes must not depend on the order of the reports. */
@@ -440,12 +393,12 @@ static bool take_closed_report(fw_sources *all, const fw_report *report, fw_time
     uint32_t requester = all->exchanges.items[(uint32_t)report->token].source;
     all->outstanding[requester]--;
     FW_PUSH(all->arena, all->woken, requester);
-    return complete(all, report, now);
+    return fw_sources_complete(all, report, now);
 }
 
 /* The fabric numbers a node's messages as they come, and draws their routes by those numbers. So a
  * node's queues are served in order, and not as their reports and alarms happen to come. */
-static bool run_round(fw_sources *all, fw_time now) {
+bool fw_sources_make_round(fw_sources *all, fw_time now) {
     bool wanted = true;
     const fw_reports *reports = fw_fabric_advance(all->fabric, now);
     for (uint32_t first = 0; !all->closed && first < all->class_count; first++)
@@ -466,20 +419,6 @@ static bool run_round(fw_sources *all, fw_time now) {
     return wanted;
 }
 
-fw_time fw_sources_next_time(const fw_sources *sources) {
-    return FW_MIN(fw_calendar_next_time(&sources->alarms), fw_fabric_next_time(sources->fabric));
-}
-
-void fw_sources_run(fw_sources *sources, fw_time until) {
-    for (;;) {
-        fw_time next = fw_sources_next_time(sources);
-        if (next >= until || !run_round(sources, next)) {
-            fw_fabric_count_to(sources->fabric, FW_MIN(next, until - 1));
-            return;
-        }
-    }
-}
-
 uint64_t fw_sources_batch_size(const fw_sources *sources) {
     uint64_t size = 0;
     for (size_t i = 0; i < (size_t)sources->nodes * sources->class_count; i++)
@@ -496,18 +435,4 @@ uint64_t fw_sources_created(const fw_sources *sources, uint32_t packet_class, fw
         count += ahead.serial;
     }
     return count;
-}
-
-uint64_t fw_sources_travelling(const fw_sources *sources) {
-    return FW_IN_USE(sources->travelling);
-}
-
-bool fw_sources_drain(fw_context *context, fw_sources *sources) {
-    for (fw_time now; (now = fw_fabric_next_time(sources->fabric)) != FW_NEVER;) {
-        if (!fw_check_clock(context, now))
-            return false;
-        fw_fabric_advance(sources->fabric, now);
-        fw_fabric_arbitrate(sources->fabric);
-    }
-    return fw_fabric_check_drained(context, sources->fabric);
 }

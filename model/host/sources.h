@@ -28,6 +28,11 @@ static inline fw_time fw_completed(const fw_arrival *exchange) {
     return exchange->trips[exchange->trip_count - 1].arrived;
 }
 
+/* Whether the sources wait for the network. Only those that do not can be split among threads. */
+static inline bool fw_is_closed_loop(const fw_traffic *traffic) {
+    return traffic->batch || traffic->max_outstanding || fw_has_replies(traffic);
+}
+
 /* The phits of one of a class's packets, and of its reply. */
 uint32_t fw_exchange_phits(const fw_fabric_config *network, const fw_packet_class *packets);
 /* A class's exchanges for each phit of load, at a node that has a load of 1 in every class. */
@@ -37,8 +42,7 @@ double fw_packet_rate(const fw_fabric_config *network, const fw_traffic *traffic
 typedef struct {
     fw_time slot;        /* packets are created at multiples of this; a batch needs none */
     uint32_t slot_phits; /* the phits that a load of 1 offers in a slot; no packet has fewer */
-    /* Told of each exchange, in no promised order within an instant. Returns whether
-     * the run should go on. */
+    /* Told of each exchange, in no promised order. Returns whether the run should go on. */
     bool (*arrived)(void *observer, const fw_arrival *packet);
     void *observer;
 } fw_sources_config;
@@ -47,8 +51,9 @@ typedef struct fw_sources fw_sources;
 
 fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabric_config *network,
                               const fw_traffic *traffic, const fw_sources_config *config);
-/* Simulates every instant before `until`, or as far as the observer wants. */
-void fw_sources_run(fw_sources *sources, fw_time until);
+/* Simulates every instant before `until`. If the observer `may_stop`, it can end that after any
+ * instant, but several threads then gain little. */
+void fw_sources_run(fw_sources *sources, fw_time until, bool may_stop);
 /* FW_NEVER if nothing more will happen. */
 fw_time fw_sources_next_time(const fw_sources *sources);
 /* How many packets all the nodes have in their batches, not counting replies. */

@@ -155,6 +155,7 @@ typedef struct {
     FW_VECTOR(fw_table) details;
     fw_curve curve;
     fw_program_inputs inputs; /* what the run's real programs have read */
+    bool was_partitioned;     /* among threads, which changes no result */
 } fw_findings;
 
 /* A kind of workload, as workload.kind names it. */

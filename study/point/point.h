@@ -15,6 +15,7 @@ typedef struct {
     const fw_workload *workload;
     fw_job job;
     fw_recording recording;
+    uint32_t threads;   /* the most that its simulation may use; zero means one */
     fw_names inherited; /* as KEY=VALUE, the settings without effect that are not the user's */
 } fw_point;
 

@@ -1,11 +1,15 @@
 /* Runs a job's ranks to their end, and has its workload report. */
+#include "model/fabric/partitions.h"
 #include "model/host/delivery/forwarder.h"
+#include "study/point/cost.h"
 #include "study/point/curve_report.h"
 #include "study/point/measures.h"
 #include "study/point/network_map.h"
 #include "study/point/simulate.h"
 #include "study/point/work_done.h"
 #include "workloads/runtime/runtime.h"
+
+#include <math.h>
 
 typedef struct {
     const fw_machine *machine;
@@ -17,13 +21,14 @@ typedef struct {
     fw_fabric *fabric;
     fw_rank_account *accounts;
     fw_work_done *work;
+    fw_threading threading;
 } execution;
 
 static bool execute(fw_context *context, void *argument) {
     execution *e = argument;
     fw_arena *arena = &context->arena;
     fw_fabric_config config = fw_program_fabric(arena, &e->machine->fabric, &e->machine->costs);
-    e->fabric = fw_fabric_create(arena, &config);
+    e->fabric = fw_fabric_create_on_threads(arena, &config, e->threading);
     e->driver = fw_runtime_create(arena, &e->machine->platform, e->programs, e->count, e->tallies);
     e->accounts = FW_NEW(arena, fw_rank_account, e->driver.ranks);
     fw_record_flits(e->recorder, e->fabric);
@@ -75,6 +80,24 @@ static void keep_output(fw_arena *keep, const execution *e, fw_findings *finding
         FW_PUSH(keep, findings->details, table);
 }
 
+/* Threads pay if most ranks have several packets to send. A real program has a process of its own
+ * to keep busy, and must not be run twice. */
+static fw_threading threading_of(const fw_point *point) {
+    enum { LEAST_PACKETS_A_RANK = 16 };
+    const fw_job *job = &point->job;
+    const fw_fabric_config *config = &point->machine.fabric;
+    uint32_t ranks = job->parts ? 0 : job->program.ranks;
+    for (size_t i = 0; job->parts && i < job->part_count; i++)
+        ranks += job->parts[i].ranks;
+    if (point->threads < 2 || point->machine.parts || job->uses & FW_USES_MPI ||
+        point->recording.flits || point->recording.hops)
+        return (fw_threading){0};
+    double packets = fw_point_flits(point) / fw_packet_flits(config, config->payload);
+    double senders = fmin(fmin(ranks, config->net->endpoints), packets / LEAST_PACKETS_A_RANK);
+    return (fw_threading){.threads = point->threads,
+                          .rate = fw_busy_rate(config, (uint32_t)senders)};
+}
+
 bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder *recorder,
                          fw_arena *keep, fw_findings *findings) {
     const fw_job *job = &point->job;
@@ -84,7 +107,8 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
                    .programs = job->parts ? job->parts : &job->program,
                    .count = FW_MAX(job->part_count, 1),
                    .recorder = recorder,
-                   .work = &work};
+                   .work = &work,
+                   .threading = threading_of(point)};
     findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
     for (size_t i = 0; job->alone && i < job->part_count; i++) {
         if (time_alone(context, point, i, &work, &e.tallies[i].finish_alone))
@@ -96,6 +120,7 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
         return false;
     }
     bool ended = execute(context, &e);
+    findings->was_partitioned = fw_partition_count(e.fabric) > 1;
     keep_output(keep, &e, findings);
     if (!ended) {
         fw_map_network(&context->arena, keep, point, e.fabric, 0, findings);

@@ -1,6 +1,7 @@
 /* The thread pool that simulates a study's runs, costliest first, and stores each as it ends. */
 #include "study/run/runner.h"
 
+#include "model/base/cores.h"
 #include "model/base/random.h"
 #include "study/point/notices.h"
 #include "study/run/curve_notices.h"
@@ -26,6 +27,7 @@ typedef struct {
     void (*summarise)(fw_arena *arena, fw_findings *findings); /* may be NULL */
     FW_VECTOR(task) tasks;
     double cost;
+    size_t cores;
     const fw_meter *meter; /* may be NULL */
     /* The lock guards the rest, and the store. */
     pthread_mutex_t lock;
@@ -37,6 +39,7 @@ typedef struct {
 typedef struct {
     const pool *pool;
     size_t run;
+    uint32_t threads;
     fw_text bytes;
     /* A study of one point also records its network map. The run is stored a second time without
      * the map, so that a sweep which grows from the study can reuse it. */
@@ -69,16 +72,26 @@ static bool simulate(fw_context *context, void *argument) {
     attempt *a = argument;
     const fw_validation *validation = a->pool->validation;
     fw_findings findings = {0};
-    const fw_point *point =
+    fw_point *point =
         fw_point_replicate(context, validation->study, a->run / validation->replications,
                            a->run % validation->replications);
     context->notices.count = 0; /* validation has given these notices */
+    if (point)
+        point->threads = a->threads;
     if (point && a->pool->searches) {
         fw_table_add_row(&context->arena, &findings.summary);
         fw_table_set(&context->arena, &findings.summary, "load",
                      fw_cell_exact(fw_point_saturation(context, point)));
     } else if (point && fw_point_simulate(context, point, &context->arena, &findings)) {
         fw_point_place_notices(context, point);
+    }
+    /* Partitions cannot tell the state in which a run failed, so one thread finds it again. */
+    if (findings.was_partitioned && context->status > FW_SATURATED) {
+        fw_arena_free(&context->arena);
+        context->status = FW_OK;
+        context->notices = (__typeof__(context->notices)){0};
+        a->threads = 1;
+        return simulate(context, a);
     }
     if (a->pool->summarise)
         a->pool->summarise(&context->arena, &findings);
@@ -94,12 +107,17 @@ static bool encode_failure(fw_context *context, void *argument) {
     return true;
 }
 
+/* A task gets its share of the cores, so one that would outlast all the others uses several. */
+static uint32_t threads_for(const pool *p, task t) {
+    return (uint32_t)fmin((double)p->cores * t.cost / p->cost + 0.25, (double)p->cores);
+}
+
 /* Simulates a task, and stores it. Called with the lock, which it gives up meanwhile. */
 static void run_task(pool *p, task t, fw_meter *meter) {
     pthread_mutex_unlock(&p->lock);
     fw_context context = {.arena.meter = meter};
     FW_SPAN(span, &context.arena, .activity = "simulating", .total = t.cost, .step = t.cost);
-    attempt a = {.pool = p, .run = t.run};
+    attempt a = {.pool = p, .run = t.run, .threads = threads_for(p, t)};
     bool encoded = fw_protect(&context, simulate, &a);
     if (!encoded) {
         fw_arena_free(&context.arena);
@@ -149,6 +167,8 @@ static bool run_tasks(fw_context *context, pool *p, const fw_run_options *option
                     : p->validation->replications > 1 ? "runs"
                                                       : "points");
     p->span = span;
+    size_t cores = fw_count_cores();
+    p->cores = FW_MIN(options->workers, cores);
     p->meter = context->arena.meter;
     size_t wanted = FW_MIN(options->workers, p->tasks.count) - 1;
     pthread_t *threads = FW_NEW(&context->arena, pthread_t, wanted);

@@ -4,6 +4,7 @@
 #include "model/fabric/flit/train.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* One random case on the engine. A message's token is its place in the list. */
 typedef struct {
@@ -139,6 +140,29 @@ static bool is_same_without_trains(fw_context *context, const engine_run *with_t
             fw_fail(context, FW_ERROR, "trains change the counters in the middle of the run"));
 }
 
+static void read_outcome(fw_context *context, const engine_run *run, const fw_fabric *fabric,
+                         fw_outcome *outcome) {
+    *outcome = run->outcome;
+    for (uint32_t link = 0; link < run->test->net.link_count; link++)
+        outcome->link_phits[link] = fw_fabric_link_phits(fabric, link);
+    outcome->flit_hops = fw_fabric_flit_hops(fabric);
+    outcome->drained = fw_fabric_check_drained(context, fabric);
+}
+
+bool fw_case_run_in_partitions(fw_context *context, const fw_case *test, uint32_t *threads,
+                               fw_outcome *outcome) {
+    engine_run run = new_run(&context->arena, test);
+    fw_fabric *fabric = fw_fabric_create_on_threads(
+        &context->arena, &test->config, (fw_threading){.threads = *threads, .rate = INFINITY});
+    *threads = fw_partition_count(fabric);
+    if (*threads == 1)
+        return true;
+    if (!drive(context, &run, fabric))
+        return false;
+    read_outcome(context, &run, fabric, outcome);
+    return outcome->drained || context->status == FW_DEADLOCK;
+}
+
 bool fw_case_run_engine(fw_context *context, const fw_case *test, fw_outcome *outcome) {
     fw_arena *arena = &context->arena;
     engine_run run = new_run(arena, test);
@@ -147,12 +171,8 @@ bool fw_case_run_engine(fw_context *context, const fw_case *test, fw_outcome *ou
         return fw_fail(context, FW_ERROR, "the engine does not run this case in lockstep");
     if (!drive(context, &run, fabric) || (fabric->trains && !is_same_without_trains(context, &run)))
         return false;
-    *outcome = run.outcome;
+    read_outcome(context, &run, fabric, outcome);
     outcome->trains = fabric->trains ? fabric->trains->started : 0;
-    for (uint32_t link = 0; link < test->net.link_count; link++)
-        outcome->link_phits[link] = fw_fabric_link_phits(fabric, link);
-    outcome->flit_hops = fw_fabric_flit_hops(fabric);
-    outcome->drained = fw_fabric_check_drained(context, fabric);
     return outcome->drained || context->status == FW_DEADLOCK;
 }
 

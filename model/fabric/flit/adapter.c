@@ -114,9 +114,7 @@ static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, message *m) {
     uint32_t payload = (uint32_t)FW_MIN(m->unsent_bytes, fabric->config.payload);
     uint32_t phits = fw_packet_phits(&fabric->config, payload);
     uint32_t whole_flits = (phits - 1) / fabric->flit_phits;
-    uint32_t index = FW_TAKE(fabric->arena, fabric->packets);
-    if (index == fabric->labels.count)
-        FW_PUSH(fabric->arena, fabric->labels, (fw_packet_label){0});
+    uint32_t index = new_packet(fabric);
     fabric->labels.items[index] = (fw_packet_label){
         .token = m->token, .created = m->created, .packets = m->packets, .payload = payload};
     fabric->packets.items[index] =

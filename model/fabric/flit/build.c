@@ -56,8 +56,10 @@ static void set_timings(fw_fabric *fabric) {
     const fw_router_settings *router = &fabric->config.router;
     double packet_phits =
         (double)fw_packet_flits(&fabric->config, fabric->config.payload) * fabric->flit_phits;
-    fabric->timings = FW_NEW(fabric->arena, fw_link_timing, fabric->net.link_types.count);
-    for (size_t i = 0; i < fabric->net.link_types.count; i++) {
+    size_t types = fabric->net.link_types.count;
+    uint32_t partitions = fabric->cut ? fabric->cut->count : 0;
+    fabric->timings = FW_NEW(fabric->arena, fw_link_timing, types * (1 + partitions));
+    for (size_t i = 0; i < types; i++) {
         const fw_link_type *type = &fabric->net.link_types.items[i];
         /* A pipe needs its events in order of time, which several lanes do not keep. */
         bool is_long = !fabric->has_lanes &&
@@ -79,6 +81,19 @@ static void set_timings(fw_fabric *fabric) {
                               (double)type->phit_time * packet_phits <= FW_LONGEST};
         set_speedup(fabric, type, &fabric->timings[i]);
     }
+    for (size_t i = types; i < types * (1 + partitions); i++) {
+        fabric->timings[i] = fabric->timings[i % types];
+        fabric->timings[i].is_long = false;
+        fabric->timings[i].is_cut = true;
+        fabric->timings[i].far_partition = (uint8_t)(i / types - 1);
+    }
+}
+
+/* The index of the timing of a link whose other end is in the partition `far`. */
+static uint32_t timing_index(const fw_fabric *fabric, uint32_t link, uint32_t far) {
+    uint32_t type = fabric->net.links[link].type;
+    return far == fabric->partition ? type
+                                    : type + (1 + far) * (uint32_t)fabric->net.link_types.count;
 }
 
 static void add_pipes(fw_fabric *fabric, uint32_t link) {
@@ -105,37 +120,49 @@ static fw_router *count_ports(fw_fabric *fabric) {
     return routers;
 }
 
-static void add_input(fw_fabric *fabric, uint32_t input, uint32_t link) {
-    fw_link ends =
-        link == FW_NONE ? (fw_link){.to = FW_NONE, .type = FW_NONE} : fabric->net.links[link];
-    fabric->inputs[input] =
-        (fw_input){.port = idle_port, .link = link, .type = ends.type, .router = ends.to};
+static void add_input(fw_fabric *fabric, uint32_t input, fw_input record) {
+    record.port = idle_port;
+    fabric->inputs[input] = record;
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++)
         fabric->queues[index_of(fabric, input, channel)] =
             (fw_queue){.out = FW_NONE, .packet = FW_NONE, .last = FW_NONE};
 }
 
-static void add_link(fw_fabric *fabric, fw_router *routers, uint32_t link) {
-    fw_link ends = fabric->net.links[link];
-    fw_output *out = &fabric->outputs[link];
-    *out = (fw_output){.port = idle_port,
-                       .peer = FW_NONE,
-                       .type = ends.type,
-                       .free_channels = fabric->all_channels,
-                       .last_waiter = FW_NONE,
-                       .joining = FW_NONE};
+static void add_output(fw_fabric *fabric, uint32_t link, uint32_t type, uint32_t peer) {
+    fabric->outputs[link] = (fw_output){.port = idle_port,
+                                        .peer = peer,
+                                        .type = type,
+                                        .free_channels = fabric->all_channels,
+                                        .last_waiter = FW_NONE,
+                                        .joining = FW_NONE};
     /* A link that needs no credits has more than any packet could want, and never spends them. */
-    bool has_credits = link < fabric->first_uncredited && ends.type != FW_NONE;
+    bool has_credits = link < fabric->first_uncredited && type != FW_NONE;
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++)
         fabric->vcs[index_of(fabric, link, channel)] =
-            (fw_vc){.credits = has_credits ? fabric->timings[ends.type].buffer : INT32_MAX,
+            (fw_vc){.credits = has_credits ? fabric->timings[type].buffer : INT32_MAX,
                     .wake_at = INT32_MAX,
                     .owner = FW_NONE};
-    if (ends.type == FW_NONE || link >= fabric->net.first_ejection)
+    if (leaves_node(fabric, link))
+        add_input(fabric, fabric->first_source + link - fabric->net.first_injection,
+                  (fw_input){.link = FW_NONE, .type = FW_NONE, .router = FW_NONE});
+}
+
+static void add_link(fw_fabric *fabric, fw_router *routers, uint32_t link) {
+    const fw_net *net = &fabric->net;
+    fw_link ends = net->links[link];
+    bool is_cut = fabric->cut && ends.type != FW_NONE;
+    uint32_t sender = is_cut ? fw_partition_sending(fabric->cut, net, link) : fabric->partition;
+    uint32_t receiver = is_cut ? fw_partition_receiving(fabric->cut, net, link) : fabric->partition;
+    bool has_input = ends.type != FW_NONE && link < net->first_ejection;
+    uint32_t peer = has_input ? routers[ends.to].first_input + routers[ends.to].inputs++ : FW_NONE;
+    if (sender == fabric->partition)
+        add_output(fabric, link, timing_index(fabric, link, receiver), peer);
+    if (!has_input || receiver != fabric->partition)
         return;
-    out->peer = routers[ends.to].first_input + routers[ends.to].inputs++;
-    add_input(fabric, out->peer, link);
-    if (fabric->timings[ends.type].is_long)
+    add_input(
+        fabric, peer,
+        (fw_input){.link = link, .type = timing_index(fabric, link, sender), .router = ends.to});
+    if (fabric->timings[fabric->inputs[peer].type].is_long)
         add_pipes(fabric, link);
 }
 
@@ -167,8 +194,6 @@ static void connect_routers(fw_fabric *fabric) {
     fabric->vcs = fw_alloc_lines(arena, index_of(fabric, links, 0), sizeof(fw_vc));
     for (uint32_t link = 0; link < links; link++)
         add_link(fabric, routers, link);
-    for (uint32_t source = fabric->first_source; source < input_count(fabric); source++)
-        add_input(fabric, source, FW_NONE);
     if (fabric->has_lanes || !fw_is_separable(router)) {
         fabric->routers = routers;
         number_outputs(fabric);
@@ -240,8 +265,12 @@ static void read_config(fw_fabric *fabric, const fw_fabric_config *config) {
     fabric->frees_late = router->wait_for_tail_credit || router->release_delay;
 }
 
-fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config) {
-    fw_fabric *fabric = FW_NEW(arena, fw_fabric, 1);
+fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *config,
+                                    const fw_cut *cut, uint32_t number) {
+    fw_fabric *fabric = fw_alloc_lines(arena, 1, sizeof(fw_fabric));
+    fabric->cut = cut;
+    fabric->partition = number;
+    fabric->first_mail = FW_NEVER;
     fabric->engine = &fw_flit_engine;
     fabric->arena = arena;
     read_config(fabric, config);
@@ -255,4 +284,8 @@ fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config) {
     if (config->switching != FW_WORMHOLE)
         fabric->trains = fw_trains_create(fabric);
     return fabric;
+}
+
+fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config) {
+    return fw_flit_create_partition(arena, config, NULL, 0);
 }

@@ -1,17 +1,18 @@
 /* All that crosses a link: heads, flits and credits. Each is a message that says when it takes
  * effect, and only these functions reach the router at the far end, by its calendar or by handing
- * it a run of credits. Between two routers a message takes at least the link's latency, so it could
- * instead wait in a mailbox for that long while the two are simulated apart. A node has to stay
- * with its router, as its credits may take no time. */
+ * it a run of credits; or, if it is in another partition, by mail. */
 #ifndef FW_FABRIC_FLIT_LINK_H
 #define FW_FABRIC_FLIT_LINK_H
 
 #include "model/fabric/flit/credits.h"
 #include "model/fabric/flit/output_buffer.h"
+#include "model/fabric/flit/partitions/mail.h"
 
 static inline void post_along(fw_fabric *fabric, uint32_t link, const fw_link_timing *timing,
                               fw_pipe_kind pipe, fw_time time, event_kind kind, uint64_t word) {
-    if (timing->is_long)
+    if (timing->is_cut)
+        fw_mail_event(fabric, timing, time, kind, word);
+    else if (timing->is_long)
         fw_pipe_post(&fabric->pipes.items[fabric->pipes_of[link] + pipe], &fabric->calendar, time,
                      kind, word);
     else
@@ -26,8 +27,11 @@ static inline uint32_t buffer_ahead(const fw_fabric *fabric, uint32_t vc) {
  * message allows for the routing delay too, which saves an event where nothing is ahead of it. */
 static inline void send_head(fw_fabric *fabric, uint32_t vc, uint32_t packet, fw_time left) {
     const fw_link_timing *timing = timing_of(fabric, port_of(fabric, vc));
-    post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS, left + timing->head_time,
-               EVENT_HEAD, buffer_ahead(fabric, vc) | (uint64_t)packet << VC_BITS);
+    if (timing->is_cut)
+        fw_mail_packet(fabric, timing, left + timing->head_time, buffer_ahead(fabric, vc), packet);
+    else
+        post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS, left + timing->head_time,
+                   EVENT_HEAD, buffer_ahead(fabric, vc) | (uint64_t)packet << VC_BITS);
 }
 
 /* Tells the next router of a later flit, whose first and last phits have left at the given times.
@@ -45,8 +49,11 @@ static inline void send_flit(fw_fabric *fabric, uint32_t vc, fw_time first_left,
 /* Hands a packet's record to its node. Its last phit has left at `left`. */
 static inline void send_to_node(fw_fabric *fabric, uint32_t output, uint32_t packet, fw_time left) {
     assert(fabric->net.links[output].to == fabric->packets.items[packet].destination);
-    fw_calendar_post(&fabric->calendar, left + timing_of(fabric, output)->latency, EVENT_DELIVER,
-                     packet);
+    const fw_link_timing *timing = timing_of(fabric, output);
+    if (timing->is_cut)
+        fw_mail_packet(fabric, timing, left + timing->latency, FW_NONE, packet);
+    else
+        fw_calendar_post(&fabric->calendar, left + timing->latency, EVENT_DELIVER, packet);
 }
 
 /* The time that a credit takes to get back from an input. */
@@ -75,11 +82,14 @@ static inline void send_credit(fw_fabric *fabric, uint32_t buffer, fw_time left)
 }
 
 /* Returns evenly spaced credits. The run holds its own times, so it needs no event: it may be
- * handed over at any time before its first credit is back. */
-static inline void send_credit_run(fw_fabric *fabric, uint32_t vc, uint32_t lane,
-                                   const fw_credit_run *run) {
+ * handed over at any time before its first credit is back. `from` is NULL for a node's. */
+static inline void send_credit_run(fw_fabric *fabric, const fw_input *from, uint32_t vc,
+                                   uint32_t lane, const fw_credit_run *run) {
     assert(run->first > fabric->now);
-    fw_receive_run(fabric, vc, lane, run);
+    if (from && fabric->timings[from->type].is_cut)
+        fw_mail_run(fabric, &fabric->timings[from->type], vc, lane, run);
+    else
+        fw_receive_run(fabric, vc, lane, run);
 }
 
 #endif

@@ -15,6 +15,7 @@
 #include "model/fabric/flit/switch_allocate.h"
 #include "model/fabric/flit/switch_request.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -91,10 +92,10 @@ static bool obeys_keys(const fw_router_settings *r) {
         .vc_allocator = r->vc_allocator,
         .vc_iterations = r->vc_iterations,
         .switch_allocator = fw_is_separable(r) ? r->switch_allocator : FW_SWITCH_INPUT_FIRST,
-        .switch_iterations = 1,
-        .internal_speedup = 1,
-        .input_speedup = 1,
-        .output_speedup = 1,
+        .switch_iterations = FW_MIN(r->switch_iterations, 1),
+        .internal_speedup = FW_MIN(r->internal_speedup, 1),
+        .input_speedup = FW_MIN(r->input_speedup, 1),
+        .output_speedup = FW_MIN(r->output_speedup, 1),
         .output_buffer = r->output_buffer,
         .starvation_limit = r->starvation_limit,
         .wait_for_tail_credit = r->wait_for_tail_credit,
@@ -116,11 +117,11 @@ static bool obeys_keys(const fw_router_settings *r) {
     return true;
 }
 
-static bool can_run_in_lockstep(const fw_fabric_config *c) {
+bool fw_runs_in_lockstep(const fw_fabric_config *c) {
     const fw_net *net = c->net;
     fw_time cycle = net->link_types.items[FW_LINK_HOST].phit_time;
     if (!c->sends_in_lockstep || !cycle || c->switching != FW_WORMHOLE || c->flit != c->phit ||
-        !obeys_keys(&c->router))
+        isfinite(c->bus_bandwidth) || !obeys_keys(&c->router))
         return false;
     bool keeps = (c->router.delay % cycle | c->router.routing_delay % cycle |
                   c->router.credit_delay % cycle | c->router.release_delay % cycle) == 0;
@@ -145,7 +146,7 @@ static uint16_t add_delay(fw_arena *arena, fw_lockstep *step, fw_time cycles) {
 void fw_lockstep_start(fw_fabric *fabric) {
     const fw_fabric_config *c = &fabric->config;
     fw_arena *arena = fabric->arena;
-    if (fabric->bus_free_at || !can_run_in_lockstep(c))
+    if (!fw_runs_in_lockstep(c))
         return;
     fw_lockstep *step = fabric->lockstep = FW_NEW(arena, fw_lockstep, 1);
     step->length = fabric->timings[FW_LINK_HOST].phit_time;

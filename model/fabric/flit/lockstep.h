@@ -4,6 +4,7 @@
 
 #include "model/fabric/flit/state.h"
 
+bool fw_runs_in_lockstep(const fw_fabric_config *c);
 /* Sets the fabric's `lockstep`, if its configuration allows that. */
 void fw_lockstep_start(fw_fabric *fabric);
 fw_time fw_lockstep_next_time(const fw_lockstep *step);

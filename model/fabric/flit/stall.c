@@ -4,7 +4,7 @@
 #include "model/fabric/flit/link.h"
 #include "model/fabric/flit/voq.h"
 
-enum { MOST_LINES = 12 };
+enum { MOST_NAMED = 12 };
 
 typedef struct {
     const fw_fabric *fabric;
@@ -91,15 +91,15 @@ static bool explain(fw_context *context, const fw_fabric *fabric) {
         const fw_packet *packet = first_packet(fabric, queue);
         uint32_t buffer = buffer_of(fabric, queue);
         bool is_source = port_of(fabric, buffer) >= fabric->first_source;
-        if (length++ < MOST_LINES)
+        if (length++ < MOST_NAMED)
             fw_append(q.arena, &text,
                       "\n  a packet from node %u to node %u holds %s and waits for %s%s",
                       packet->source, packet->destination,
                       is_source ? "its host channel" : vc_name(&q, vc_behind(fabric, buffer)),
                       q.wanted[queue] ? "" : "room in ", vc_name(&q, awaited(&q, queue)));
     }
-    if (length > MOST_LINES)
-        fw_append(q.arena, &text, "\n  and %u more", length - MOST_LINES);
+    if (length > MOST_NAMED)
+        fw_append(q.arena, &text, "\n  and %u more", length - MOST_NAMED);
     return fw_fail(context, FW_DEADLOCK,
                    "the network deadlocked, with %zu packets in it. These %u buffers wait for each "
                    "other in a cycle:%s",
@@ -123,7 +123,8 @@ bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric) {
     if (FW_IN_USE(fabric->packets))
         return explain(context, fabric);
     for (uint32_t link = 0; link < fabric->first_uncredited; link++)
-        if (fabric->outputs[link].type != FW_NONE && !is_at_rest(fabric, link))
+        if (fabric->net.links[link].type != FW_NONE && owns_output(fabric, link) &&
+            !is_at_rest(fabric, link))
             return fw_fail(context, FW_ERROR,
                            "link %u lost or gained a flit or a credit; this is a bug in Flitwise",
                            link);

@@ -36,6 +36,7 @@
 #include "model/base/map.h"
 #include "model/base/pool.h"
 #include "model/event/pipe.h"
+#include "model/fabric/flit/partitions/cut.h"
 #include "model/fabric/link_sharing.h"
 
 #include <assert.h>
@@ -240,7 +241,9 @@ typedef struct {
     /* Where a link has an output buffer: a phit's time across the crossbar, and how far ahead of
      * the link the crossbar may run. */
     fw_time crossbar_phit_time, longest_backlog;
-    int32_t buffer;      /* flits for each VC */
+    int32_t buffer; /* flits for each VC */
+    bool is_cut;    /* its other end is in another partition */
+    uint8_t far_partition;
     bool is_long;        /* so many flits can be in flight that they are kept in pipes */
     bool carries_trains; /* a flit's time on it is above zero and fits 32 bits; a packet's cannot
                             overflow */
@@ -315,7 +318,8 @@ struct fw_fabric {
     fw_output *outputs;
     fw_queue *queues; /* virtual output queues make it move */
     fw_vc *vcs;
-    fw_link_timing *timings; /* by link type */
+    /* By link type; then, for each partition, by the type of a link that leads to or from it. */
+    fw_link_timing *timings;
     FW_POOL(fw_packet) packets;
     FW_VECTOR(fw_packet_label) labels; /* by packet */
 
@@ -333,6 +337,13 @@ struct fw_fabric {
     uint32_t *next_holder; /* by VC: 1 + the queue that a separable allocator last gave it to */
     uint32_t *pipes_of;    /* by link, for long ones: the first of its PIPES */
     FW_VECTOR(fw_pipe) pipes;
+
+    /* For a partition of a larger fabric. It has room for all the records, but touches only its
+     * own. */
+    const fw_cut *cut; /* NULL if the fabric is whole */
+    uint32_t partition;
+    struct fw_mailbox *outboxes; /* by partition */
+    fw_time first_mail;          /* the earliest that anything in them is due */
 
     /* The work of this round. */
     FW_VECTOR(fw_outbox_name) starters; /* those that may start a packet */
@@ -352,6 +363,8 @@ struct fw_fabric {
 
 /* The operations of fw_flit_engine that are not in engine.c. */
 fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config);
+fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *config,
+                                    const fw_cut *cut, uint32_t number);
 fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
 void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing);
 void fw_flit_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
@@ -431,6 +444,19 @@ static inline bool leaves_node(const fw_fabric *fabric, uint32_t link) {
  * processor to predict than two. */
 static inline bool is_shared_ejection(const fw_fabric *fabric, uint32_t link) {
     return link >= (fabric->net.channels > 1 ? fabric->net.first_ejection : FW_NONE);
+}
+
+static inline bool owns_output(const fw_fabric *fabric, uint32_t link) {
+    return !fabric->cut ||
+           fw_partition_sending(fabric->cut, &fabric->net, link) == fabric->partition;
+}
+
+/* The index of a record and a label that are yet to be filled in. */
+static inline uint32_t new_packet(fw_fabric *fabric) {
+    uint32_t index = FW_TAKE(fabric->arena, fabric->packets);
+    if (index == fabric->labels.count)
+        FW_PUSH(fabric->arena, fabric->labels, (fw_packet_label){0});
+    return index;
 }
 
 /* Appends a packet to the circular list that ends at `*last`. */

@@ -9,21 +9,6 @@
 
 #include <string.h>
 
-enum { MOST_LINES = 4 };
-
-typedef enum { START, END, EDGES } edge;
-
-typedef struct {
-    fw_time flit_time;
-    fw_time at[EDGES]; /* flit zero */
-} line;
-
-typedef struct fw_timetable {
-    fw_time tail_end; /* not on the lines, if the last flit is short */
-    uint32_t flits, count;
-    line lines[MOST_LINES]; /* from the fastest */
-} fw_timetable;
-
 /* A train that has reached an input, and whose flits become ready one by one. */
 typedef struct fw_uncoupling {
     uint32_t buffer, next_flit;
@@ -186,8 +171,8 @@ uint64_t fw_next_train_flit(fw_fabric *fabric, uint32_t input) {
 
 /* Returns a train's credits to a VC, each `delay` after its flit has crossed the timetable's stage.
  * They go as one run for each line that is on top, and the tail's joins the last. */
-static inline void return_credits(fw_fabric *fabric, uint32_t vc, uint32_t lane,
-                                  const fw_timetable *table, fw_time delay) {
+static inline void return_credits(fw_fabric *fabric, const fw_input *from, uint32_t vc,
+                                  uint32_t lane, const fw_timetable *table, fw_time delay) {
     for (uint32_t flit = 0; flit < table->flits;) {
         const line *top = top_line(table, END, flit);
         fw_time first = time_of(table, END, flit);
@@ -198,7 +183,7 @@ static inline void return_credits(fw_fabric *fabric, uint32_t vc, uint32_t lane,
                                       1);
         flit += (uint32_t)count;
         fw_time last = flit == table->flits ? table->tail_end : time_on(top, END, flit - 1);
-        send_credit_run(fabric, vc, lane,
+        send_credit_run(fabric, from, vc, lane,
                         &(fw_credit_run){.first = first + delay,
                                          .last = last + delay,
                                          .gap = (uint32_t)top->flit_time,
@@ -226,17 +211,20 @@ static inline void note_crossing(fw_fabric *fabric, const fw_request *request,
     copy_timetable(&trains->crossings[lane - trains->lanes], crossbar);
 }
 
+fw_timetable *fw_timetable_place(fw_fabric *fabric, uint32_t packet) {
+    fw_trains *trains = fabric->trains;
+    while (trains->timetables.count <= packet)
+        FW_PUSH(fabric->arena, trains->timetables, (fw_timetable){0});
+    return &trains->timetables.items[packet];
+}
+
 /* Notes in a packet's record how it crosses its link. */
 static inline void note_coming(fw_fabric *fabric, uint32_t index, const fw_timetable *link) {
-    fw_trains *trains = fabric->trains;
     fw_packet *packet = &fabric->packets.items[index];
     packet->time = link->lines[0].at[START];
     packet->coming = is_unhindered(link) ? COMES_AS_TRAIN : COMES_BY_TIMETABLE;
-    if (is_unhindered(link))
-        return;
-    while (trains->timetables.count <= index)
-        FW_PUSH(fabric->arena, trains->timetables, (fw_timetable){0});
-    copy_timetable(&trains->timetables.items[index], link);
+    if (!is_unhindered(link))
+        copy_timetable(fw_timetable_place(fabric, index), link);
 }
 
 /* The timetable on a link, behind an output buffer, of a train that takes it from `start`. */
@@ -272,10 +260,10 @@ void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_fr
     note_crossing(fabric, request, &crossbar, link_start, packet->tail_phits);
     note_coming(fabric, fabric->queues[request->queue].packet, link);
     if (in->link != FW_NONE)
-        return_credits(fabric, vc_behind(fabric, request->buffer), request->lanes[IN], &crossbar,
-                       credit_time(fabric, in));
+        return_credits(fabric, in, vc_behind(fabric, request->buffer), request->lanes[IN],
+                       &crossbar, credit_time(fabric, in));
     if (output >= fabric->net.first_ejection && fabric->config.router.sink_credits)
-        return_credits(fabric, fabric->queues[request->queue].out, 0, link,
+        return_credits(fabric, NULL, fabric->queues[request->queue].out, 0, link,
                        sink_loop(fabric, output));
     *passing = (fw_passing){.flits = packet->flits,
                             .phits = (packet->flits - 1) * fabric->flit_phits + packet->tail_phits,

@@ -20,6 +20,22 @@ typedef struct {
     fw_time first_flit_end; /* across the crossbar */
 } fw_passing;
 
+enum { MOST_LINES = 4 };
+
+typedef enum { START, END, EDGES } edge;
+
+typedef struct {
+    fw_time flit_time;
+    fw_time at[EDGES]; /* flit zero */
+} line;
+
+/* The times of a train's flits (train.c). */
+typedef struct fw_timetable {
+    fw_time tail_end; /* not on the lines, if the last flit is short */
+    uint32_t flits, count;
+    line lines[MOST_LINES]; /* from the fastest */
+} fw_timetable;
+
 /* Credits for one of a link's VCs. They are evenly spaced, except that a short tail's comes sooner.
  */
 typedef struct {
@@ -55,6 +71,9 @@ fw_trains *fw_trains_create(const fw_fabric *fabric);
 static inline fw_train_lane *train_lane(const fw_fabric *fabric, uint32_t output, uint32_t lane) {
     return &fabric->trains->lanes[(size_t)output * fabric->trains->stride + lane];
 }
+
+/* Where the timetable of a packet that comes by one is kept. */
+fw_timetable *fw_timetable_place(fw_fabric *fabric, uint32_t packet);
 
 /* These three are for a queue whose first packet came as a train, and whose head has not started.
  */

@@ -37,6 +37,7 @@ enum {
 
 typedef struct {
     const fw_machine *machine;
+    uint32_t threads;
     fw_traffic traffic;
     fw_load_plan plan;
     uint64_t arrived;
@@ -113,19 +114,19 @@ static bool run_trial(fw_context *context, void *argument) {
     double slots = ceil(trial_length(t) / READINGS / (double)t->plan.slot);
     fw_time step = (fw_time)slots * t->plan.slot;
     t->filled = (size_t)fmin(ceil(t->plan.crossing / (double)step), READINGS / (double)CROSSINGS);
-    fw_sources *sources =
-        fw_sources_create(arena, fw_load_test_fabric(arena, t->machine, &t->traffic, false),
-                          &t->machine->fabric, &t->traffic,
-                          &(fw_sources_config){.slot = t->plan.slot,
-                                               .slot_phits = t->plan.slot_phits,
-                                               .arrived = count_arrival,
-                                               .observer = t});
+    fw_sources *sources = fw_sources_create(
+        arena, fw_load_test_fabric(arena, t->machine, &t->traffic, false, t->threads),
+        &t->machine->fabric, &t->traffic,
+        &(fw_sources_config){.slot = t->plan.slot,
+                             .slot_phits = t->plan.slot_phits,
+                             .arrived = count_arrival,
+                             .observer = t});
     FW_SPAN(span, arena, .activity = "simulating", .is_main = true, .total = READINGS);
     for (size_t reading = 1;; reading++) {
         fw_time now = (fw_time)reading * step;
         if (!fw_check_clock(context, now))
             return false;
-        fw_sources_run(sources, now);
+        fw_sources_run(sources, now, false);
         fw_span_reach(span, (double)reading);
         for (uint32_t i = 0; i < t->traffic.class_count; i++)
             t->created[reading] += (double)fw_sources_created(sources, i, now);
@@ -165,7 +166,8 @@ double fw_point_saturation(fw_context *context, const fw_point *point) {
     FW_SPAN(span, &context->arena, .activity = "searching", .is_main = true, .step = 1);
     for (double load = b.high; b.high > CLOSE_ENOUGH * b.low && load > LEAST_LOAD;) {
         fw_span_set_total(span, trials++ + trials_left(&b));
-        trial t = {.machine = &point->machine, .traffic = point->job.traffic};
+        trial t = {
+            .machine = &point->machine, .threads = point->threads, .traffic = point->job.traffic};
         t.traffic.load = load;
         fw_context own = fw_scratch_context(&context->arena);
         bool ran = fw_protect(&own, run_trial, &t);

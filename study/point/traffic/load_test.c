@@ -9,6 +9,7 @@
 #include "analysis/statistics/backlog.h"
 #include "analysis/statistics/batches.h"
 #include "model/base/units.h"
+#include "model/fabric/partitions.h"
 
 #include <math.h>
 
@@ -111,14 +112,22 @@ fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traf
 }
 
 /* Packets are made on whole slots, which are a host link's flit times. Replies are too, if their
- * delay is whole slots. */
+ * delay is whole slots. A load test reads the fabric's counters as it goes, so it can use threads
+ * only if its sources are split among them. */
 fw_fabric *fw_load_test_fabric(fw_arena *arena, const fw_machine *machine,
-                               const fw_traffic *traffic, bool is_observed) {
+                               const fw_traffic *traffic, bool is_observed, uint32_t threads) {
     fw_fabric_config config = machine->fabric;
+    fw_load_plan plan = plan_sources(machine, traffic);
     config.interleave = 1; /* each message is one packet */
-    config.sends_in_lockstep =
-        !is_observed && traffic->reply_delay % FW_MAX(plan_sources(machine, traffic).slot, 1) == 0;
-    return fw_fabric_create(arena, &config);
+    config.sends_in_lockstep = !is_observed && traffic->reply_delay % FW_MAX(plan.slot, 1) == 0;
+    bool is_open = !fw_is_closed_loop(traffic);
+    return fw_fabric_create_on_threads(
+        arena, &config,
+        (fw_threading){.threads = !is_observed && (is_open || traffic->batch) ? threads : 1,
+                       .splits_driver = is_open,
+                       .rate = traffic->batch ? fw_busy_rate(&config, config.net->endpoints)
+                               : config.switching == FW_WORMHOLE ? plan.rate * plan.packet_flits
+                                                                 : plan.rate});
 }
 
 typedef struct {
@@ -257,7 +266,7 @@ static void end_or_double_series(load_test *test) {
 static void run_sources(load_test *test, fw_time until, fw_time time) {
     fw_time end = FW_MAX(test->plan.verdict, test->series_end);
     fw_span_set_total(test->span, (double)(test->stable ? end : FW_MAX(end, time)));
-    fw_sources_run(test->sources, until);
+    fw_sources_run(test->sources, until, test->stable && test->phase == CLOSED);
 }
 
 /* Runs to `time`, stopping on the way at the edges of the window. */

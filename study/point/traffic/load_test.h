@@ -50,7 +50,7 @@ typedef struct {
 
 /* Creates the fabric for a load test. It may be given an observer only if `is_observed` is set. */
 fw_fabric *fw_load_test_fabric(fw_arena *arena, const fw_machine *machine,
-                               const fw_traffic *traffic, bool is_observed);
+                               const fw_traffic *traffic, bool is_observed, uint32_t threads);
 
 /* For a batch, only `packets` and what describes the sources are set. */
 fw_load_plan fw_load_test_plan(const fw_machine *machine, const fw_traffic *traffic);

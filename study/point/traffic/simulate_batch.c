@@ -1,4 +1,5 @@
 /* Runs a batch of packets until the last has arrived or been answered, and sets its columns. */
+#include "model/fabric/partitions.h"
 #include "study/point/network_map.h"
 #include "study/point/simulate.h"
 #include "study/point/traffic/load_test.h"
@@ -100,8 +101,10 @@ bool fw_simulate_batch(fw_context *context, const fw_point *point, fw_recorder *
                        fw_arena *keep, fw_findings *findings) {
     fw_arena *arena = &context->arena;
     const fw_traffic *traffic = &point->job.traffic;
-    fw_fabric *fabric = fw_load_test_fabric(arena, &point->machine, traffic,
-                                            point->recording.flits || point->recording.hops);
+    fw_fabric *fabric =
+        fw_load_test_fabric(arena, &point->machine, traffic,
+                            point->recording.flits || point->recording.hops, point->threads);
+    findings->was_partitioned = fw_partition_count(fabric) > 1;
     fw_record_flits(recorder, fabric);
     batch_run *run = start_run(arena, point);
     fw_sources *sources =
@@ -115,7 +118,7 @@ bool fw_simulate_batch(fw_context *context, const fw_point *point, fw_recorder *
          run->finished < run->size && (next = fw_sources_next_time(sources)) != FW_NEVER;) {
         if (!fw_check_clock(context, next))
             return false;
-        fw_sources_run(sources, next + FW_MIN(next, FW_END_OF_TIME - next) + 1);
+        fw_sources_run(sources, next + FW_MIN(next, FW_END_OF_TIME - next) + 1, true);
     }
     if (!fw_sources_drain(context, sources))
         return false;

@@ -1,4 +1,5 @@
 /* Measures open-loop traffic at one load, and sets its result columns. */
+#include "model/fabric/partitions.h"
 #include "study/point/network_map.h"
 #include "study/point/simulate.h"
 #include "study/point/traffic/load_test.h"
@@ -83,8 +84,10 @@ static void report_classes(fw_arena *keep, const fw_point *point, const fw_class
 
 bool fw_simulate_traffic(fw_context *context, const fw_point *point, fw_recorder *recorder,
                          fw_arena *keep, fw_findings *findings) {
-    fw_fabric *fabric = fw_load_test_fabric(&context->arena, &point->machine, &point->job.traffic,
-                                            point->recording.flits || point->recording.hops);
+    fw_fabric *fabric =
+        fw_load_test_fabric(&context->arena, &point->machine, &point->job.traffic,
+                            point->recording.flits || point->recording.hops, point->threads);
+    findings->was_partitioned = fw_partition_count(fabric) > 1;
     fw_record_flits(recorder, fabric);
     fw_set_result(keep, findings, FW_COL_OFFERED_LOAD, fw_cell_exact(point->job.traffic.load));
     fw_load_result result;

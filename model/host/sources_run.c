@@ -1,0 +1,62 @@
+/* Running the sources through time: round by round, or in the windows of a fabric on several
+ * threads. There the observer hears of a window's arrivals when it has ended. */
+#include "model/host/sources_state.h"
+
+static uint32_t share_count(const fw_sources *sources) {
+    return sources->shares ? fw_partition_count(sources->fabric) : 0;
+}
+
+fw_time fw_sources_next_time(const fw_sources *sources) {
+    fw_time next = fw_fabric_next_time(sources->fabric);
+    for (uint32_t i = 0; i < share_count(sources); i++)
+        next = FW_MIN(next, fw_calendar_next_time(&sources->shares[i]->alarms));
+    return FW_MIN(next, fw_calendar_next_time(&sources->alarms));
+}
+
+static void run_share(void *state, uint32_t partition, fw_time end) {
+    fw_sources *share = ((fw_sources *)state)->shares[partition];
+    for (fw_time now; (now = fw_sources_next_time(share)) < end;)
+        fw_sources_make_round(share, now);
+}
+
+static bool run_window(fw_sources *all, fw_time start, fw_time until) {
+    fw_run_window(all->fabric, start, until, run_share, all);
+    bool wanted = true;
+    for (uint32_t i = 0; i < share_count(all); i++) {
+        fw_sources *share = all->shares[i];
+        for (size_t k = 0; k < share->arrivals.count; k++) {
+            const timed_report *arrival = &share->arrivals.items[k];
+            fw_sources *sender = share_of(all, fw_net_node_of(all->net, arrival->report.source));
+            wanted &= fw_sources_complete(sender, &arrival->report, arrival->time);
+        }
+        share->arrivals.count = 0;
+    }
+    return wanted;
+}
+
+void fw_sources_run(fw_sources *sources, fw_time until, bool may_stop) {
+    for (fw_time now; (now = fw_sources_next_time(sources)) < until;) {
+        bool wanted = sources->shares ? run_window(sources, now, may_stop ? now + 1 : until)
+                                      : fw_sources_make_round(sources, now);
+        assert(wanted || may_stop);
+        until = wanted ? until : now + 1;
+    }
+    fw_fabric_count_to(sources->fabric, until - 1);
+}
+
+uint64_t fw_sources_travelling(const fw_sources *sources) {
+    uint64_t count = FW_IN_USE(sources->travelling);
+    for (uint32_t i = 0; i < share_count(sources); i++)
+        count += FW_IN_USE(sources->shares[i]->travelling);
+    return count;
+}
+
+bool fw_sources_drain(fw_context *context, fw_sources *sources) {
+    for (fw_time now; (now = fw_fabric_next_time(sources->fabric)) != FW_NEVER;) {
+        if (!fw_check_clock(context, now))
+            return false;
+        fw_fabric_advance(sources->fabric, now);
+        fw_fabric_arbitrate(sources->fabric);
+    }
+    return fw_fabric_check_drained(context, sources->fabric);
+}
