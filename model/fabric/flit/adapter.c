@@ -47,11 +47,11 @@ fw_adapters *fw_adapters_create(const fw_fabric *fabric) {
     adapters->networks = fw_virtual_networks(&fabric->config);
     size_t outboxes = (size_t)fabric->net.endpoints * adapters->networks;
     adapters->outboxes = FW_NEW(fabric->arena, outbox, outboxes);
-    adapters->senders = FW_NEW(fabric->arena, sender, outboxes * fabric->net.channels);
+    adapters->senders = FW_NEW(fabric->arena, sender, outboxes * host_channels(fabric));
     adapters->serials = FW_NEW(fabric->arena, uint32_t, fabric->net.endpoints);
     for (size_t i = 0; i < outboxes; i++)
         adapters->outboxes[i] = (outbox){.control.first = FW_NONE, .others.first = FW_NONE};
-    for (size_t i = 0; i < outboxes * fabric->net.channels; i++)
+    for (size_t i = 0; i < outboxes * host_channels(fabric); i++)
         adapters->senders[i].turns.first = FW_NONE;
     return adapters;
 }
@@ -62,7 +62,7 @@ static outbox *outbox_of(const fw_fabric *fabric, fw_outbox_name name) {
 }
 
 static uint32_t source_queue(const fw_fabric *fabric, fw_outbox_name name, uint32_t host_channel) {
-    return index_of(fabric, fabric->first_source + name.node * fabric->net.channels + host_channel,
+    return index_of(fabric, fabric->first_source + name.node * host_channels(fabric) + host_channel,
                     name.network);
 }
 
@@ -113,7 +113,7 @@ void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing) {
 static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, message *m) {
     uint32_t payload = (uint32_t)FW_MIN(m->unsent_bytes, fabric->config.payload);
     uint32_t phits = fw_packet_phits(&fabric->config, payload);
-    uint32_t whole_flits = (phits - 1) / fabric->flit_phits;
+    uint32_t whole_flits = (phits - 1) / flit_phits(fabric);
     uint32_t index = new_packet(fabric);
     fabric->labels.items[index] = (fw_packet_label){
         .token = m->token, .created = m->created, .packets = m->packets, .payload = payload};
@@ -124,7 +124,7 @@ static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, message *m) {
                     .destination = m->destination,
                     .target = fw_net_router_of(&fabric->net, m->destination),
                     .flits = whole_flits + 1,
-                    .tail_phits = phits - whole_flits * fabric->flit_phits,
+                    .tail_phits = phits - whole_flits * flit_phits(fabric),
                     .intermediate = FW_NONE,
                     .first_channel = (uint8_t)(name.network * fabric->routed_channels),
                     .coming = COMES_WHOLE,
@@ -181,7 +181,7 @@ static uint32_t channel_to_start_on(fw_fabric *fabric, fw_outbox_name name, uint
         return roomiest_channel(fabric, name, idle);
     uint32_t best = FW_NONE;
     uint32_t fewest = fw_interleave(&fabric->config);
-    for (uint32_t host_channel = 0; fewest > 1 && host_channel < fabric->net.channels;
+    for (uint32_t host_channel = 0; fewest > 1 && host_channel < host_channels(fabric);
          host_channel++) {
         uint32_t messages = sender_of(fabric, source_queue(fabric, name, host_channel))->messages;
         best = messages < fewest ? host_channel : best;
@@ -227,7 +227,7 @@ static void send_other_packets(fw_fabric *fabric, fw_outbox_name name, uint64_t 
 }
 
 void fw_start_messages(fw_fabric *fabric) {
-    uint64_t all = UINT64_MAX >> (64 - fabric->net.channels);
+    uint64_t all = UINT64_MAX >> (64 - host_channels(fabric));
     for (size_t i = 0; i < fabric->starters.count; i++) {
         send_control_packets(fabric, fabric->starters.items[i], all);
         send_other_packets(fabric, fabric->starters.items[i], all);
@@ -237,13 +237,13 @@ void fw_start_messages(fw_fabric *fabric) {
 
 void fw_source_tail_left(fw_fabric *fabric, uint32_t queue) {
     uint32_t source = port_of(fabric, queue) - fabric->first_source;
-    fw_outbox_name name = {.node = source / fabric->net.channels,
+    fw_outbox_name name = {.node = source / host_channels(fabric),
                            .network = channel_of(fabric, queue)};
     outbox *box = outbox_of(fabric, name);
     sender *own = sender_of(fabric, queue);
     own->messages -= own->ends_message;
     fabric->queues[queue].packet = FW_NONE;
-    box->sending &= ~(UINT64_C(1) << source % fabric->net.channels);
+    box->sending &= ~(UINT64_C(1) << source % host_channels(fabric));
     if (box->holding || box->others.first != FW_NONE || box->control.first != FW_NONE)
         FW_PUSH(fabric->arena, fabric->starters, name);
     if (own->ends_message)
@@ -283,7 +283,7 @@ void fw_packet_arrived(fw_fabric *fabric, uint32_t index) {
 
 static message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t token) {
     const fw_adapters *adapters = fabric->adapters;
-    size_t count = (size_t)fabric->net.channels * adapters->networks;
+    size_t count = (size_t)host_channels(fabric) * adapters->networks;
     const sender *senders = &adapters->senders[source * count];
     for (const sender *own = senders; own < senders + count; own++)
         for (uint32_t i = own->turns.first; i != FW_NONE; i = adapters->messages.items[i].next)
@@ -292,7 +292,7 @@ static message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t tok
     return NULL;
 }
 
-uint64_t fw_recall_bytes(fw_fabric *fabric, uint32_t source, uint64_t token) {
+uint64_t fw_shorten_message(fw_fabric *fabric, uint32_t source, uint64_t token) {
     message *m = find_turn(fabric, source, token);
     if (!m || !m->cut || m->unsent_bytes <= fabric->config.payload)
         return 0;

@@ -6,11 +6,13 @@
 
 #include "model/fabric/flit/state.h"
 
-struct fw_adapters *fw_adapters_create(const fw_fabric *fabric);
+STAGE struct fw_adapters *fw_adapters_create(const fw_fabric *fabric);
 /* Called when the tail of the packet in a source's queue has left. */
-void fw_source_tail_left(fw_fabric *fabric, uint32_t queue);
+STAGE void fw_source_tail_left(fw_fabric *fabric, uint32_t queue);
 /* The payload bytes of the packet in a source's queue. */
-uint32_t fw_source_payload(const fw_fabric *fabric, uint32_t queue);
-void fw_packet_arrived(fw_fabric *fabric, uint32_t index);
+STAGE uint32_t fw_source_payload(const fw_fabric *fabric, uint32_t queue);
+STAGE void fw_packet_arrived(fw_fabric *fabric, uint32_t index);
+/* As fw_recall_bytes. */
+STAGE uint64_t fw_shorten_message(fw_fabric *fabric, uint32_t source, uint64_t token);
 
 #endif

@@ -62,7 +62,7 @@ static void set_timings(fw_fabric *fabric) {
     for (size_t i = 0; i < types; i++) {
         const fw_link_type *type = &fabric->net.link_types.items[i];
         /* A pipe needs its events in order of time, which several lanes do not keep. */
-        bool is_long = !fabric->has_lanes &&
+        bool is_long = !has(fabric, LANES) &&
                        type->buffer + fabric->config.router.shared_buffer > LONG_LINK_FLITS &&
                        type->latency / LONG_LINK_FLITS / fabric->flit_phits > type->phit_time;
         fw_time lag = fabric->config.credit_lags ? fabric->config.credit_lags[i] : 0;
@@ -194,7 +194,7 @@ static void connect_routers(fw_fabric *fabric) {
     fabric->vcs = fw_alloc_lines(arena, index_of(fabric, links, 0), sizeof(fw_vc));
     for (uint32_t link = 0; link < links; link++)
         add_link(fabric, routers, link);
-    if (fabric->has_lanes || !fw_is_separable(router)) {
+    if (has(fabric, LANES) || !fw_is_separable(router)) {
         fabric->routers = routers;
         number_outputs(fabric);
     } else {
@@ -256,13 +256,9 @@ static void read_config(fw_fabric *fabric, const fw_fabric_config *config) {
     fabric->first_on_bus = isfinite(config->bus_bandwidth) ? net->first_injection : FW_NONE;
     fabric->lanes[IN] = (uint32_t)router->input_speedup;
     fabric->lanes[OUT] = (uint32_t)router->output_speedup;
-    fabric->has_lanes = fabric->lanes[IN] > 1 || fabric->lanes[OUT] > 1;
     fabric->picks_by_output =
         router->virtual_output_queues || router->arbitration == FW_ROUND_ROBIN_BY_OUTPUT;
-    fabric->has_late_choices = router->virtual_output_queues || config->switching != FW_WORMHOLE;
-    fabric->shares_room = router->shared_buffer || router->virtual_output_queues;
     fabric->starvation_limit = fw_starvation_limit(config);
-    fabric->frees_late = router->wait_for_tail_credit || router->release_delay;
 }
 
 fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *config,
@@ -271,9 +267,9 @@ fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *con
     fabric->cut = cut;
     fabric->partition = number;
     fabric->first_mail = FW_NEVER;
-    fabric->engine = &fw_flit_engine;
     fabric->arena = arena;
     read_config(fabric, config);
+    fw_choose_variant(fabric); /* for the features that follow from the configuration */
     fw_calendar_init(&fabric->calendar, arena);
     fabric->requests.items = fw_grow(arena, NULL, &fabric->requests.capacity, sizeof(fw_request));
     set_timings(fabric);
@@ -283,9 +279,13 @@ fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *con
     fw_lockstep_start(fabric);
     if (config->switching != FW_WORMHOLE)
         fabric->trains = fw_trains_create(fabric);
+    fw_choose_variant(fabric);
     return fabric;
 }
 
-fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config) {
+static fw_fabric *create(fw_arena *arena, const fw_fabric_config *config) {
     return fw_flit_create_partition(arena, config, NULL, 0);
 }
+
+/* A fabric that it makes has the operations of its variant. */
+const fw_engine fw_flit_engine = {.create = create};

@@ -24,7 +24,7 @@ static inline void count_lane(fw_fabric *fabric, uint32_t output, fw_credit_run 
 }
 
 void fw_count_runs(fw_fabric *fabric, uint32_t output) {
-    for (uint32_t lane = 0; lane < fabric->lanes[IN]; lane++)
+    for (uint32_t lane = 0; lane < lanes_at(fabric, IN); lane++)
         count_lane(fabric, output, &train_lane(fabric, output, lane)->run);
 }
 
@@ -34,7 +34,7 @@ static const fw_credit_run *next_run(const fw_trains *trains, const fw_credit_ru
 
 int64_t fw_uncounted_credits(const fw_fabric *fabric, uint32_t output) {
     int64_t count = 0;
-    for (uint32_t lane = 0; fabric->trains && lane < fabric->lanes[IN]; lane++) {
+    for (uint32_t lane = 0; has(fabric, TRAINS) && lane < lanes_at(fabric, IN); lane++) {
         const fw_credit_run *first = &train_lane(fabric, output, lane)->run;
         for (const fw_credit_run *run = first; run; run = next_run(fabric->trains, run))
             count += run->count;
@@ -61,7 +61,7 @@ void fw_watch_runs(fw_fabric *fabric, uint32_t vc) {
     fw_count_runs(fabric, output);
     int64_t missing = (int64_t)fabric->vcs[vc].wake_at - fabric->vcs[vc].credits;
     fw_time soonest = missing > 0 ? FW_NEVER : fabric->now;
-    uint32_t lanes = fabric->lanes[IN];
+    uint32_t lanes = lanes_at(fabric, IN);
     for (uint32_t lane = 0; missing > 0 && lane < lanes; lane++) {
         fw_time time = time_to_bring(fabric->trains, &train_lane(fabric, output, lane)->run,
                                      channel_of(fabric, vc),
@@ -109,17 +109,17 @@ int64_t fw_room_with_pool(const fw_fabric *fabric, uint32_t vc) {
 static void await_credits(fw_fabric *fabric, uint32_t vc, int32_t credits) {
     if (credits >= fabric->vcs[vc].wake_at)
         return;
-    if (fabric->lockstep && fabric->vcs[vc].wake_at == INT32_MAX)
+    if (has(fabric, LOCKSTEP) && fabric->vcs[vc].wake_at == INT32_MAX)
         fw_lockstep_watch(fabric, vc);
     fabric->vcs[vc].wake_at = credits;
-    if (fabric->trains)
+    if (has(fabric, TRAINS))
         fw_watch_runs(fabric, vc);
 }
 
 /* With a shared buffer, room comes from the VC's own credits or from those of any VC that has
  * borrowed. One of them has to bring at least an equal share of what is missing. */
 void fw_await_room(fw_fabric *fabric, uint32_t vc, uint32_t flits, bool may_borrow) {
-    if (!may_borrow || !fabric->config.router.shared_buffer) {
+    if (!may_borrow || !has(fabric, SHARED_BUFFER)) {
         await_credits(fabric, vc, (int32_t)flits);
         return;
     }

@@ -7,20 +7,20 @@
 #include "model/fabric/flit/train.h"
 
 /* Takes in a run for a VC, from a lane of the input ahead. A lane's runs come in order of time. */
-void fw_receive_run(fw_fabric *fabric, uint32_t vc, uint32_t lane, const fw_credit_run *run);
-void fw_count_runs(fw_fabric *fabric, uint32_t output);
+STAGE void fw_receive_run(fw_fabric *fabric, uint32_t vc, uint32_t lane, const fw_credit_run *run);
+STAGE void fw_count_runs(fw_fabric *fabric, uint32_t output);
 /* The credits in an output's runs that are not yet in its VCs' counts. */
-int64_t fw_uncounted_credits(const fw_fabric *fabric, uint32_t output);
+STAGE int64_t fw_uncounted_credits(const fw_fabric *fabric, uint32_t output);
 /* Sets an alarm for when the runs so far may bring a VC to its `wake_at`. */
-void fw_watch_runs(fw_fabric *fabric, uint32_t vc);
+STAGE void fw_watch_runs(fw_fabric *fabric, uint32_t vc);
 /* A VC's room, with what it may borrow from the shared buffer. Its credits are up to date. */
-int64_t fw_room_with_pool(const fw_fabric *fabric, uint32_t vc);
+STAGE int64_t fw_room_with_pool(const fw_fabric *fabric, uint32_t vc);
 /* Asks for EVENT_ROOM no later than when a VC that lacks room for `flits` has it. */
-void fw_await_room(fw_fabric *fabric, uint32_t vc, uint32_t flits, bool may_borrow);
+STAGE void fw_await_room(fw_fabric *fabric, uint32_t vc, uint32_t flits, bool may_borrow);
 
 /* Brings the credits of an output's VCs up to date. Until then they may be too low. */
 static inline void count_credits(fw_fabric *fabric, uint32_t output) {
-    if (fabric->trains)
+    if (has(fabric, TRAINS))
         fw_count_runs(fabric, output);
 }
 
@@ -28,14 +28,14 @@ static inline void count_credits(fw_fabric *fabric, uint32_t output) {
  * queues, a worm whose head had borrowed could find all its VC's reserve taken by packets that are
  * bound elsewhere, and wait for them while it holds the next VC. */
 static inline bool head_may_borrow(const fw_fabric *fabric, bool moves_whole) {
-    return moves_whole || !fabric->voqs;
+    return moves_whole || !has(fabric, VOQS);
 }
 
 static inline bool has_room(fw_fabric *fabric, uint32_t vc, uint32_t flits, bool may_borrow) {
     if (fabric->vcs[vc].credits >= (int32_t)flits)
         return true;
     count_credits(fabric, port_of(fabric, vc));
-    if (may_borrow && fabric->config.router.shared_buffer)
+    if (may_borrow && has(fabric, SHARED_BUFFER))
         return fw_room_with_pool(fabric, vc) >= flits;
     return fabric->vcs[vc].credits >= (int32_t)flits;
 }

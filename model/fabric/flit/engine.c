@@ -6,9 +6,9 @@
 static fw_time next_time(const fw_fabric *fabric) {
     fw_time next = fw_calendar_next_time(&fabric->calendar);
     /* A run of credits is no event, but the fabric is not at rest until it is back. */
-    if (next == FW_NEVER && fabric->trains && fabric->trains->last_home > fabric->now)
+    if (next == FW_NEVER && has(fabric, TRAINS) && fabric->trains->last_home > fabric->now)
         return fabric->trains->last_home;
-    fw_time lockstep = fabric->lockstep ? fw_lockstep_next_time(fabric->lockstep) : FW_NEVER;
+    fw_time lockstep = has(fabric, LOCKSTEP) ? fw_lockstep_next_time(fabric->lockstep) : FW_NEVER;
     return FW_MIN(next, lockstep);
 }
 
@@ -19,7 +19,7 @@ static void arbitrate(fw_fabric *fabric) {
         fw_find_overdue(fabric);
     if (fabric->heads.count || fabric->served.count || fabric->promoted.count)
         fw_allocate_channels(fabric);
-    if (fabric->lockstep)
+    if (has(fabric, LOCKSTEP))
         fw_lockstep_move(fabric);
     else if (fabric->requests.count)
         fw_move_flits(fabric);
@@ -28,7 +28,7 @@ static void arbitrate(fw_fabric *fabric) {
 
 static uint64_t flit_hops(const fw_fabric *fabric) {
     uint64_t hops = fabric->flit_hops;
-    for (uint32_t link = 0; fabric->trains && link < fabric->net.first_injection; link++)
+    for (uint32_t link = 0; has(fabric, TRAINS) && link < fabric->net.first_injection; link++)
         hops -= fw_train_progress(fabric, link).flits_to_start;
     return hops;
 }
@@ -36,34 +36,31 @@ static uint64_t flit_hops(const fw_fabric *fabric) {
 /* Only trains are counted ahead of time; fw_train_progress takes off what has not started by `now`.
  */
 static void count_to(fw_fabric *fabric, fw_time time) {
-    if (fabric->trains)
+    if (has(fabric, TRAINS))
         fabric->now = FW_MAX(fabric->now, time);
-}
-
-uint64_t fw_flit_engine_events(const fw_fabric *fabric) {
-    return fabric->events;
 }
 
 static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
     return fabric->outputs[link].phits -
-           (fabric->trains ? fw_train_progress(fabric, link).phits_to_start : 0);
+           (has(fabric, TRAINS) ? fw_train_progress(fabric, link).phits_to_start : 0);
 }
 
 static fw_time busy_until(const fw_fabric *fabric) {
     fw_time latest = fabric->busy_until;
-    for (uint32_t link = 0; fabric->trains && link < fabric->net.link_count; link++)
+    for (uint32_t link = 0; has(fabric, TRAINS) && link < fabric->net.link_count; link++)
         latest = FW_MAX(latest, fw_train_progress(fabric, link).busy_until);
     return latest;
 }
 
-const fw_engine fw_flit_engine = {.create = fw_flit_create,
-                                  .next_time = next_time,
-                                  .advance = fw_flit_advance,
-                                  .send = fw_flit_send,
-                                  .arbitrate = arbitrate,
-                                  .check_drained = fw_flit_check_drained,
-                                  .link_phits = link_phits,
-                                  .busy_until = busy_until,
-                                  .flit_hops = flit_hops,
-                                  .count_to = count_to,
-                                  .observe = fw_flit_observe};
+const fw_variant VARIANT = {.engine = {.next_time = next_time,
+                                       .advance = fw_flit_advance,
+                                       .send = fw_flit_send,
+                                       .arbitrate = arbitrate,
+                                       .check_drained = fw_flit_check_drained,
+                                       .link_phits = link_phits,
+                                       .busy_until = busy_until,
+                                       .flit_hops = flit_hops,
+                                       .count_to = count_to,
+                                       .observe = fw_flit_observe},
+                            .allowed = ALLOWED_FEATURES,
+                            .certain = CERTAIN_FEATURES};

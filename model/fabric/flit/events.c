@@ -19,15 +19,15 @@ static inline void head_arrived(fw_fabric *fabric, uint32_t buffer, uint32_t ind
     fw_queue *queue = &fabric->queues[buffer];
     const fw_packet *packet = &fabric->packets.items[index];
     /* The tail before it may be due in this round too, and will then not find the queue empty. */
-    bool hides_tail = !queue->ready && queue->left && !fabric->voqs;
+    bool hides_tail = !queue->ready && queue->left && !has(fabric, VOQS);
     queue->ready += flits_with_head(packet);
     if (hides_tail)
         request_switch(fabric, buffer);
     if (packet->coming == COMES_BY_FLITS)
         note_last_phit(fabric, buffer, packet->time);
-    if (fabric->voqs && queue->last == FW_NONE)
+    if (has(fabric, VOQS) && queue->last == FW_NONE)
         FW_PUSH(fabric->arena, fabric->heads, buffer);
-    if (fabric->voqs || queue->packet != FW_NONE) {
+    if (has(fabric, VOQS) || queue->packet != FW_NONE) {
         push_packet(fabric, &queue->last, index);
         return;
     }
@@ -39,7 +39,7 @@ static inline void flit_arrived(fw_fabric *fabric, uint64_t word) {
     uint32_t buffer = buffer_in(word);
     if (word >> VC_BITS)
         note_last_phit(fabric, buffer, fabric->now + (fw_time)(word >> VC_BITS));
-    uint32_t index = fabric->voqs ? fw_count_voq_flit(fabric, buffer) : buffer;
+    uint32_t index = has(fabric, VOQS) ? fw_count_voq_flit(fabric, buffer) : buffer;
     if (index == FW_NONE)
         return;
     fw_queue *queue = &fabric->queues[index];
@@ -54,7 +54,7 @@ static inline void wake_heads(fw_fabric *fabric, uint32_t output) {
     uint32_t place = waiting_place(fabric, output);
     if (fabric->outputs[place].last_waiter != FW_NONE)
         FW_PUSH(fabric->arena, fabric->served, place);
-    if (fabric->voqs && !leaves_node(fabric, output))
+    if (has(fabric, VOQS) && !leaves_node(fabric, output))
         fw_wake_queues(fabric, OUT, output);
 }
 
@@ -116,7 +116,7 @@ static inline void tail_left(fw_fabric *fabric, uint32_t queue) {
     if (is_shared_ejection(fabric, output) && has_output_buffer(fabric, output))
         note_drain(fabric, queue, output);
     fabric->vcs[vc].owner = FW_NONE;
-    if (fabric->frees_late)
+    if (has(fabric, LATE_FREES))
         free_when_due(fabric, vc);
     else
         set_free(fabric, vc);
@@ -134,13 +134,13 @@ static inline void tail_left(fw_fabric *fabric, uint32_t queue) {
  */
 static void room_made(fw_fabric *fabric, uint32_t vc) {
     uint32_t owner = fabric->vcs[vc].owner;
-    bool has_pool = fabric->config.router.shared_buffer > 0;
+    bool has_pool = has(fabric, SHARED_BUFFER);
     fabric->vcs[vc].wake_at = INT32_MAX;
     if (fabric->vcs[vc].is_draining)
         free_when_due(fabric, vc);
     if (has_pool)
         fw_wake_queues(fabric, OUT, port_of(fabric, vc));
-    else if (owner != FW_NONE && !fabric->lockstep)
+    else if (owner != FW_NONE && !has(fabric, LOCKSTEP))
         request_switch(fabric, owner);
     if (has_pool || owner == FW_NONE)
         wake_heads(fabric, port_of(fabric, vc));
@@ -151,7 +151,7 @@ static inline void credit_home(fw_fabric *fabric, uint32_t index) {
     assert(vc->credits < timing_of(fabric, port_of(fabric, index))->buffer);
     if (++vc->credits >= vc->wake_at)
         room_made(fabric, index);
-    else if (fabric->trains && vc->wake_at != INT32_MAX)
+    else if (has(fabric, TRAINS) && vc->wake_at != INT32_MAX)
         fw_watch_runs(fabric, index);
 }
 
@@ -223,7 +223,7 @@ fw_reports *fw_flit_advance(fw_fabric *restrict fabric, fw_time now) {
     assert(now >= fabric->now);
     fabric->now = now;
     fabric->reports.count = 0;
-    if (fabric->lockstep)
+    if (has(fabric, LOCKSTEP))
         fw_lockstep_advance(fabric);
     for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
         run_batch(fabric, *batch);

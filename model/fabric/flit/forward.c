@@ -35,9 +35,8 @@ static bool is_whole(const fw_fabric *fabric, const fw_request *request) {
 }
 
 static inline bool goes_as_train(const fw_fabric *fabric, const fw_request *request) {
-    if (!fabric->trains || !fabric->queues[request->queue].moves_whole ||
-        request->output >= fabric->first_on_bus ||
-        !timing_of(fabric, request->output)->carries_trains)
+    if (!has(fabric, TRAINS) || !fabric->queues[request->queue].moves_whole ||
+        is_on_bus(fabric, request->output) || !timing_of(fabric, request->output)->carries_trains)
         return false;
     return first_packet(fabric, request->queue)->coming >= COMES_AS_TRAIN
                ? fw_train_can_go_on(fabric, request)
@@ -45,7 +44,7 @@ static inline bool goes_as_train(const fw_fabric *fabric, const fw_request *requ
 }
 
 static uint32_t phits_left(const fw_fabric *fabric, const fw_queue *queue) {
-    return (queue->left - 1) * fabric->flit_phits + queue->tail_phits;
+    return (queue->left - 1) * flit_phits(fabric) + queue->tail_phits;
 }
 
 /* Readies a packet whose head has won, and returns whether it goes as a train. */
@@ -54,11 +53,12 @@ static bool begin_packet(fw_fabric *fabric, const fw_request *request) {
     if (queue->picks_late)
         fw_take_channel(fabric, request->queue, request->output,
                         lowest_bit(fw_voq_open_channels(fabric, request->queue)));
-    if (queue->moves_whole && fabric->lanes[OUT] > 1 && has_output_buffer(fabric, request->output))
+    if (queue->moves_whole && lanes_at(fabric, OUT) > 1 &&
+        has_output_buffer(fabric, request->output))
         queue->keeps_all = !is_whole(fabric, request);
     if (goes_as_train(fabric, request))
         return true;
-    if (fabric->trains && first_packet(fabric, request->queue)->coming >= COMES_AS_TRAIN) {
+    if (has(fabric, TRAINS) && first_packet(fabric, request->queue)->coming >= COMES_AS_TRAIN) {
         uint32_t to_come = fw_uncouple_train(fabric, request);
         queue->ready -= to_come;
         if (is_voq(fabric, request->queue))
@@ -89,8 +89,8 @@ static inline __attribute__((always_inline)) fw_passing time_flit(fw_fabric *fab
     fw_time phit_time = w.is_buffered ? w.timing->crossbar_phit_time : w.timing->phit_time;
     uint32_t phits = 1;
     fw_time end = earliest.start + phit_time;
-    if (fabric->flit_phits > 1) {
-        phits = w.queue->left == 1 ? w.queue->tail_phits : fabric->flit_phits;
+    if (has(fabric, SPLIT_FLITS)) {
+        phits = w.queue->left == 1 ? w.queue->tail_phits : flit_phits(fabric);
         /* Phits arrive ever further apart, so only the first or the last can hold the flit up. */
         fw_time last_phit = last_phit_arrival(fabric, w.request, 1);
         end = FW_MAX(earliest.start + phits * phit_time, last_phit + phit_time);
@@ -104,7 +104,7 @@ static inline __attribute__((always_inline)) fw_passing time_flit(fw_fabric *fab
     }
     if (port_of(fabric, w.request->buffer) < fabric->first_source)
         send_credit(fabric, w.request->buffer, crossbar.end);
-    if (fabric->config.router.sink_credits && w.request->output >= fabric->net.first_ejection)
+    if (has(fabric, SINK_CREDITS) && w.request->output >= fabric->net.first_ejection)
         fw_calendar_post(&fabric->calendar, link.end + sink_loop(fabric, w.request->output),
                          EVENT_CREDIT, w.queue->out);
     fabric->busy_until = FW_MAX(fabric->busy_until, link.end);
@@ -133,7 +133,7 @@ static inline __attribute__((always_inline)) void fill_output_buffer(fw_fabric *
     fw_time until = *empty_at - w.timing->longest_backlog;
     if (w.queue->keeps_all)
         until = FW_MAX(until, passing->crossbar.end);
-    for (uint32_t lane = 0; lane < fabric->lanes[OUT]; lane++)
+    for (uint32_t lane = 0; lane < lanes_at(fabric, OUT); lane++)
         occupy(lane_of(fabric, OUT, output, lane), until);
 }
 
@@ -143,7 +143,7 @@ static void set_keeping(fw_fabric *fabric, const fw_request *request, bool keeps
     int change = keeps ? 1 : -1;
     queue->keeps = keeps;
     request->ports[IN]->keepers = keeps;
-    for (uint32_t lane = 0; lane < fabric->lanes[OUT]; lane++)
+    for (uint32_t lane = 0; lane < lanes_at(fabric, OUT); lane++)
         if (queue->keeps_all || lane == request->lanes[OUT]) {
             fw_switch_port *port = lane_of(fabric, OUT, request->output, lane);
             port->keepers = (uint8_t)(port->keepers + change);
@@ -156,7 +156,7 @@ send_on(fw_fabric *fabric, winner w, const fw_passing *passing, bool is_train) {
     const fw_queue *queue = w.queue;
     fw_time first_left = passing->phits > 1 || is_train ? passing->link.start + w.timing->phit_time
                                                         : passing->link.end;
-    if (fabric->config.switching == FW_STORE_AND_FORWARD) {
+    if (has(fabric, STORING)) {
         if (queue->left)
             return;
         fabric->packets.items[queue->packet].coming = COMES_WHOLE;
@@ -175,7 +175,7 @@ static inline void pay(fw_fabric *fabric, winner w, uint32_t phits) {
     if (w.queue->keeps)
         return;
     spend_credits(fabric, w.queue->out, (int32_t)room_needed(w.queue));
-    if (fabric->classes)
+    if (has(fabric, CLASSES))
         fw_charge_class(fabric, w.request,
                         w.queue->moves_whole ? phits_left(fabric, w.queue) : phits);
 }
@@ -200,9 +200,9 @@ static inline __attribute__((always_inline)) void depart(fw_fabric *fabric, winn
     queue->is_listed = false;
     fabric->outputs[request->output].phits += passing->phits;
     fabric->flit_hops += request->output < fabric->net.first_injection ? passing->flits : 0;
-    if (fabric->observer)
+    if (has(fabric, OBSERVER))
         fw_tell_observer(fabric, queue, passing->link.start, passing->link.end);
-    if (fabric->watcher && (!fabric->watched || fabric->watched[request->output]))
+    if (has(fabric, WATCHER) && (!fabric->watched || fabric->watched[request->output]))
         fw_tell_watcher(fabric, queue,
                         (fw_link_use){.link = request->output,
                                       .phits = passing->phits,
@@ -210,7 +210,7 @@ static inline __attribute__((always_inline)) void depart(fw_fabric *fabric, winn
                                       .time = passing->phits * w.timing->phit_time});
     if (queue->is_overdue)
         fw_end_overdue(fabric, request);
-    if (fabric->config.router.hold_switch)
+    if (has(fabric, HELD_SWITCH))
         fabric->queue_times[request->queue].flit_left_at = passing->crossbar.end;
     if (queue->moves_whole && queue->keeps != (queue->left > 0))
         set_keeping(fabric, request, queue->left > 0);
@@ -234,7 +234,8 @@ static inline __attribute__((always_inline)) void forward(fw_fabric *fabric, fw_
     assert(can_move(fabric, request->queue) && request->ports[IN]->free_at <= fabric->now);
     assert(w.queue->keeps ||
            (request->ports[OUT]->free_at <= fabric->now && !request->ports[OUT]->keepers));
-    if (fabric->has_late_choices && w.queue->at_head && begin_packet(fabric, request)) {
+    if ((has(fabric, WHOLE_PACKETS) || has(fabric, VOQS)) && w.queue->at_head &&
+        begin_packet(fabric, request)) {
         fw_passing passing;
         fw_time_train(fabric, request, w.is_buffered ? link_free_at(fabric, w) : 0, &passing);
         depart(fabric, w, &passing, true);
@@ -246,7 +247,7 @@ static inline __attribute__((always_inline)) void forward(fw_fabric *fabric, fw_
 
 /* When a winner's flit has its node's bus, if it needs that. */
 static fw_crossing take_bus(fw_fabric *fabric, const fw_request *request) {
-    if (request->output < fabric->first_on_bus)
+    if (!is_on_bus(fabric, request->output))
         return (fw_crossing){.start = fabric->now, .end = fabric->now};
     const fw_fabric_config *config = &fabric->config;
     const fw_queue *queue = &fabric->queues[request->queue];
@@ -267,7 +268,7 @@ static fw_crossing take_bus(fw_fabric *fabric, const fw_request *request) {
 /* An earlier lane of the same output may have closed it, or taken the room or the VC. */
 static bool can_still_start(fw_fabric *fabric, const fw_request *request) {
     const fw_switch_port *output = request->ports[OUT];
-    return fabric->lanes[OUT] == 1 || fabric->queues[request->queue].keeps ||
+    return lanes_at(fabric, OUT) == 1 || fabric->queues[request->queue].keeps ||
            (!output->keepers && output->free_at <= fabric->now && can_move(fabric, request->queue));
 }
 
@@ -331,17 +332,16 @@ static inline void fetch_for_train(const fw_fabric *fabric, const fw_request *re
 
 void fw_move_flits(fw_fabric *restrict fabric) {
     fw_match_requests(fabric);
-    uint32_t first_in_order = fabric->lanes[OUT] > 1 ? 0 : fabric->first_on_bus;
     fabric->ranked.count = fabric->scratch.count = 0;
     for (uint32_t i = 0; i < fabric->requests.count; i++) {
         fw_request *request = &fabric->requests.items[i];
-        if (fabric->trains && i + AHEAD / 2 < fabric->requests.count)
+        if (has(fabric, TRAINS) && i + AHEAD / 2 < fabric->requests.count)
             fetch_for_train(fabric, request + AHEAD / 2);
         if (!has_won(request)) {
             FW_PUSH(fabric->arena, fabric->scratch, i);
             continue;
         }
-        if (request->output >= first_in_order) {
+        if (lanes_at(fabric, OUT) > 1 || is_on_bus(fabric, request->output)) {
             list_in_order(fabric, i);
             continue;
         }

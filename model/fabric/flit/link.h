@@ -10,9 +10,9 @@
 
 static inline void post_along(fw_fabric *fabric, uint32_t link, const fw_link_timing *timing,
                               fw_pipe_kind pipe, fw_time time, event_kind kind, uint64_t word) {
-    if (timing->is_cut)
+    if (is_cut(fabric, timing))
         fw_mail_event(fabric, timing, time, kind, word);
-    else if (timing->is_long)
+    else if (has(fabric, LONG_LINKS) && timing->is_long)
         fw_pipe_post(&fabric->pipes.items[fabric->pipes_of[link] + pipe], &fabric->calendar, time,
                      kind, word);
     else
@@ -27,7 +27,7 @@ static inline uint32_t buffer_ahead(const fw_fabric *fabric, uint32_t vc) {
  * message allows for the routing delay too, which saves an event where nothing is ahead of it. */
 static inline void send_head(fw_fabric *fabric, uint32_t vc, uint32_t packet, fw_time left) {
     const fw_link_timing *timing = timing_of(fabric, port_of(fabric, vc));
-    if (timing->is_cut)
+    if (is_cut(fabric, timing))
         fw_mail_packet(fabric, timing, left + timing->head_time, buffer_ahead(fabric, vc), packet);
     else
         post_along(fabric, port_of(fabric, vc), timing, PIPE_OF_HEADS, left + timing->head_time,
@@ -50,7 +50,7 @@ static inline void send_flit(fw_fabric *fabric, uint32_t vc, fw_time first_left,
 static inline void send_to_node(fw_fabric *fabric, uint32_t output, uint32_t packet, fw_time left) {
     assert(fabric->net.links[output].to == fabric->packets.items[packet].destination);
     const fw_link_timing *timing = timing_of(fabric, output);
-    if (timing->is_cut)
+    if (is_cut(fabric, timing))
         fw_mail_packet(fabric, timing, left + timing->latency, FW_NONE, packet);
     else
         fw_calendar_post(&fabric->calendar, left + timing->latency, EVENT_DELIVER, packet);
@@ -86,7 +86,7 @@ static inline void send_credit(fw_fabric *fabric, uint32_t buffer, fw_time left)
 static inline void send_credit_run(fw_fabric *fabric, const fw_input *from, uint32_t vc,
                                    uint32_t lane, const fw_credit_run *run) {
     assert(run->first > fabric->now);
-    if (from && fabric->timings[from->type].is_cut)
+    if (from && is_cut(fabric, &fabric->timings[from->type]))
         fw_mail_run(fabric, &fabric->timings[from->type], vc, lane, run);
     else
         fw_receive_run(fabric, vc, lane, run);

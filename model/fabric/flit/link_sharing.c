@@ -1,4 +1,5 @@
 /* The flit engine's side of model/fabric/link_sharing.h. */
+#include "model/fabric/flit/adapter.h"
 #include "model/fabric/flit/output_buffer.h"
 #include "model/fabric/flit/voq.h"
 
@@ -7,6 +8,7 @@ void fw_watch_links(fw_fabric *fabric, fw_link_watcher *watcher, void *state, co
     fabric->watcher = watcher;
     fabric->watcher_state = state;
     fabric->watched = links;
+    fw_choose_variant(fabric);
 }
 
 /* The watcher stands outside the routers, so it may read a record that has gone on with its head.
@@ -51,4 +53,8 @@ int64_t fw_flits_beyond(const fw_fabric *fabric, uint32_t link) {
          i++)
         flits += fabric->queues[index_of(fabric, input, i)].ready;
     return flits;
+}
+
+uint64_t fw_recall_bytes(fw_fabric *fabric, uint32_t source, uint64_t token) {
+    return fw_shorten_message(fabric, source, token);
 }

@@ -6,6 +6,7 @@ void fw_flit_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state)
     fabric->observer = observer;
     fabric->observer_state = state;
     fabric->trains = NULL; /* a train's flits never move one by one */
+    fw_choose_variant(fabric);
 }
 
 /* An observer stands outside the routers, so it may read a record that has gone on with its head.
@@ -25,4 +26,8 @@ void fw_tell_observer(const fw_fabric *fabric, const fw_queue *queue, fw_time st
                          .start = start,
                          .end = end};
     fabric->observer(fabric->observer_state, &move);
+}
+
+uint64_t fw_flit_engine_events(const fw_fabric *fabric) {
+    return fabric->events;
 }

@@ -9,7 +9,7 @@
 
 /* A node has no crossbar, and a node's bus takes flits straight from its router's. */
 static inline bool has_output_buffer(const fw_fabric *fabric, uint32_t link) {
-    return fabric->output_buffers && link < fabric->first_on_bus && !leaves_node(fabric, link);
+    return has(fabric, OUTPUT_BUFFERS) && !is_on_bus(fabric, link) && !leaves_node(fabric, link);
 }
 
 static inline fw_time crossbar_phit_time(const fw_fabric *fabric, uint32_t link) {
@@ -19,7 +19,7 @@ static inline fw_time crossbar_phit_time(const fw_fabric *fabric, uint32_t link)
 
 /* When the link will have sent all that has taken its place in the buffer. */
 static inline fw_time *buffer_empty_at(const fw_fabric *fabric, uint32_t link) {
-    return &fabric->output_buffers[(size_t)link * (fabric->lanes[OUT] + 1)];
+    return &fabric->output_buffers[(size_t)link * (lanes_at(fabric, OUT) + 1)];
 }
 
 /* When the link will have sent the latest flit to cross one of its lanes. */

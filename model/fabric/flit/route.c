@@ -46,7 +46,7 @@ static fw_hop pick_adaptive_or_escape(fw_fabric *fabric, const fw_head *head, fw
             continue;
         open[open_count] = hops[i];
         open[open_count].virtual_channels =
-            (fabric->voqs ? fw_reservable_channels : fw_adaptive_channels)(
+            (has(fabric, VOQS) ? fw_reservable_channels : fw_adaptive_channels)(
                 fabric, first_link + hops[i].port, packet,
                 hops[i].virtual_channels << head->first_channel) >>
             head->first_channel;
@@ -96,8 +96,8 @@ fw_route_choice fw_route(fw_fabric *fabric, uint32_t buffer, fw_packet *packet) 
         return (fw_route_choice){.output = fw_net_ejection(net, packet->destination)};
     }
 
-    fw_hop hop = routing->has_escape ? pick_adaptive_or_escape(fabric, &head, packet)
-                                     : pick_hop(fabric, &head);
+    fw_hop hop = has(fabric, ESCAPES) ? pick_adaptive_or_escape(fabric, &head, packet)
+                                      : pick_hop(fabric, &head);
     packet->allowed = hop.virtual_channels << packet->first_channel;
     packet->route_state = hop.state;
     packet->hops++;

@@ -10,6 +10,6 @@ typedef struct {
 } fw_route_choice;
 
 /* Routes a head in a buffer, and sets the VCs that it may take. */
-fw_route_choice fw_route(fw_fabric *fabric, uint32_t buffer, fw_packet *packet);
+STAGE fw_route_choice fw_route(fw_fabric *fabric, uint32_t buffer, fw_packet *packet);
 
 #endif

@@ -36,6 +36,7 @@
 #include "model/base/map.h"
 #include "model/base/pool.h"
 #include "model/event/pipe.h"
+#include "model/fabric/flit/features.h"
 #include "model/fabric/flit/partitions/cut.h"
 #include "model/fabric/link_sharing.h"
 
@@ -279,6 +280,7 @@ typedef struct fw_lockstep fw_lockstep;
 
 struct fw_fabric {
     const fw_engine *engine;
+    unsigned features;
     fw_arena *arena;
     fw_fabric_config config; /* its speed-ups and iterations are at least one */
     fw_net net;              /* a copy of `*config.net`, which saves a load */
@@ -296,13 +298,9 @@ struct fw_fabric {
     uint32_t first_on_bus;     /* links from this one on also take their node's bus */
     uint32_t lanes[SIDES];
     uint32_t starvation_limit;
-    bool has_lanes;       /* on either side */
     bool matches_at_once; /* switch allocation is one separable iteration, unless a queue is overdue
                            */
     bool picks_by_output; /* an input's round-robin goes by output, and then by VC */
-    bool has_late_choices;      /* a head that wins may yet have to take a VC, or move whole */
-    bool shares_room;           /* a queue that can move may lose that to another */
-    bool frees_late;            /* a VC may not be free as soon as its tail has left */
     fw_lockstep *lockstep;      /* NULL unless all flits move on one cycle */
     struct fw_trains *trains;   /* NULL if all packets go flit by flit */
     struct fw_classes *classes; /* NULL if there is one traffic class */
@@ -362,23 +360,22 @@ struct fw_fabric {
 };
 
 /* The operations of fw_flit_engine that are not in engine.c. */
-fw_fabric *fw_flit_create(fw_arena *arena, const fw_fabric_config *config);
 fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *config,
                                     const fw_cut *cut, uint32_t number);
-fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
-void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing);
+STAGE fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
+STAGE void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing);
 void fw_flit_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
 bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric);
 
 /* The steps of fw_fabric_arbitrate, in order: injection; the search for starving queues; route
  * computation and VC allocation; switch allocation and traversal. */
-void fw_start_messages(fw_fabric *fabric);
+STAGE void fw_start_messages(fw_fabric *fabric);
 void fw_find_overdue(fw_fabric *fabric);
-void fw_allocate_channels(fw_fabric *fabric);
-void fw_move_flits(fw_fabric *fabric);
+STAGE void fw_allocate_channels(fw_fabric *fabric);
+STAGE void fw_move_flits(fw_fabric *fabric);
 
 /* Sorts `ranked` by its keys. */
-void fw_sort_ranked(fw_fabric *fabric);
+STAGE void fw_sort_ranked(fw_fabric *fabric);
 
 /* Tells the observer of the flit that a queue has just counted as gone. */
 __attribute__((cold)) void fw_tell_observer(const fw_fabric *fabric, const fw_queue *queue,
@@ -387,18 +384,48 @@ __attribute__((cold)) void fw_tell_observer(const fw_fabric *fabric, const fw_qu
 /* Tells the watcher of what a queue has just counted as gone. */
 void fw_tell_watcher(fw_fabric *fabric, const fw_queue *queue, fw_link_use use);
 
+static inline bool has(const fw_fabric *fabric, fw_feature feature) {
+    return feature & ALLOWED_FEATURES && feature & (CERTAIN_FEATURES | fabric->features);
+}
+
+/* These five are constants in the variants that lack a feature. */
+
+static inline uint32_t shift_of(const fw_fabric *fabric) {
+    return ALLOWED_FEATURES & SEVERAL_VCS ? fabric->shift : 0;
+}
+
+static inline uint32_t flit_phits(const fw_fabric *fabric) {
+    return ALLOWED_FEATURES & SPLIT_FLITS ? fabric->flit_phits : 1;
+}
+
+static inline uint32_t lanes_at(const fw_fabric *fabric, side at) {
+    return ALLOWED_FEATURES & LANES ? fabric->lanes[at] : 1;
+}
+
+static inline uint32_t host_channels(const fw_fabric *fabric) {
+    return ALLOWED_FEATURES & HOST_POOLS ? fabric->net.channels : 1;
+}
+
+static inline bool is_on_bus(const fw_fabric *fabric, uint32_t link) {
+    return ALLOWED_FEATURES & BUS && link >= fabric->first_on_bus;
+}
+
+static inline bool is_cut(const fw_fabric *fabric, const fw_link_timing *timing) {
+    return has(fabric, CUT_LINKS) && timing->is_cut;
+}
+
 /* The input of a buffer, or the output of a VC. */
 static inline uint32_t port_of(const fw_fabric *fabric, uint32_t index) {
-    return index >> fabric->shift;
+    return index >> shift_of(fabric);
 }
 
 static inline uint32_t channel_of(const fw_fabric *fabric, uint32_t index) {
-    return index & ((1U << fabric->shift) - 1);
+    return index & ((1U << shift_of(fabric)) - 1);
 }
 
 /* A buffer of an input, or a VC of an output. */
 static inline uint32_t index_of(const fw_fabric *fabric, uint32_t port, uint32_t channel) {
-    return port << fabric->shift | channel;
+    return port << shift_of(fabric) | channel;
 }
 
 /* The buffer in an event's word that has more above VC_BITS. */
@@ -418,7 +445,7 @@ static inline const fw_link_timing *timing_of(const fw_fabric *fabric, uint32_t 
 #define AHEAD ((size_t)8)
 
 static inline bool by_age(const fw_fabric *fabric) {
-    return fabric->config.router.arbitration == FW_OLDEST_FIRST;
+    return has(fabric, AGES);
 }
 
 /* When the message of a queue's first packet was created, where that matters; else zero. */
@@ -443,7 +470,8 @@ static inline bool leaves_node(const fw_fabric *fabric, uint32_t link) {
 /* Whether a link is one of several into a node. It is one comparison, which is easier for the
  * processor to predict than two. */
 static inline bool is_shared_ejection(const fw_fabric *fabric, uint32_t link) {
-    return link >= (fabric->net.channels > 1 ? fabric->net.first_ejection : FW_NONE);
+    return ALLOWED_FEATURES & HOST_POOLS &&
+           link >= (fabric->net.channels > 1 ? fabric->net.first_ejection : FW_NONE);
 }
 
 static inline bool owns_output(const fw_fabric *fabric, uint32_t link) {

@@ -177,7 +177,7 @@ static uint32_t level_of(const fw_fabric *fabric, const fw_request *request) {
     if (queue->is_overdue)
         return 0;
     uint32_t first =
-        1 + (fabric->classes ? LEVELS_OF_PRIORITY * fw_priority_rank(fabric, request) : 0);
+        1 + (has(fabric, CLASSES) ? LEVELS_OF_PRIORITY * fw_priority_rank(fabric, request) : 0);
     if (router->hold_switch && !queue->at_head &&
         fabric->queue_times[request->queue].flit_left_at == fabric->now)
         return first + HELD;
@@ -189,9 +189,9 @@ static uint32_t level_of(const fw_fabric *fabric, const fw_request *request) {
 
 bool fw_matches_at_once(const fw_fabric *fabric) {
     const fw_router_settings *router = &fabric->config.router;
-    bool has_one_level = !fabric->classes && !router->hold_switch && !router->transit_first;
-    return has_one_level && fabric->lanes[OUT] == 1 && !by_age(fabric) && fw_is_separable(router) &&
-           router->switch_iterations == 1;
+    bool has_one_level = !has(fabric, CLASSES) && !router->hold_switch && !router->transit_first;
+    return has_one_level && lanes_at(fabric, OUT) == 1 && !by_age(fabric) &&
+           fw_is_separable(router) && router->switch_iterations == 1;
 }
 
 /* Has each request's queue ask again. Each makes at most one request, which goes in a place that
@@ -213,7 +213,7 @@ __attribute__((noinline)) static void match_by_levels(fw_fabric *fabric) {
     }
     for (uint32_t chosen_to = 0; levels; levels &= levels - 1) {
         uint32_t level = (uint32_t)__builtin_ctzll(levels);
-        if (fabric->classes && level > chosen_to) {
+        if (has(fabric, CLASSES) && level > chosen_to) {
             chosen_to = level + (LEVELS_OF_PRIORITY - 1) - (level - 1) % LEVELS_OF_PRIORITY;
             fw_keep_next_classes(fabric, open_requests(fabric, level, chosen_to));
         }
@@ -224,16 +224,17 @@ __attribute__((noinline)) static void match_by_levels(fw_fabric *fabric) {
 }
 
 void fw_match_requests(fw_fabric *restrict fabric) {
-    if (fabric->has_stale_requests && !fabric->lockstep)
+    if (fabric->has_stale_requests && !has(fabric, LOCKSTEP))
         renew_requests(fabric);
     fabric->has_stale_requests = false;
     size_t count = fabric->requests.count;
     int64_t allocator = fabric->config.router.switch_allocator;
-    if (count == 1 && fw_is_separable(&fabric->config.router))
+    bool is_plain = !has(fabric, OTHER_MATCHING);
+    if (count == 1 && (is_plain || fw_is_separable(&fabric->config.router)))
         fabric->requests.items->state = FW_MAX(fabric->requests.items->state, REQUEST_WON);
-    else if (!fabric->matches_at_once || fabric->overdue)
+    else if (!(is_plain || fabric->matches_at_once) || fabric->overdue)
         match_by_levels(fabric);
-    else if (allocator == FW_SWITCH_OUTPUT_FIRST)
+    else if (!is_plain && allocator == FW_SWITCH_OUTPUT_FIRST)
         iterate(fabric, NULL, count, OUT, true, true);
     else
         iterate(fabric, NULL, count, IN, true, true);

@@ -8,9 +8,9 @@
 
 /* Whether switch allocation is a single separable iteration over all requests, unless one is
  * overdue. */
-bool fw_matches_at_once(const fw_fabric *fabric);
+STAGE bool fw_matches_at_once(const fw_fabric *fabric);
 /* Sets the state of each of the fabric's `requests`. */
-void fw_match_requests(fw_fabric *fabric);
+STAGE void fw_match_requests(fw_fabric *fabric);
 /* The allocators that leave no request with both its ports unmatched. They take open requests whose
  * ports are unmatched, and mark the winners and their ports. */
 void fw_match_by_wavefront(fw_fabric *fabric, const fw_indices *open);
@@ -27,7 +27,7 @@ static inline void set_won(fw_request *request, fw_request_state state) {
 
 /* The number of a request's input lane among all the fabric's. */
 static inline uint32_t input_lane_number(const fw_fabric *fabric, const fw_request *request) {
-    return port_of(fabric, request->buffer) * fabric->lanes[IN] + request->lanes[IN];
+    return port_of(fabric, request->buffer) * lanes_at(fabric, IN) + request->lanes[IN];
 }
 
 static inline uint32_t turns_from(uint32_t position, uint32_t number, uint32_t count) {
@@ -42,7 +42,7 @@ static inline uint32_t turns_at(const fw_fabric *fabric, side at, const fw_reque
         return turns_from(port->next_turn, input_lane_number(fabric, request), INT32_MAX);
     uint32_t turns =
         (channel_of(fabric, request->buffer) - port->next_channel) % FW_MOST_VIRTUAL_CHANNELS;
-    if (fabric->picks_by_output)
+    if (has(fabric, OTHER_MATCHING) && fabric->picks_by_output)
         turns +=
             turns_from(port->next_turn, request->output, FW_MOST_LINKS) * FW_MOST_VIRTUAL_CHANNELS;
     return turns;

@@ -5,14 +5,14 @@ void fw_choose_lanes(const fw_fabric *fabric, fw_request *request) {
     uint32_t input = port_of(fabric, request->buffer);
     if (input >= fabric->first_source)
         return;
-    uint32_t spread = fabric->voqs ? fabric->output_numbers[request->output] : 0;
+    uint32_t spread = has(fabric, VOQS) ? fabric->output_numbers[request->output] : 0;
     request->lanes[IN] =
-        (uint8_t)((channel_of(fabric, request->buffer) + spread) % fabric->lanes[IN]);
+        (uint8_t)((channel_of(fabric, request->buffer) + spread) % lanes_at(fabric, IN));
     request->ports[IN] = lane_of(fabric, IN, input, request->lanes[IN]);
-    if (fabric->lanes[OUT] == 1 || !has_output_buffer(fabric, request->output))
+    if (lanes_at(fabric, OUT) == 1 || !has_output_buffer(fabric, request->output))
         return;
     uint32_t number = input - fabric->routers[fabric->inputs[input].router].first_input;
-    request->lanes[OUT] = (uint8_t)(number % fabric->lanes[OUT]);
+    request->lanes[OUT] = (uint8_t)(number % lanes_at(fabric, OUT));
     request->ports[OUT] = lane_of(fabric, OUT, request->output, request->lanes[OUT]);
 }
 
@@ -72,7 +72,7 @@ void fw_wake_queues(fw_fabric *fabric, side at, uint32_t port) {
             request_switch(fabric, queue);
     else if (at == IN)
         wake_input_voqs(fabric, port);
-    else if (fabric->lanes[OUT] > 1 || !fabric->outputs[port].port.is_alarmed)
+    else if (lanes_at(fabric, OUT) > 1 || !fabric->outputs[port].port.is_alarmed)
         wake_output_voqs(fabric, port);
 }
 

@@ -11,19 +11,19 @@
 static inline fw_switch_port *lane_of(const fw_fabric *fabric, side at, uint32_t port,
                                       uint32_t lane) {
     if (lane)
-        return &fabric->more_lanes[at][(size_t)port * (fabric->lanes[at] - 1) + lane - 1];
+        return &fabric->more_lanes[at][(size_t)port * (lanes_at(fabric, at) - 1) + lane - 1];
     return at == IN ? &fabric->inputs[port].port : &fabric->outputs[port].port;
 }
 
 /* A request's lanes, for a router that has several on either side. */
-void fw_choose_lanes(const fw_fabric *fabric, fw_request *request);
+STAGE void fw_choose_lanes(const fw_fabric *fabric, fw_request *request);
 
 /* Sets a request's crossbar ports, from its buffer and its output. */
 static inline void choose_ports(const fw_fabric *fabric, fw_request *request) {
     request->ports[IN] = &fabric->inputs[port_of(fabric, request->buffer)].port;
     request->ports[OUT] = &fabric->outputs[request->output].port;
     request->lanes[IN] = request->lanes[OUT] = 0;
-    if (fabric->has_lanes)
+    if (has(fabric, LANES))
         fw_choose_lanes(fabric, request);
 }
 
@@ -115,7 +115,7 @@ static inline uint64_t wake_word(side at, uint32_t port, uint32_t lane) {
 /* Whether a head that `picks_late` finds one of its ports busy, which then wakes it. A port can
  * have many such heads, so they share its one alarm, and look for a VC only when both ports are
  * free. */
-bool fw_awaits_port(fw_fabric *fabric, uint32_t queue);
+STAGE bool fw_awaits_port(fw_fabric *fabric, uint32_t queue);
 
 static inline bool is_held_back(fw_fabric *fabric, uint32_t queue) {
     return (is_voq(fabric, queue) && fabric->queues[queue].picks_late &&
@@ -135,13 +135,13 @@ static inline void request_switch(fw_fabric *fabric, uint32_t queue) {
 static inline __attribute__((always_inline)) void request_again(fw_fabric *fabric, uint32_t queue,
                                                                 bool may_request) {
     fabric->queues[queue].is_listed = false;
-    if (!fabric->shares_room || !is_held_back(fabric, queue))
+    if (!(has(fabric, SHARED_BUFFER) || has(fabric, VOQS)) || !is_held_back(fabric, queue))
         request_or_set_alarm(fabric, queue, may_request);
 }
 
 /* Has all a port's queues ask again. */
-void fw_wake_queues(fw_fabric *fabric, side at, uint32_t port);
+STAGE void fw_wake_queues(fw_fabric *fabric, side at, uint32_t port);
 /* Handles EVENT_WAKE. */
-void fw_port_alarm(fw_fabric *fabric, uint64_t word);
+STAGE void fw_port_alarm(fw_fabric *fabric, uint64_t word);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct fw_uncoupling {
 fw_trains *fw_trains_create(const fw_fabric *fabric) {
     fw_arena *arena = fabric->arena;
     fw_trains *trains = FW_NEW(arena, fw_trains, 1);
-    trains->stride = FW_MAX(fabric->lanes[IN], fabric->lanes[OUT]);
+    trains->stride = FW_MAX(lanes_at(fabric, IN), lanes_at(fabric, OUT));
     trains->lanes = fw_alloc_lines(arena, (size_t)fabric->net.link_count * trains->stride,
                                    sizeof(fw_train_lane));
     return trains;
@@ -46,7 +46,7 @@ static inline fw_time time_of(const fw_timetable *table, edge which, uint32_t fl
 /* The timetable of a packet that nothing holds up. */
 static inline void set_unhindered(const fw_fabric *fabric, fw_timetable *table, fw_time start,
                                   fw_time phit_time, uint32_t flits, uint32_t tail_phits) {
-    fw_time flit_time = phit_time * fabric->flit_phits;
+    fw_time flit_time = phit_time * flit_phits(fabric);
     table->tail_end = start + (flits - 1) * flit_time + tail_phits * phit_time;
     table->flits = flits;
     table->count = 1;
@@ -262,11 +262,11 @@ void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_fr
     if (in->link != FW_NONE)
         return_credits(fabric, in, vc_behind(fabric, request->buffer), request->lanes[IN],
                        &crossbar, credit_time(fabric, in));
-    if (output >= fabric->net.first_ejection && fabric->config.router.sink_credits)
+    if (output >= fabric->net.first_ejection && has(fabric, SINK_CREDITS))
         return_credits(fabric, NULL, fabric->queues[request->queue].out, 0, link,
                        sink_loop(fabric, output));
     *passing = (fw_passing){.flits = packet->flits,
-                            .phits = (packet->flits - 1) * fabric->flit_phits + packet->tail_phits,
+                            .phits = (packet->flits - 1) * flit_phits(fabric) + packet->tail_phits,
                             .crossbar = {.start = fabric->now, .end = crossbar.tail_end},
                             .link = {.start = link_start, .end = link->tail_end},
                             .first_flit_end = time_of(&crossbar, END, 0)};
@@ -286,13 +286,13 @@ static void add_progress(const fw_fabric *fabric, uint32_t output, const fw_trai
     uint32_t started = flits_started(&crossbar, fabric->now);
     uint64_t flits = lane->flits - started;
     position->flits_to_start += flits;
-    position->phits_to_start += flits ? (flits - 1) * fabric->flit_phits + lane->tail_phits : 0;
+    position->phits_to_start += flits ? (flits - 1) * flit_phits(fabric) + lane->tail_phits : 0;
     position->busy_until = FW_MAX(position->busy_until, time_of(&link, END, started - 1));
 }
 
 fw_train_position fw_train_progress(const fw_fabric *fabric, uint32_t link) {
     fw_train_position position = {0};
-    for (uint32_t lane = 0; lane < fabric->lanes[OUT]; lane++)
+    for (uint32_t lane = 0; lane < lanes_at(fabric, OUT); lane++)
         if (train_lane(fabric, link, lane)->flits)
             add_progress(fabric, link, train_lane(fabric, link, lane), &position);
     return position;

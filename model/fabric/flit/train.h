@@ -66,32 +66,32 @@ typedef struct fw_trains {
     FW_POOL(fw_credit_run) later_runs;
 } fw_trains;
 
-fw_trains *fw_trains_create(const fw_fabric *fabric);
+STAGE fw_trains *fw_trains_create(const fw_fabric *fabric);
 
 static inline fw_train_lane *train_lane(const fw_fabric *fabric, uint32_t output, uint32_t lane) {
     return &fabric->trains->lanes[(size_t)output * fabric->trains->stride + lane];
 }
 
 /* Where the timetable of a packet that comes by one is kept. */
-fw_timetable *fw_timetable_place(fw_fabric *fabric, uint32_t packet);
+STAGE fw_timetable *fw_timetable_place(fw_fabric *fabric, uint32_t packet);
 
 /* These three are for a queue whose first packet came as a train, and whose head has not started.
  */
 
 /* Whether all its flits are ready, and its last phit has arrived. */
-bool fw_train_is_whole(const fw_fabric *fabric, const fw_request *request);
+STAGE bool fw_train_is_whole(const fw_fabric *fabric, const fw_request *request);
 /* Whether its timetable has room for the rates of one more hop. */
-bool fw_train_can_go_on(const fw_fabric *fabric, const fw_request *request);
+STAGE bool fw_train_can_go_on(const fw_fabric *fabric, const fw_request *request);
 /* Takes back the flits that are not yet ready, which then come one by one, and returns how many. */
-uint32_t fw_uncouple_train(fw_fabric *fabric, const fw_request *request);
+STAGE uint32_t fw_uncouple_train(fw_fabric *fabric, const fw_request *request);
 
 /* Handles EVENT_TRAIN_FLIT. Returns the word of the EVENT_FLIT that it stands for. */
-uint64_t fw_next_train_flit(fw_fabric *fabric, uint32_t input);
+STAGE uint64_t fw_next_train_flit(fw_fabric *fabric, uint32_t input);
 
 /* Times a winner's packet as a train that starts now, and may take the link from `link_free_at`.
  * Notes in the packet how it comes to the next router, and sends the credits that it frees. */
-void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_free_at,
-                   fw_passing *passing);
+STAGE void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_free_at,
+                         fw_passing *passing);
 
 /* A link's counters take in a whole train as it starts. This is how far its trains really are. */
 typedef struct {
@@ -99,6 +99,6 @@ typedef struct {
     fw_time busy_until; /* when the flits that have started will have left by the link */
 } fw_train_position;
 
-fw_train_position fw_train_progress(const fw_fabric *fabric, uint32_t link);
+STAGE fw_train_position fw_train_progress(const fw_fabric *fabric, uint32_t link);
 
 #endif

@@ -23,7 +23,7 @@ bool fw_drains_sooner(const fw_fabric *fabric, uint32_t link, uint32_t other) {
 static uint32_t emptiest_link_into_node(const fw_fabric *fabric, uint32_t first, uint32_t queue) {
     uint32_t best = first;
     int most = vacancy(fabric, first, queue);
-    for (uint32_t link = first + 1; link < first + fabric->net.channels; link++) {
+    for (uint32_t link = first + 1; link < first + host_channels(fabric); link++) {
         int free = vacancy(fabric, link, queue);
         if (free > most || (free == most && fw_drains_sooner(fabric, link, best))) {
             best = link;
@@ -49,7 +49,7 @@ uint32_t fw_takeable_channels(fw_fabric *fabric, uint32_t output, const fw_packe
         if (!has_room_or_waits(fabric, index_of(fabric, output, lowest_bit(untried)),
                                adaptive_room(fabric, output, packet), false))
             free &= ~(1U << lowest_bit(untried));
-    if (fabric->voqs && fabric->config.router.wait_for_tail_credit && !packet->has_reserved)
+    if (has(fabric, VOQS) && fabric->config.router.wait_for_tail_credit && !packet->has_reserved)
         /* Credits that another packet has reserved are not home. */
         for (uint32_t untried = free; untried; untried &= untried - 1)
             if (fabric->vcs[index_of(fabric, output, lowest_bit(untried))].credits <
@@ -124,7 +124,7 @@ void fw_grant_channel(fw_fabric *fabric, uint32_t queue, uint32_t output, uint32
     fw_take_channel(fabric, queue, output, channel);
     /* A head that picks late may have counted on this VC. */
     fabric->has_stale_requests |= is_voq(fabric, queue);
-    if (fabric->lockstep)
+    if (has(fabric, LOCKSTEP))
         fw_lockstep_activate(fabric, queue);
     else
         request_switch(fabric, queue);
@@ -156,7 +156,7 @@ static void admit_joining(fw_fabric *fabric, fw_output *out) {
         add_waiter(fabric, out, queue);
         return;
     }
-    uint32_t lanes = fabric->lanes[IN];
+    uint32_t lanes = lanes_at(fabric, IN);
     uint32_t first = index_of(fabric, (out->port.next_turn + lanes - 1) / lanes, 0);
     fabric->ranked.count = 0;
     /* Unsigned differences wrap, which makes this round-robin. */
@@ -175,8 +175,8 @@ static void admit_joining(fw_fabric *fabric, fw_output *out) {
 static void serve(fw_fabric *fabric, uint32_t link) {
     fw_output *out = &fabric->outputs[link];
     admit_joining(fabric, out);
-    bool picks_link = is_shared_ejection(fabric, link) && !fabric->voqs;
-    if (fabric->passes && !leaves_node(fabric, link) && !picks_link) {
+    bool picks_link = is_shared_ejection(fabric, link) && !has(fabric, VOQS);
+    if (has(fabric, VC_PASSES) && !leaves_node(fabric, link) && !picks_link) {
         fw_match_waiters(fabric, link);
         return;
     }
@@ -260,7 +260,7 @@ static void route_heads(fw_fabric *fabric) {
         if (i + 2 * AHEAD < count) {
             __builtin_prefetch(&fabric->queues[heads[i + 2 * AHEAD]]);
             __builtin_prefetch(&fabric->inputs[port_of(fabric, heads[i + 2 * AHEAD])].router);
-            if (!fabric->voqs)
+            if (!has(fabric, VOQS))
                 __builtin_prefetch(first_packet(fabric, heads[i + AHEAD]));
         }
         if (i < count)
@@ -273,7 +273,7 @@ static void sort_heads(fw_fabric *fabric) {
     fabric->ranked.count = 0;
     for (size_t i = 0; i < fabric->heads.count; i++) {
         uint32_t buffer = fabric->heads.items[i];
-        uint64_t age = fabric->voqs ? 0 : (uint64_t)age_rank(fabric, buffer);
+        uint64_t age = has(fabric, VOQS) ? 0 : (uint64_t)age_rank(fabric, buffer);
         FW_PUSH(fabric->arena, fabric->ranked,
                 (fw_ranked){.keys = {age, fw_pair_key(fabric->inputs[port_of(fabric, buffer)].link,
                                                       buffer)},
@@ -286,12 +286,13 @@ static void sort_heads(fw_fabric *fabric) {
 
 void fw_allocate_channels(fw_fabric *fabric) {
     const fw_routing *routing = fabric->config.routing;
-    if (routing->has_escape)
+    if (has(fabric, ESCAPES))
         serve_outputs(fabric);
     /* The order of routing matters only where a head can see what an earlier one has done. */
     if (fabric->heads.count > 1 &&
-        (routing->has_escape || (fabric->voqs && (routing->adaptive || fabric->ejections ||
-                                                  fw_is_ugal(routing) || routing->misroutes))))
+        (has(fabric, ESCAPES) ||
+         (has(fabric, VOQS) && (routing->adaptive || has(fabric, HOST_POOLS) ||
+                                fw_is_ugal(routing) || routing->misroutes))))
         sort_heads(fabric);
     route_heads(fabric);
     for (size_t i = 0; i < fabric->promoted.count; i++)

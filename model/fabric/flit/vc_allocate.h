@@ -5,22 +5,22 @@
 #include "model/fabric/flit/credits.h"
 
 /* The mask of an output's `adaptive` VCs that are free, and that a packet may take now. */
-uint32_t fw_adaptive_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet,
-                              uint32_t adaptive);
+STAGE uint32_t fw_adaptive_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet,
+                                    uint32_t adaptive);
 /* The mask of the free VCs that a routed head may take now. If an adaptive one lacks only credits,
  * EVENT_ROOM will say when to ask again. */
-uint32_t fw_takeable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet);
+STAGE uint32_t fw_takeable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet);
 /* Which of the mask `channels`, which is not empty, a queue's head prefers. */
-uint32_t fw_preferred_channel(fw_fabric *fabric, uint32_t queue, uint32_t output,
-                              uint32_t channels);
+STAGE uint32_t fw_preferred_channel(fw_fabric *fabric, uint32_t queue, uint32_t output,
+                                    uint32_t channels);
 /* Gives a free VC to the head of the queue with this index. */
-void fw_take_channel(fw_fabric *fabric, uint32_t index, uint32_t output, uint32_t channel);
+STAGE void fw_take_channel(fw_fabric *fabric, uint32_t index, uint32_t output, uint32_t channel);
 /* Does the same for a head that then has to win the crossbar. */
-void fw_grant_channel(fw_fabric *fabric, uint32_t queue, uint32_t output, uint32_t channel);
+STAGE void fw_grant_channel(fw_fabric *fabric, uint32_t queue, uint32_t output, uint32_t channel);
 /* Gives out an output's VCs to its waiting heads, by a separable allocator. */
 void fw_match_waiters(fw_fabric *fabric, uint32_t output);
 /* Whether one link into a node has its output buffer rid of earlier packets before another has. */
-bool fw_drains_sooner(const fw_fabric *fabric, uint32_t link, uint32_t other);
+STAGE bool fw_drains_sooner(const fw_fabric *fabric, uint32_t link, uint32_t other);
 
 /* Whether a packet crosses a link whole, and not as a worm. A packet that has become a worm stays
  * one. If it kept a router's input while its tail had to cross others that are kept, worms could
@@ -41,7 +41,7 @@ static inline uint32_t adaptive_room(const fw_fabric *fabric, uint32_t output,
 /* The output at which heads wait for `link`. The links into a node share their first one's waiting
  * list, unless virtual output queues have already picked among them. */
 static inline uint32_t waiting_place(const fw_fabric *fabric, uint32_t link) {
-    if (!is_shared_ejection(fabric, link) || fabric->voqs)
+    if (!is_shared_ejection(fabric, link) || has(fabric, VOQS))
         return link;
     return fw_net_ejection(&fabric->net, fabric->net.links[link].to);
 }

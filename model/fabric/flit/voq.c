@@ -136,7 +136,7 @@ void fw_end_reservation(fw_fabric *fabric, uint32_t vc, fw_packet *packet) {
 static uint32_t pick_link_into_node(fw_fabric *fabric, uint32_t first) {
     fw_ejection *links = &fabric->ejections[first - fabric->net.first_ejection];
     uint32_t best = 0;
-    for (uint32_t i = 1; i < fabric->net.channels; i++)
+    for (uint32_t i = 1; i < host_channels(fabric); i++)
         if (links[i].packets < links[best].packets ||
             (links[i].packets == links[best].packets &&
              fw_drains_sooner(fabric, first + i, first + best)))

@@ -13,44 +13,44 @@ typedef struct fw_voqs {
     size_t queue_capacity;  /* of the fabric's `queues` and `queue_times` */
 } fw_voqs;
 
-fw_voqs *fw_voqs_create(const fw_fabric *fabric);
+STAGE fw_voqs *fw_voqs_create(const fw_fabric *fabric);
 /* Routes the heads that have come to a router's buffer, and puts each packet in its queue. */
-void fw_sort_into_voqs(fw_fabric *fabric, uint32_t buffer);
+STAGE void fw_sort_into_voqs(fw_fabric *fabric, uint32_t buffer);
 /* Counts a ready flit in a router's buffer. Returns its queue, or FW_NONE if it has none yet. */
-uint32_t fw_count_voq_flit(fw_fabric *fabric, uint32_t buffer);
+STAGE uint32_t fw_count_voq_flit(fw_fabric *fabric, uint32_t buffer);
 /* Has a buffer expect so many more flits of its newest packet, which had been counted as ready. */
-void fw_expect_voq_flits(fw_fabric *fabric, uint32_t buffer, uint32_t flits);
+STAGE void fw_expect_voq_flits(fw_fabric *fabric, uint32_t buffer, uint32_t flits);
 /* Whether the newest flit that is ready in a queue's buffer belongs to that queue. */
-bool fw_voq_has_newest(const fw_fabric *fabric, uint32_t queue);
+STAGE bool fw_voq_has_newest(const fw_fabric *fabric, uint32_t queue);
 /* Brings a queue's next packet to the front, or removes the queue. */
-void fw_voq_tail_left(fw_fabric *fabric, uint32_t queue);
+STAGE void fw_voq_tail_left(fw_fabric *fabric, uint32_t queue);
 /* The mask of the VCs that a head which `picks_late` could start in now. */
-uint32_t fw_voq_open_channels(fw_fabric *fabric, uint32_t queue);
+STAGE uint32_t fw_voq_open_channels(fw_fabric *fabric, uint32_t queue);
 /* The mask of an output's `adaptive` VCs in which a packet can reserve room. */
-uint32_t fw_reservable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet,
-                                uint32_t adaptive);
+STAGE uint32_t fw_reservable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet,
+                                      uint32_t adaptive);
 /* Gives a packet's reserved credits back to the VC that it has taken. */
-void fw_end_reservation(fw_fabric *fabric, uint32_t vc, fw_packet *packet);
+STAGE void fw_end_reservation(fw_fabric *fabric, uint32_t vc, fw_packet *packet);
 
 static inline bool is_voq(const fw_fabric *fabric, uint32_t queue) {
-    return queue >= fabric->first_voq;
+    return ALLOWED_FEATURES & VOQS && queue >= fabric->first_voq;
 }
 
 static inline fw_voq *voq_of(const fw_fabric *fabric, uint32_t queue) {
-    assert(fabric->voqs);
+    assert(has(fabric, VOQS));
     return &fabric->voqs->places.items[queue - fabric->first_voq];
 }
 
 /* Has a queue's head no longer wait to take its VC until it wins the crossbar. */
 static inline void stop_picking_late(const fw_fabric *fabric, uint32_t queue) {
-    if (!fabric->queues[queue].picks_late)
+    if (!has(fabric, VOQS) || !fabric->queues[queue].picks_late)
         return;
     fabric->queues[queue].picks_late = voq_of(fabric, queue)->lacks_channel = false;
     voq_of(fabric, queue)->needs.size = 0;
 }
 
 static inline bool input_has_voqs(const fw_fabric *fabric, uint32_t input) {
-    return fabric->voqs && input < fabric->first_source;
+    return has(fabric, VOQS) && input < fabric->first_source;
 }
 
 static inline uint32_t buffer_of(const fw_fabric *fabric, uint32_t queue) {
@@ -64,7 +64,8 @@ static inline uint32_t output_of(const fw_fabric *fabric, uint32_t queue) {
 }
 
 static inline bool lists_voqs(const fw_fabric *fabric, side at, uint32_t port) {
-    return at == IN ? input_has_voqs(fabric, port) : fabric->voqs && !leaves_node(fabric, port);
+    return at == IN ? input_has_voqs(fabric, port)
+                    : has(fabric, VOQS) && !leaves_node(fabric, port);
 }
 
 /* A port's queues, one after another: start with FW_NONE for `previous`, and FW_NONE ends them.

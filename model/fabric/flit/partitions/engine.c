@@ -34,12 +34,12 @@ static fw_reports *advance(fw_fabric *fabric, fw_time now) {
     fw_partitioned *whole = (fw_partitioned *)fabric;
     if (now >= whole->end)
         fw_open_window(closed(fabric), now, FW_NEVER);
-    return fw_flit_advance(whole->partitions[0], now);
+    return fw_fabric_advance(whole->partitions[0], now);
 }
 
 static void send(fw_fabric *fabric, const fw_outgoing *message) {
     assert(!fw_splits_driver(fabric));
-    fw_flit_send(fw_partition(fabric, 0), message);
+    fw_fabric_send(fw_partition(fabric, 0), message);
 }
 
 static void arbitrate(fw_fabric *fabric) {

@@ -16,7 +16,7 @@ static void run_partition(void *state, uint32_t number) {
         return;
     }
     for (fw_time now; (now = fw_fabric_next_time(fabric)) < whole->end; fw_fabric_arbitrate(fabric))
-        fw_flit_advance(fabric, now);
+        fw_fabric_advance(fabric, now);
 }
 
 void fw_make_partitions(fw_partitioned *whole, fw_arena *arena, const fw_fabric_config *config) {
