@@ -26,7 +26,7 @@ static unsigned features_of(const fw_fabric *fabric) {
         {OUTPUT_BUFFERS, fw_has_output_buffers(router)},
         {LANES, fabric->lanes[IN] > 1 || fabric->lanes[OUT] > 1},
         {SHARED_BUFFER, router->shared_buffer > 0},
-        {CLASSES, fabric->classes},
+        {CLASSES, fw_traffic_classes(config) > 1},
         {AGES, router->arbitration == FW_OLDEST_FIRST},
         {HELD_SWITCH, router->hold_switch},
         {OTHER_MATCHING, !fabric->matches_at_once || fabric->picks_by_output ||
