@@ -42,30 +42,40 @@ static const fw_net *build_reduced(fw_context *context, const fw_machine *machin
     return built ? net : NULL;
 }
 
-static fw_proof prove_on(const deadlock_check *q, const fw_net *net, uint32_t channels) {
+static fw_proof prove_on(const deadlock_check *q, const fw_net *net, uint32_t channels,
+                         fw_cycle_wanted wanted) {
     const fw_fabric_config *fabric = &q->machine->fabric;
     return fw_prove(&q->context->arena,
                     (fw_routed_net){.net = net,
                                     .routing = fabric->routing,
                                     .virtual_channels = channels,
-                                    .local_detours = fw_has_local_detours(fabric)});
+                                    .local_detours = fw_has_local_detours(fabric)},
+                    wanted);
 }
 
 static fw_verdict verdict_on(const deadlock_check *q, const fw_net *net, uint32_t channels) {
     uint64_t case_key = fw_hash(q->fingerprint, 2 * channels + (net == q->reduced));
     uint32_t verdict = fw_map_get(&q->known->verdicts, case_key);
     if (verdict == FW_NONE) {
-        verdict = prove_on(q, net, channels).verdict;
+        verdict = prove_on(q, net, channels, FW_ANY_CYCLE).verdict;
         *fw_map_entry(q->known->arena, &q->known->verdicts, case_key) = verdict;
     }
     return (fw_verdict)verdict;
 }
 
-/* Decides whether the network can deadlock with this many virtual channels. Unless `thorough`, a
- * reduced instance settles the question if it can deadlock, or if it cannot and the network has no
- * faults. Failed nodes and spares are no faults here: they add no route between routers. */
+/* Decides whether the network can deadlock with this many virtual channels. A routing that orders
+ * its channels cannot, and is walked only on a small network and if `thorough`.
+ *
+ * Unless `thorough`, a reduced instance settles the question if it can deadlock, or if it cannot
+ * and the network has no faults. Failed nodes and spares are no faults here: they add no route
+ * between routers. */
 static fw_verdict verdict_with(const deadlock_check *q, uint32_t channels, bool thorough) {
     const fw_net *net = &q->machine->net;
+    if (q->machine->fabric.routing->orders_channels && channels >= net->channel_classes) {
+        bool is_walked = thorough && net->routers <= FW_REDUCED_ROUTERS;
+        return is_walked && verdict_on(q, net, channels) == FW_CAN_DEADLOCK ? FW_CAN_DEADLOCK
+                                                                            : FW_DEADLOCK_FREE;
+    }
     fw_verdict small = q->reduced ? verdict_on(q, q->reduced, channels) : FW_TOO_LARGE_TO_PROVE;
     bool settled = small == FW_CAN_DEADLOCK || (small == FW_DEADLOCK_FREE && !net->failed_routers);
     fw_verdict whole = settled && !thorough ? small : verdict_on(q, net, channels);
@@ -169,7 +179,7 @@ static const char *explain_deadlock(const deadlock_check *q, uint32_t needed, bo
     const fw_fabric_config *fabric = &machine->fabric;
     bool whole = verdict_on(q, &machine->net, fw_routed_channels(fabric)) == FW_CAN_DEADLOCK;
     machine->cycle_net = whole || !q->reduced ? &machine->net : q->reduced;
-    machine->proof = prove_on(q, machine->cycle_net, fw_routed_channels(fabric));
+    machine->proof = prove_on(q, machine->cycle_net, fw_routed_channels(fabric), FW_SHORT_CYCLE);
     return fw_format(
         arena, "with %u virtual channel%s%s, %s routing on this %s can deadlock; %s%s%s. %s",
         fabric->virtual_channels, fabric->virtual_channels > 1 ? "s" : "",

@@ -87,7 +87,7 @@ bool fw_machine_assemble(fw_context *context, const fw_machine_settings *setting
     fw_keep_classes_competing(&machine->fabric);
     if (!fw_check_traffic_classes(context, &settings->router) ||
         !fw_machine_find_routing(context, settings->routing.name, machine) ||
-        !topology->build(context, settings->topology.params, net))
+        !fw_build_network(context, assembly->known, topology, settings->topology.params, net))
         return false;
     settings = with_channels_of(&context->arena, settings, net);
     if (!fw_machine_set_link_types(context, settings, machine) ||

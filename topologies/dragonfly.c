@@ -24,6 +24,7 @@ static const fw_param rows[] = {
 
 typedef struct {
     uint32_t size;
+    fw_divisor by_size;
     fw_global_links global;
 } dragonfly;
 
@@ -46,6 +47,7 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
     const dragonfly_params *p = params;
     dragonfly *d = FW_NEW(&context->arena, dragonfly, 1);
     d->size = (uint32_t)p->routers_per_group;
+    d->by_size = fw_divisor_of(d->size);
     if (!fw_deal_global_links(context, d->size, p->global_links, p->groups, &d->global))
         return false;
     double routers = (double)d->global.groups * d->size;
@@ -72,17 +74,17 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
 
 /* Writes the candidate hops towards another group: the router's own global links to it or, if it
  * has none, its local links to the routers that have one. Returns their number. */
-static uint32_t towards_group(const dragonfly *d, uint32_t router, uint32_t group,
+static uint32_t towards_group(const dragonfly *d, uint32_t group, uint32_t own, uint32_t other,
                               uint32_t local_channels, uint32_t global_channels,
-                              fw_hop hops[FW_MOST_HOPS]) {
-    uint32_t own = router % d->size;
+                              fw_hop *restrict hops) {
+    const fw_global_links *global = &d->global;
     fw_hop model = {.port = d->size - 1, .virtual_channels = global_channels, .state = 1};
-    uint32_t count = fw_hops_to_group(&d->global, router / d->size, own, group, model, hops);
+    uint32_t count = fw_hops_to_group(global, group, own, other, model, hops);
     if (count)
         return count;
-    for (; count < FW_MIN(d->global.rounds, FW_MOST_HOPS); count++) {
-        uint32_t link = fw_global_link(&d->global, router / d->size, group, count);
-        hops[count] = (fw_hop){.port = fw_index_among_others(own, link / d->global.each),
+    for (; count < FW_MIN(global->rounds, FW_MOST_HOPS); count++) {
+        uint32_t holder = fw_quotient(fw_global_link(global, group, other, count), global->by_each);
+        hops[count] = (fw_hop){.port = fw_index_among_others(own, holder),
                                .virtual_channels = local_channels};
     }
     return count;
@@ -95,9 +97,12 @@ static uint32_t route_minimal(const fw_net *net, fw_position at, fw_hop hops[FW_
     const dragonfly *d = net->layout;
     uint32_t before = fw_channel_class(at.virtual_channels, 2, 0);
     uint32_t after = fw_channel_class(at.virtual_channels, 2, 1);
-    if (at.router / d->size != at.target / d->size)
-        return towards_group(d, at.router, at.target / d->size, before, after, hops);
-    hops[0] = (fw_hop){.port = fw_index_among_others(at.router % d->size, at.target % d->size),
+    uint32_t group = fw_quotient(at.router, d->by_size);
+    uint32_t first = group * d->size;
+    if (at.target - first >= d->size)
+        return towards_group(d, group, at.router - first, fw_quotient(at.target, d->by_size),
+                             before, after, hops);
+    hops[0] = (fw_hop){.port = fw_index_among_others(at.router, at.target) - first,
                        .virtual_channels = at.state ? after : before};
     return 1;
 }
@@ -106,7 +111,8 @@ static const fw_routing minimal = {
     .about = {.name = "minimal",
               .summary =
                   "Packets take at most a local link, a global link and another local link."},
-    .route = route_minimal};
+    .route = route_minimal,
+    .orders_channels = true};
 
 /* A small dragonfly with the same kinds of channel dependency, for the deadlock proof. */
 static const void *reduced(fw_arena *arena, const fw_net *net) {

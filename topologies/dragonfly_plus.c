@@ -121,7 +121,8 @@ static uint32_t up_from_leaf(const step *s, fw_hop hops[FW_MOST_HOPS]) {
         return on_ports(s->d->spines, model, hops);
     uint32_t count = 0;
     for (uint32_t round = 0; round < global->rounds; round++) {
-        model.port = fw_global_link(global, s->group, s->target_group, round) / global->each;
+        model.port =
+            fw_quotient(fw_global_link(global, s->group, s->target_group, round), global->by_each);
         if (global->rounds <= MOST_PORTS || !count || hops[count - 1].port != model.port)
             hops[count++] = model;
     }
@@ -196,7 +197,8 @@ static const fw_routing minimal = {
     .about = {.name = "minimal",
               .summary =
                   "Packets go up to a spine, over at most one global link, and down to a leaf."},
-    .route = route_minimal};
+    .route = route_minimal,
+    .orders_channels = true};
 
 static const fw_routing progressive = {
     .about = {.name = "progressive",

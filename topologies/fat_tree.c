@@ -9,6 +9,7 @@
  * and adapter i of a node goes to leaf i of its set.
  *
  * Each plane is one such tree, with its share of a node's adapters. */
+#include "topologies/divisor.h"
 #include "topologies/schemes.h"
 #include "topologies/tables/tables.h"
 #include "topologies/topologies.h"
@@ -27,7 +28,13 @@ typedef struct {
     uint32_t leaves;               /* leaf switches under a full block */
     uint32_t paths;                /* paths from a leaf up to this level */
     uint32_t down;                 /* down ports, which are numbered before the up ports */
+    fw_divisor by_up, by_parallel, by_leaves, by_paths;
 } level;
+
+/* Where a switch is: its level, and the first of the leaves under its block. */
+typedef struct {
+    uint32_t height, first_leaf;
+} place;
 
 typedef struct {
     uint32_t nodes, adapters; /* of each node, in one plane */
@@ -36,16 +43,19 @@ typedef struct {
     bool is_n_tree; /* a leaf has a link up for each node, and not for each adapter */
     uint32_t count;
     level levels[MOST_LEVELS];
+    fw_divisor by_planes, by_adapters, by_leaf_ports; /* as measure_levels() sets them */
+    place *places;                                    /* by router */
 } tree;
 
 static uint32_t position_of(const tree *t, uint32_t endpoint) {
     if (t->planes > 1)
-        endpoint /= t->planes;
+        endpoint = fw_quotient(endpoint, t->by_planes);
     if (!t->has_rails)
         return endpoint;
-    uint32_t each = FW_MAX(t->levels[0].children, 1);
-    uint32_t node = endpoint / t->adapters;
-    return (node / each * t->adapters + endpoint % t->adapters) * each + node % each;
+    uint32_t node = fw_quotient(endpoint, t->by_adapters);
+    uint32_t set = fw_quotient(node, t->by_leaf_ports);
+    uint32_t leaf = set * t->adapters + (endpoint - node * t->adapters);
+    return node + (leaf - set) * t->by_leaf_ports.value;
 }
 
 /* `base` is the plane's first router. */
@@ -66,6 +76,9 @@ static void wire_switch(fw_net *net, const tree *t, uint32_t base, uint32_t heig
 /* Fills in what follows from the levels' shapes, and returns the number of routers. */
 static double measure_levels(tree *t) {
     double routers = 0;
+    t->by_planes = fw_divisor_of(t->planes);
+    t->by_adapters = fw_divisor_of(t->adapters);
+    t->by_leaf_ports = fw_divisor_of(t->levels[0].children);
     uint32_t positions = position_of(t, t->nodes * t->adapters * t->planes - 1) + 1;
     t->levels[t->count - 1].up = 0;
     for (level *l = t->levels; l < t->levels + t->count; l++) {
@@ -76,9 +89,26 @@ static double measure_levels(tree *t) {
         l->leaves = leaf ? 1 : l[-1].leaves * l->children;
         l->paths = leaf ? 1 : l[-1].paths * l[-1].up;
         l->down = leaf ? 0 : FW_MIN(l->children, l[-1].blocks) * l[-1].parallel;
+        l->by_up = fw_divisor_of(l->up);
+        l->by_parallel = fw_divisor_of(l->parallel);
+        l->by_leaves = fw_divisor_of(l->leaves);
+        l->by_paths = fw_divisor_of(l->paths);
         routers += (double)l->blocks * l->width;
     }
     return routers;
+}
+
+static place *list_places(fw_arena *arena, const tree *t) {
+    place *places = FW_NEW(arena, place, (size_t)t->routers * t->planes);
+    for (uint32_t base = 0; base < t->routers * t->planes; base += t->routers) {
+        for (uint32_t height = 0; height < t->count; height++) {
+            const level *l = &t->levels[height];
+            for (uint32_t i = 0; i < l->blocks * l->width; i++)
+                places[base + l->first + i] =
+                    (place){.height = height, .first_leaf = base + i / l->width * l->leaves};
+        }
+    }
+    return places;
 }
 
 static bool build_tree(fw_context *context, tree shape, fw_net *net) {
@@ -91,6 +121,7 @@ static bool build_tree(fw_context *context, tree shape, fw_net *net) {
     if (!fw_net_init(context, net, t->nodes, routers * t->planes, ports))
         return false;
     t->routers = (uint32_t)routers;
+    t->places = list_places(&context->arena, t);
     net->planes = t->planes;
     net->layout = t;
     for (uint32_t endpoint = 0; endpoint < net->endpoints; endpoint++)
@@ -109,55 +140,58 @@ static bool build_tree(fw_context *context, tree shape, fw_net *net) {
 
 /* The ports that lead towards a target: `count` consecutive ports, starting at `first`. */
 typedef struct {
-    uint32_t first, count;
+    uint32_t first;
+    const fw_divisor *count;
     const level *lower; /* the level at the lower end of their links */
 } port_range;
 
-static port_range ports_towards_target(const fw_net *net, fw_position at) {
-    const tree *t = net->layout;
-    if (t->planes > 1) {
-        at.router %= t->routers;
-        at.target %= t->routers;
-    }
-    const level *l = t->levels;
-    while (l + 1 < t->levels + t->count && at.router >= l[1].first)
-        l++;
-    if (l == t->levels || at.target / l->leaves != (at.router - l->first) / l->width)
-        return (port_range){.first = l->down, .count = l->up, .lower = l};
+static inline port_range ports_towards_target(const tree *t, const fw_position *at) {
+    place here = t->places[at->router];
+    const level *l = &t->levels[here.height];
+    uint32_t leaf = at->target - here.first_leaf;
+    if (leaf >= l->leaves || here.height == 0)
+        return (port_range){.first = l->down, .count = &l->by_up, .lower = l};
     const level *lower = l - 1;
-    return (port_range){.first = at.target / lower->leaves % l->children * lower->parallel,
-                        .count = lower->parallel,
+    return (port_range){.first = fw_quotient(leaf, lower->by_leaves) * lower->parallel,
+                        .count = &lower->by_parallel,
                         .lower = lower};
 }
 
+/* Writes a hop for each of `count` consecutive ports. */
+static inline void write_hops(const fw_position *at, uint32_t first, uint32_t count, fw_hop *hops) {
+    fw_hop hop = {.port = first, .virtual_channels = fw_first_channels(at->virtual_channels)};
+    for (uint32_t i = 0; i < count; i++, hop.port++)
+        hops[i] = hop;
+}
+
 static uint32_t route_any(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
-    port_range w = ports_towards_target(net, at);
-    for (uint32_t i = 0; i < w.count; i++)
-        hops[i] = (fw_hop){.port = w.first + i,
-                           .virtual_channels = fw_first_channels(at.virtual_channels)};
-    return w.count;
+    port_range w = ports_towards_target(net->layout, &at);
+    write_hops(&at, w.first, w.count->value, hops);
+    return w.count->value;
+}
+
+/* Which port of the range d-mod-k takes. */
+static inline uint32_t digit_of(const tree *t, port_range w, uint32_t destination) {
+    uint32_t position = t->is_n_tree ? fw_quotient(destination, t->by_adapters) +
+                                           fw_remainder(destination, t->by_adapters)
+                                     : position_of(t, destination);
+    return fw_remainder(fw_quotient(position, w.lower->by_paths), *w.count);
 }
 
 static uint32_t route_d_mod_k(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
-    port_range w = ports_towards_target(net, at);
-    const tree *t = net->layout;
-    uint32_t position = t->is_n_tree
-                            ? fw_net_node_of(net, at.destination) + at.destination % t->adapters
-                            : position_of(t, at.destination);
-    hops[0] = (fw_hop){.port = w.first + position / w.lower->paths % w.count,
-                       .virtual_channels = fw_first_channels(at.virtual_channels)};
+    port_range w = ports_towards_target(net->layout, &at);
+    write_hops(&at, w.first + digit_of(net->layout, w, at.destination), 1, hops);
     return 1;
 }
 
 /* Every way towards the target, from d-mod-k's on. */
 static uint32_t route_from_d_mod_k(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
-    port_range w = ports_towards_target(net, at);
-    route_d_mod_k(net, at, hops);
-    for (uint32_t i = 1; i < w.count; i++) {
-        hops[i] = hops[i - 1];
-        hops[i].port = hops[i].port + 1 < w.first + w.count ? hops[i].port + 1 : w.first;
-    }
-    return w.count;
+    port_range w = ports_towards_target(net->layout, &at);
+    uint32_t digit = digit_of(net->layout, w, at.destination);
+    uint32_t later = w.count->value - digit;
+    write_hops(&at, w.first + digit, later, hops);
+    write_hops(&at, w.first, digit, hops + later);
+    return w.count->value;
 }
 
 static const fw_routing d_mod_k = {
@@ -165,22 +199,26 @@ static const fw_routing d_mod_k = {
               .summary = "Packets go up to a common ancestor by links that the digits of the "
                          "destination's position choose, then down."},
     .route = route_d_mod_k,
+    .orders_channels = true,
     .by_node = true};
 static const fw_routing at_random = {
     .about = {.name = "random",
               .summary = "Packets go up to a common ancestor by links drawn at random, then down."},
-    .route = route_any};
+    .route = route_any,
+    .orders_channels = true};
 static const fw_routing least_loaded = {
     .about = {.name = "adaptive",
               .summary =
                   "Packets go up to a common ancestor by the least loaded links, then down."},
     .route = route_any,
+    .orders_channels = true,
     .adaptive = true};
 static const fw_routing adaptive_d_mod_k = {
     .about = {.name = "adaptive-d-mod-k",
               .summary =
                   "Packets follow d-mod-k, but leave a link that is far more loaded than another."},
     .route = route_from_d_mod_k,
+    .orders_channels = true,
     .adaptive = true,
     .prefers_first = true,
     .by_node = true};

@@ -14,7 +14,9 @@ bool fw_deal_global_links(fw_context *context, int64_t routers, int64_t each, in
                          all, all + 1);
     *links = (fw_global_links){.groups = (uint32_t)groups,
                                .each = (uint32_t)each,
-                               .rounds = (uint32_t)(groups > 1 ? all / (groups - 1) : 0)};
+                               .rounds = (uint32_t)(groups > 1 ? all / (groups - 1) : 0),
+                               .by_each = fw_divisor_of((uint32_t)each),
+                               .by_others = fw_divisor_of((uint32_t)groups - 1)};
     if (links->rounds * (groups - 1) < all)
         fw_notify(context, "machine.topology.global_links",
                   "%" PRId64 " of each group's %" PRId64

@@ -3,12 +3,14 @@
 #ifndef FW_TOPOLOGIES_GLOBAL_LINKS_H
 #define FW_TOPOLOGIES_GLOBAL_LINKS_H
 
+#include "topologies/divisor.h"
 #include "topologies/topologies.h"
 
 typedef struct {
     uint32_t groups;
-    uint32_t each;   /* links on each router that has any */
-    uint32_t rounds; /* links between two groups */
+    uint32_t each;                 /* links on each router that has any */
+    uint32_t rounds;               /* links between two groups */
+    fw_divisor by_each, by_others; /* `each`, and `groups` - 1 */
 } fw_global_links;
 
 /* Deals the links of groups in which so many `routers` have `each`. `groups` may be FW_AUTO, for
@@ -41,8 +43,9 @@ static inline uint32_t fw_hops_to_group(const fw_global_links *links, uint32_t g
     uint32_t others = links->groups - 1;
     uint32_t end = fw_plugged_global_links(links, index);
     uint32_t count = 0;
-    for (uint32_t link =
-             (fw_index_among_others(group, other) + others - index * links->each % others) % others;
+    uint32_t wanted = fw_index_among_others(group, other);
+    uint32_t first = fw_remainder(index * links->each, links->by_others);
+    for (uint32_t link = wanted - first + (wanted < first ? others : 0);
          link < end && count < FW_MOST_HOPS; link += others) {
         hops[count] = model;
         hops[count++].port += link;

@@ -46,6 +46,18 @@ static bool dateline_ahead(const axis_offset *s, uint32_t downward) {
     return (s->here > s->there) != downward;
 }
 
+/* Writes the hops `up` and `down`, with their ports, for those of the directions that are set, and
+ * returns their number. A branch on a packet's direction would be mispredicted half the time, so it
+ * may write one hop more. */
+static inline uint32_t hops_along(const fw_axis *axis, uint32_t directions, fw_hop up, fw_hop down,
+                                  fw_hop *hops) {
+    up.port = axis->ports[0];
+    down.port = axis->ports[1];
+    hops[0] = up;
+    hops[directions & UP] = down;
+    return (directions & UP) + directions / DOWN;
+}
+
 /* With faults, the tables give each ring's one broken link by its lower end, for each axis and
  * router. A packet goes whichever way round does not cross it. */
 static uint32_t unbroken_directions(const fw_net *net, const axis_offset *s, uint32_t router) {
@@ -53,7 +65,8 @@ static uint32_t unbroken_directions(const fw_net *net, const axis_offset *s, uin
     if (cut == FW_NONE)
         return s->directions;
     uint32_t side = s->axis->side;
-    return (cut + side - s->here) % side < (s->there + side - s->here) % side ? DOWN : UP;
+    return cut + (cut < s->here ? side : 0) < s->there + (s->there < s->here ? side : 0) ? DOWN
+                                                                                         : UP;
 }
 
 /* Packets that will cross the dateline use one class of virtual channels, and the rest use the
@@ -78,13 +91,9 @@ static inline uint32_t in_dimension_order(const fw_net *net, fw_position at, uin
         s.directions = unbroken_directions(net, &s, at.router);
     }
     uint32_t channels = fw_channel_class(at.virtual_channels, classes, state & UPPER_CLASS ? 1 : 0);
-    uint32_t count = 0;
-    for (uint32_t downward = 0; downward < 2; downward++)
-        if (s.directions >> downward & 1)
-            hops[count++] = (fw_hop){.port = s.axis->ports[downward],
-                                     .virtual_channels = channels,
-                                     .state = state | downward};
-    return count;
+    fw_hop up = {.virtual_channels = channels, .state = state};
+    fw_hop down = {.virtual_channels = channels, .state = state | DOWNWARD};
+    return hops_along(s.axis, s.directions, up, down, hops);
 }
 
 /* Repeats the hops for each further set of parallel links. */
@@ -180,17 +189,13 @@ static bool go_the_other_way_round(fw_arena *arena, fw_net *net) {
 }
 
 /* Writes a hop like `model` for each shortest direction, of those wanted, in every dimension. */
-static uint32_t every_shortest_hop(const fw_grid *grid, fw_position at, uint32_t wanted,
-                                   fw_hop model, fw_hop *hops) {
+static inline uint32_t every_shortest_hop(const fw_grid *grid, fw_position at, uint32_t wanted,
+                                          fw_hop model, fw_hop *restrict hops) {
     uint32_t count = 0;
     for (uint64_t unfinished = difference(grid, at); unfinished;) {
         axis_offset s = lowest_offset(grid, at, unfinished);
         unfinished &= ~((uint64_t)s.axis->mask << s.axis->shift);
-        for (uint32_t downward = 0; downward < 2; downward++) {
-            model.port = s.axis->ports[downward];
-            if ((s.directions & wanted) >> downward & 1)
-                hops[count++] = model;
-        }
+        count += hops_along(s.axis, s.directions & wanted, model, model, hops + count);
     }
     return count;
 }
@@ -242,11 +247,9 @@ static uint32_t adaptive(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_
     fw_hop model = {.virtual_channels = all & ~fw_first_channels(escapes), .adaptive = true};
     uint32_t count = every_shortest_hop(grid, at, UP | DOWN, model, hops);
     axis_offset s = lowest_offset(grid, at, difference(grid, at));
-    for (uint32_t downward = 0; downward < 2; downward++)
-        if (s.directions >> downward & 1)
-            hops[count++] =
-                (fw_hop){.port = s.axis->ports[downward],
-                         .virtual_channels = escapes > 1 && dateline_ahead(&s, downward) ? 2 : 1};
+    fw_hop up = {.virtual_channels = 1U + (grid->has_long_ring & dateline_ahead(&s, 0))};
+    fw_hop down = {.virtual_channels = 1U + (grid->has_long_ring & dateline_ahead(&s, 1))};
+    count += hops_along(s.axis, s.directions, up, down, hops + count);
     return on_every_link(grid, count, hops);
 }
 
@@ -257,6 +260,7 @@ const fw_routing fw_dimension_order = {
              "Packets take the shortest way in the first dimension, then in the next. On a torus, "
              "those that cross a dateline have half of the virtual channels to themselves."},
     .route = dimension_order,
+    .orders_channels = true,
     .avoid_faults = go_the_other_way_round,
 };
 
@@ -270,6 +274,7 @@ const fw_routing fw_romm = {
               .summary = "In dimension order to a router drawn from the box between source and "
                          "destination, and from there on."},
     .route = dimension_order,
+    .orders_channels = true,
     .detour = FW_OWN_DETOUR,
     .intermediate = in_minimal_quadrant,
     .avoid_faults = go_the_other_way_round};
@@ -279,6 +284,7 @@ const fw_routing fw_odd_even = {
               .summary = "A turn model that forbids other turns in odd columns than in even ones. "
                          "Packets take the least loaded link that it allows."},
     .route = odd_even,
+    .orders_channels = true,
     .adaptive = true};
 
 const fw_routing fw_negative_first = {
@@ -286,6 +292,7 @@ const fw_routing fw_negative_first = {
               .summary = "A turn model: all hops towards lower coordinates, then the rest, each by "
                          "the least loaded link."},
     .route = negative_first,
+    .orders_channels = true,
     .adaptive = true};
 
 const fw_routing fw_grid_adaptive = {

@@ -204,7 +204,8 @@ static uint32_t dal(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]
 static const fw_routing by_dimension = {
     .about = {.name = "dimension-order",
               .summary = "Packets take one hop in each dimension in turn."},
-    .route = dimension_order};
+    .route = dimension_order,
+    .orders_channels = true};
 
 static const fw_routing either_order = {.about = FW_O1TURN_ABOUT, .route = o1turn};
 

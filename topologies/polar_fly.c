@@ -114,7 +114,8 @@ static uint32_t route_minimal(const fw_net *net, fw_position at, fw_hop hops[FW_
 }
 
 static const fw_routing minimal = {.about = {.name = "minimal", .summary = FW_TWO_HOPS_SUMMARY},
-                                   .route = route_minimal};
+                                   .route = route_minimal,
+                                   .orders_channels = true};
 
 /* In every PolarFly a channel of the first class waits only for one of the second. */
 static const void *reduced(fw_arena *arena, const fw_net *net) {

@@ -12,13 +12,15 @@ typedef struct fw_legs {
     const fw_routing *routing;
     /* Classes, in order: of an undecided first hop, of a detour, and of the last leg. */
     uint32_t undecided, detour, last;
+    /* A row for each number of virtual channels from 1, with the mask of each class. */
+    uint32_t *masks;
 } fw_legs;
 
 static uint32_t route_leg(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     const fw_legs *legs = net->legs;
-    uint32_t channels = at.virtual_channels;
     uint32_t classes = legs->undecided + legs->detour + legs->last;
     uint32_t first = at.undecided ? 0 : legs->undecided + (at.detouring ? 0 : legs->detour);
+    const uint32_t *masks = legs->masks + (size_t)(at.virtual_channels - 1) * classes + first;
     at.virtual_channels = at.detouring ? legs->detour : legs->last;
     uint32_t count = legs->routing->route(net, at, hops);
     uint32_t named = 0;
@@ -28,11 +30,18 @@ static uint32_t route_leg(const fw_net *net, fw_position at, fw_hop hops[FW_MOST
             named = hop->virtual_channels;
             mask = 0;
             for (uint32_t left = at.undecided ? 1 : named; left; left &= left - 1)
-                mask |= fw_channel_class(channels, classes, first + (uint32_t)__builtin_ctz(left));
+                mask |= masks[__builtin_ctz(left)];
         }
         hop->virtual_channels = mask;
     }
     return count;
+}
+
+static uint32_t *list_masks(fw_arena *arena, uint32_t classes) {
+    uint32_t *masks = FW_NEW(arena, uint32_t, (size_t)FW_MOST_VIRTUAL_CHANNELS * classes);
+    for (uint32_t i = 0; i < FW_MOST_VIRTUAL_CHANNELS * classes; i++)
+        masks[i] = fw_channel_class(i / classes + 1, classes, i % classes);
+    return masks;
 }
 
 const fw_routing *fw_leg_routing(const fw_topology *topology, const fw_routing *routing) {
@@ -70,6 +79,7 @@ const fw_routing *fw_join_legs(fw_arena *arena, const fw_routing *routing, const
     net->legs = legs;
     net->has_nodes = fw_routers_with_nodes(arena, net);
     net->channel_classes = legs->undecided + legs->detour + legs->last;
+    legs->masks = list_masks(arena, net->channel_classes);
     whole->route = route_leg;
     return whole;
 }

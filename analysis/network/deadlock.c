@@ -13,6 +13,8 @@
 #include "analysis/network/cycle.h"
 
 enum { MOST_WORDS = 1 << 26, MOST_VERTICES = 1 << 28 };
+/* One destination in so many is tried first, as a few routes often close a cycle. */
+enum { TRIED_FIRST = 16 };
 
 typedef struct {
     fw_arena *arena;
@@ -150,17 +152,18 @@ static void add_users(prover *p, size_t destination) {
                 set_bit(row_of(p, steps[i].link, c, words), destination);
 }
 
-/* Walks to every destination and records the dependencies. It starts again whenever the classes are
- * split, which seldom happens after the first walk. Returns false if a route fails to arrive or the
- * network is too large. */
-static bool fill_rows(prover *p) {
+/* Adds to the rows the dependencies of the routes to `count` destinations, which are spread over
+ * the network if they are not all. It starts again whenever the classes are split, which seldom
+ * happens after the first walk. Returns false if a route fails to arrive or the network is too
+ * large. */
+static bool fill_rows(prover *p, size_t count) {
     const fw_indices *destinations = &p->walk.destinations;
     size_t legs = fw_legs_of(&p->walk.routed);
-    FW_SPAN(span, p->arena, .activity = "deadlock proof",
-            .total = (double)(destinations->count * legs));
-    for (size_t i = 0; i < destinations->count * legs;) {
+    FW_SPAN(span, p->arena, .activity = "deadlock proof", .total = (double)(count * legs));
+    for (size_t i = 0; i < count * legs;) {
         fw_span_reach(span, (double)i);
-        if (!fw_walk_to(&p->walk, destinations->items[i / legs], (fw_leg)(i % legs)) ||
+        size_t index = fw_sampled(i / legs, count, destinations->count);
+        if (!fw_walk_to(&p->walk, destinations->items[index], (fw_leg)(i % legs)) ||
             (i == 0 && (double)(destinations->count * legs) > fw_walks_affordable(&p->walk)))
             return false;
         if (refine_classes(p) || !p->rows) {
@@ -170,7 +173,7 @@ static bool fill_rows(prover *p) {
             continue;
         }
         if (p->duato)
-            add_users(p, i);
+            add_users(p, index);
         else
             add_dependencies(p,
                              i % legs == FW_LOCAL_DETOUR_LEG ? FW_DETOUR_LEG : (fw_leg)(i % legs));
@@ -229,8 +232,17 @@ static void successors(const void *self, uint32_t vertex, fw_arena *arena, fw_in
     }
 }
 
+static fw_indices find_cycle(const prover *p) {
+    uint32_t vertices = packet_vertex(p, p->duato ? p->walk.destinations.count : 0, 0);
+    return fw_find_cycle(p->arena, &(fw_digraph){.vertices = vertices,
+                                                 .roots = p->channels,
+                                                 .successors = successors,
+                                                 .self = p});
+}
+
 typedef struct {
     fw_routed_net routed;
+    fw_cycle_wanted wanted;
     fw_proof proof;
 } attempt;
 
@@ -243,13 +255,18 @@ static bool prove(fw_context *scratch, void *argument) {
                 .classes = 1,
                 .masks = {fw_first_channels(a->routed.virtual_channels)}};
     a->proof.verdict = FW_TOO_LARGE_TO_PROVE;
-    if (!fill_rows(&p))
-        return true;
-    uint32_t vertices = packet_vertex(&p, p.duato ? p.walk.destinations.count : 0, 0);
-    fw_indices cycle = fw_find_cycle(arena, &(fw_digraph){.vertices = vertices,
-                                                          .roots = p.channels,
-                                                          .successors = successors,
-                                                          .self = &p});
+    size_t all = p.walk.destinations.count;
+    fw_indices cycle = {0};
+    if (a->wanted == FW_ANY_CYCLE && all >= 4 * (size_t)TRIED_FIRST) {
+        if (!fill_rows(&p, all / TRIED_FIRST))
+            return true;
+        cycle = find_cycle(&p);
+    }
+    if (!cycle.count) {
+        if (!fill_rows(&p, all))
+            return true;
+        cycle = find_cycle(&p);
+    }
     a->proof.verdict = cycle.count ? FW_CAN_DEADLOCK : FW_DEADLOCK_FREE;
     for (size_t i = 0; i < cycle.count; i++)
         FW_PUSH(arena, a->proof.cycle,
@@ -258,9 +275,9 @@ static bool prove(fw_context *scratch, void *argument) {
     return true;
 }
 
-fw_proof fw_prove(fw_arena *arena, fw_routed_net routed) {
+fw_proof fw_prove(fw_arena *arena, fw_routed_net routed, fw_cycle_wanted wanted) {
     fw_context scratch = fw_scratch_context(arena);
-    attempt a = {.routed = routed};
+    attempt a = {.routed = routed, .wanted = wanted};
     bool had_memory = fw_protect(&scratch, prove, &a);
     fw_proof proof = {.verdict = a.proof.verdict};
     for (size_t i = 0; i < a.proof.cycle.count; i++)

@@ -16,9 +16,14 @@ typedef struct {
     FW_VECTOR(fw_channel_set) cycle; /* a packet that holds one may wait for the next */
 } fw_proof;
 
+typedef enum {
+    FW_SHORT_CYCLE, /* from the dependencies of all routes */
+    FW_ANY_CYCLE    /* the first that some of the routes close */
+} fw_cycle_wanted;
+
 /* Builds the channel dependency graph from every route, and looks for a cycle. The verdict is
  * FW_TOO_LARGE_TO_PROVE if that would take more than some seconds. Only the cycle stays allocated
  * in the arena. */
-fw_proof fw_prove(fw_arena *arena, fw_routed_net routed);
+fw_proof fw_prove(fw_arena *arena, fw_routed_net routed, fw_cycle_wanted wanted);
 
 #endif

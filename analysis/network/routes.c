@@ -299,11 +299,6 @@ static void add_destination(measurement *s, size_t index) {
     add_last_legs(s, from_all_groups, target, true);
 }
 
-/* Multiples of the golden ratio spread evenly, and fall in step with no topology. */
-static size_t sampled(uint64_t i, size_t count, size_t all) {
-    return count == all ? i : (i * FW_GOLDEN >> 32) * all >> 32;
-}
-
 /* By home: all that its nodes send, less what stays on it without a detour. */
 static double *find_leaving(const measurement *s) {
     const fw_net *net = s->walk.routed.net;
@@ -344,7 +339,7 @@ static void add_intermediates(measurement *s, size_t count, fw_span *span) {
         s->leaving = find_leaving(s);
     }
     for (size_t i = 0; i < count; i++) {
-        add_intermediate(s, sampled(i, count, s->walk.destinations.count));
+        add_intermediate(s, fw_sampled(i, count, s->walk.destinations.count));
         fw_span_finish_item(span, 1);
     }
 }
@@ -428,7 +423,7 @@ fw_route_measures fw_measure_routes(fw_arena *arena, fw_routed_net routed, const
     if (detours)
         add_intermediates(&s, count, span);
     for (size_t i = 0; i < count; i++) {
-        add_destination(&s, sampled(i, count, all));
+        add_destination(&s, fw_sampled(i, count, all));
         fw_span_finish_item(span, 1);
     }
     double detour = s.away > 0 ? s.away / s.detours.weight : 0;

@@ -65,4 +65,10 @@ bool fw_walk_to(fw_walk *walk, uint32_t endpoint, fw_leg leg);
 /* How many walks as large as the last one can be made in a few seconds. */
 double fw_walks_affordable(const fw_walk *walk);
 
+/* The `i`th of `count` destinations out of `all`. Multiples of the golden ratio spread evenly, and
+ * fall in step with no topology. */
+static inline size_t fw_sampled(uint64_t i, size_t count, size_t all) {
+    return count == all ? i : (i * FW_GOLDEN >> 32) * all >> 32;
+}
+
 #endif

@@ -90,6 +90,9 @@ typedef struct fw_routing {
     bool has_escape;    /* some hops are `adaptive` (Duato); there is no state, and no detour */
     bool misroutes;     /* some hops are misroutes; there is no escape, and no detour */
     bool by_node;       /* routes depend on the destination endpoint, and not only on its router */
+    /* Given the network's `channel_classes`, every route takes its channels in one global order, so
+     * it is free of deadlock by construction and needs no walk. */
+    bool orders_channels;
     /* These two are pure functions of the head and of its router's loads, which they may read only
      * if the routing is `adaptive`. The proof of freedom from deadlock allows for any answer. */
     /* Under FW_OWN_DETOUR: returns a router of `net->has_nodes`, or FW_NONE for no detour. */
@@ -146,6 +149,9 @@ typedef struct {
     const fw_routing *minimal;
     /* A router is part of its nodes, so `host.channels` are a pool of links and not adapters. */
     bool pools_channels;
+    /* A hash of all that `build` reads of its parameters. If this is not NULL, building is slow,
+     * and a study does it once for equal hashes. The network may then point at no parameter. */
+    uint64_t (*build_key)(const void *params);
 } fw_topology;
 
 /* Which of `count` candidates a packet takes after `hops` router-to-router links. `message` counts

@@ -166,6 +166,24 @@ TEST(every_route_arrives) {
     try_all(walk_routes);
 }
 
+/* Runs take such a routing's word, so it is held to the walk with the fewest virtual channels, and
+ * with numbers that the classes do not divide. */
+static void walk_ordered_channels(const char *study, const specimen *s __attribute__((unused))) {
+    const fw_fabric_config *fabric = &assemble()->fabric;
+    for (uint32_t more = 0; fabric->routing->orders_channels && more < 3; more++) {
+        fw_routed_net routed = {.net = fabric->net,
+                                .routing = fabric->routing,
+                                .virtual_channels = fabric->net->channel_classes + more,
+                                .local_detours = fabric->router.local_detours};
+        if (fw_prove(ARENA, routed, FW_SHORT_CYCLE).verdict != FW_DEADLOCK_FREE)
+            fail_msg("%u virtual channels are not safe in\n%s", routed.virtual_channels, study);
+    }
+}
+
+TEST(a_routing_that_orders_its_channels_has_no_cycle) {
+    try_all(walk_ordered_channels);
+}
+
 static void overload(const char *study, const specimen *s __attribute__((unused))) {
     csv table = results_of(fw_format(ARENA,
                                      "%ssweep:\n"
@@ -251,6 +269,7 @@ TEST(every_topology_has_valiants_routing_ugal_and_an_adaptive_one) {
 
 RUN_TESTS(cmocka_unit_test(every_topology_has_valiants_routing_ugal_and_an_adaptive_one),
           cmocka_unit_test(links_pair_up), cmocka_unit_test(every_route_arrives),
+          cmocka_unit_test(a_routing_that_orders_its_channels_has_no_cycle),
           cmocka_unit_test(what_is_proved_safe_drains_under_overload),
           cmocka_unit_test(what_is_refused_can_be_made_to_deadlock),
           cmocka_unit_test(no_unsaturated_point_passes_its_bound))

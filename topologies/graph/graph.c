@@ -105,6 +105,15 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
     return fw_handle_disconnected(&graph, p->disconnected) && fw_graph_to_net(&graph, net);
 }
 
+static uint64_t build_key(const void *params) {
+    const fw_graph_params *p = params;
+    const int64_t choices[] = {p->format, p->disconnected,     p->parallel_links, p->multihomed,
+                               p->rates,  p->nodes_per_router, p->weights,        p->one_way};
+    uint64_t key = fw_hash(fw_hash(p->file.key, fw_text_key(p->file.path)),
+                           p->slurm_topology ? fw_text_key(p->slurm_topology) : 0);
+    return fw_bytes_key(key, choices, sizeof choices);
+}
+
 const fw_topology fw_graph = {
     .about = {.name = "graph",
               .summary = "Any network, read from a file.",
@@ -113,4 +122,5 @@ const fw_topology fw_graph = {
         (const fw_routing *const[]){&fw_shortest_path, &fw_minimal_adaptive, FW_COMMON_SCHEMES,
                                     &fw_up_down, &fw_least_latency, NULL},
     .build = build,
+    .build_key = build_key,
 };

@@ -13,6 +13,7 @@ enum { FW_MULTIHOMED_FIRST, FW_MULTIHOMED_LAST, FW_MULTIHOMED_ALL };
 enum { FW_RATES_FILE, FW_RATES_LINK };
 enum { FW_WEIGHTS_REFUSE, FW_WEIGHTS_CABLES, FW_WEIGHTS_CYCLES, FW_WEIGHTS_IGNORE };
 
+/* `build_key` in graph.c hashes every field. */
 typedef struct {
     fw_file file;
     int64_t format, disconnected, parallel_links, multihomed, rates, nodes_per_router, weights;

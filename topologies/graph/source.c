@@ -21,7 +21,7 @@ bool fw_continues_character(char byte) {
 bool fw_source_open(fw_context *context, const fw_file *file, fw_source *source) {
     *source = (fw_source){.context = context,
                           .arena = &context->arena,
-                          .path = file->path,
+                          .path = fw_copy_text(&context->arena, file->path),
                           .text = fw_read_text(context, file)};
     if (!source->text)
         return false;

@@ -26,6 +26,13 @@ enum { MOST_CLASSES = 4, MOST_PASSES = 4 };
 /* A hop is kept while its price is within this factor of the least. */
 #define TOLERANCE 1.25
 
+/* A hop on a shortest path to the present target. */
+typedef struct {
+    uint32_t link;
+    uint16_t neighbour; /* as in fw_route_tables */
+    uint16_t turns;     /* the fewest after it */
+} way;
+
 typedef struct {
     const fw_net *net;
     fw_route_tables *tables;
@@ -33,8 +40,13 @@ typedef struct {
     double *costs, *loads; /* by link: the utilisation for one pair of nodes, and for all */
     uint32_t *order;       /* the routers that reach the present target, nearest first */
     uint32_t *firsts;      /* by distance: where it starts in `order` */
-    double *flows;         /* by router and state */
-    double *prices;        /* by router: the mean of its kept ways to the target */
+    uint64_t *marks;       /* by target: `words` words, as mark_ways sets them */
+    uint32_t words;
+    way *ways;          /* in the order of their links */
+    uint32_t *end_way;  /* by router: one past its last */
+    double *best_loads; /* by link: with the best number of classes so far */
+    double *flows;      /* by router and state */
+    double *prices;     /* by router: the mean of its kept ways to the target */
     uint32_t states;
 } balancer;
 
@@ -54,31 +66,87 @@ static uint32_t sort_by_distance(balancer *b, uint32_t target) {
     return b->firsts[routers];
 }
 
-static uint32_t route(const balancer *b, uint32_t router, uint32_t target, uint32_t state,
-                      fw_hop hops[FW_MOST_HOPS]) {
-    return fw_shortest_path.route(
-        b->net,
-        (fw_position){.router = router, .target = target, .state = state, .virtual_channels = 1},
-        hops);
+/* Sets a bit for each link that leads nearer to a target. */
+static void mark_ways(const balancer *b, const fw_table_entry *row, uint64_t *words) {
+    const uint16_t *neighbours = b->tables->neighbours;
+    uint64_t word = 0;
+    for (uint32_t router = 0, link = 0; router < b->net->routers; router++) {
+        uint32_t nearer = row[router].links - 1U;
+        for (uint32_t end = b->net->first_port[router + 1]; link < end; link++) {
+            word |= (uint64_t)(row[neighbours[link] / 2].links == nearer) << link % 64;
+            if (link % 64 == 63) {
+                *words++ = word;
+                word = 0;
+            }
+        }
+    }
+    *words = word;
+}
+
+/* Fills `order` and `ways`, and returns the number of routers in `order`. */
+static uint32_t list_ways(balancer *b, uint32_t target) {
+    const fw_table_entry *row = b->tables->rows[target];
+    const uint64_t *words = b->marks + (size_t)target * b->words;
+    uint32_t count = 0;
+    memset(b->end_way, 0, b->net->routers * sizeof *b->end_way);
+    for (uint32_t word = 0; word < b->words; word++) {
+        for (uint64_t left = words[word]; left; left &= left - 1) {
+            uint32_t link = 64 * word + (uint32_t)__builtin_ctzll(left);
+            uint16_t neighbour = b->tables->neighbours[link];
+            b->ways[count++] = (way){.link = link,
+                                     .neighbour = neighbour,
+                                     .turns = row[neighbour / 2].cost[neighbour & FW_DESCENDING]};
+            b->end_way[b->net->links[link].from] = count;
+        }
+    }
+    for (uint32_t router = 1; router < b->net->routers; router++)
+        b->end_way[router] = FW_MAX(b->end_way[router], b->end_way[router - 1]);
+    return sort_by_distance(b, target);
+}
+
+static const way *first_way(const balancer *b, uint32_t router) {
+    return b->ways + (router ? b->end_way[router - 1] : 0);
+}
+
+/* The hops that `shortest-path` offers at a router, of those that are not `avoided`. */
+static uint32_t choose_ways(const balancer *b, uint32_t router, uint32_t state, uint32_t turns_left,
+                            uint32_t avoided, way chosen[FW_MOST_HOPS]) {
+    uint32_t count = 0;
+    const way *end = b->ways + b->end_way[router];
+    for (const way *w = first_way(b, router); w < end && count < FW_MOST_HOPS; w++) {
+        uint32_t turns = w->turns + (state & ~(uint32_t)w->neighbour & FW_DESCENDING);
+        chosen[count] = *w;
+        count += (turns <= turns_left) & ~avoided;
+        avoided >>= 1;
+    }
+    return count;
+}
+
+/* Splits the flow at a router and state evenly among its hops, and adds it `sign` times. */
+static void pass_on(balancer *b, uint32_t target, uint32_t router, uint32_t state, double sign) {
+    const fw_route_tables *t = b->tables;
+    uint32_t turns_left = fw_turns_left(t, t->rows[target][router], state);
+    way chosen[FW_MOST_HOPS];
+    uint32_t count = choose_ways(b, router, state, turns_left,
+                                 t->avoided ? t->avoided[target][router] : 0, chosen);
+    count = count ? count : choose_ways(b, router, state, turns_left, 0, chosen);
+    double share = b->flows[(size_t)router * b->states + state] / count;
+    for (const way *w = chosen; w < chosen + count; w++) {
+        b->loads[w->link] += sign * share * b->costs[w->link];
+        b->flows[w->neighbour / 2 * b->states +
+                 fw_state_after(state, w->neighbour & FW_DESCENDING)] += share;
+    }
 }
 
 /* Adds the traffic for a target to the loads, `sign` times. `order` holds `count` routers. */
 static void add_traffic(balancer *b, uint32_t target, uint32_t count, double sign) {
-    const fw_net *net = b->net;
-    fw_hop hops[FW_MOST_HOPS];
     for (uint32_t i = count; i--;) {
         uint32_t router = b->order[i];
         double *flows = b->flows + (size_t)router * b->states;
         flows[0] += b->nodes[router] * b->nodes[target];
-        for (uint32_t state = 0; state < b->states; flows[state++] = 0) {
-            uint32_t ways = i && flows[state] > 0 ? route(b, router, target, state, hops) : 0;
-            for (const fw_hop *hop = hops; hop < hops + ways; hop++) {
-                uint32_t link = net->first_port[router] + hop->port;
-                b->loads[link] += sign * flows[state] / ways * b->costs[link];
-                b->flows[(size_t)net->links[link].to * b->states + hop->state] +=
-                    flows[state] / ways;
-            }
-        }
+        for (uint32_t state = 0; state < b->states; flows[state++] = 0)
+            if (i && flows[state] > 0)
+                pass_on(b, target, router, state, sign);
     }
 }
 
@@ -94,7 +162,7 @@ static double measure(balancer *b) {
     memset(b->loads, 0, b->net->first_injection * sizeof *b->loads);
     for (uint32_t target = 0; target < b->net->routers; target++)
         if (b->nodes[target] > 0)
-            add_traffic(b, target, sort_by_distance(b, target), 1);
+            add_traffic(b, target, list_ways(b, target), 1);
     return busiest(b);
 }
 
@@ -114,11 +182,13 @@ static void use_classes(fw_route_tables *tables, uint32_t classes, bool spends_c
     tables->spends_classes = spends_classes;
 }
 
-/* Returns the highest load with the classes that it has chosen. */
+/* Returns the highest load with the classes that it has chosen, and leaves them in `best_loads`. */
 static double choose_classes(balancer *b, uint32_t most) {
     fw_route_tables best = *b->tables;
     double least = measure(b);
     double even = even_load(b);
+    size_t size = b->net->first_injection * sizeof *b->loads;
+    memcpy(b->best_loads, b->loads, size);
     for (uint32_t classes = FW_MAX(best.classes, 2); classes <= most && least > CLASS_GAIN * even;
          classes++) {
         use_classes(b->tables, classes, true);
@@ -126,6 +196,7 @@ static double choose_classes(balancer *b, uint32_t most) {
         if (load * CLASS_GAIN < least) {
             least = load;
             best = *b->tables;
+            memcpy(b->best_loads, b->loads, size);
         }
     }
     *b->tables = best;
@@ -143,28 +214,26 @@ static double price_of(const balancer *b, uint32_t link, double added, double sc
 /* Chooses the hops that a router avoids, once the routers nearer to the target have their prices.
  */
 static void avoid_dear_hops(balancer *b, uint32_t router, uint32_t target, double scale) {
-    const fw_net *net = b->net;
-    const fw_table_entry *row = b->tables->rows[target];
+    const way *ways = first_way(b, router);
     double prices[32];
-    uint32_t count = 0;
+    uint32_t count = FW_MIN(b->end_way[router] - (uint32_t)(ways - b->ways), FW_COUNT_OF(prices));
+    double added = b->nodes[router] * b->nodes[target] / 2;
     double least = INFINITY;
-    for (uint32_t link = net->first_port[router];
-         link < net->first_port[router + 1] && count < FW_COUNT_OF(prices); link++) {
-        uint32_t next = net->links[link].to;
-        if (next == FW_NONE || row[next].links + 1 != row[router].links)
-            continue;
-        prices[count] =
-            b->prices[next] + price_of(b, link, b->nodes[router] * b->nodes[target] / 2, scale);
-        least = fmin(least, prices[count++]);
+    for (uint32_t i = 0; i < count; i++) {
+        prices[i] = b->prices[ways[i].neighbour / 2] + price_of(b, ways[i].link, added, scale);
+        least = FW_MIN(least, prices[i]);
     }
     uint32_t avoided = 0;
+    uint32_t kept = 0;
     double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        avoided |= (uint32_t)(prices[i] > TOLERANCE * least) << i;
-        sum += avoided >> i & 1 ? 0 : prices[i];
+        uint32_t is_dear = prices[i] > TOLERANCE * least;
+        avoided |= is_dear << i;
+        kept += !is_dear;
+        sum += (const double[]){prices[i], 0}[is_dear]; /* a branch would often be mispredicted */
     }
     b->tables->avoided[target][router] = avoided;
-    b->prices[router] = count ? sum / (count - (uint32_t)__builtin_popcount(avoided)) : 0;
+    b->prices[router] = count ? sum / kept : 0;
 }
 
 static double reroute_all(balancer *b) {
@@ -172,7 +241,7 @@ static double reroute_all(balancer *b) {
     for (uint32_t target = 0; target < b->net->routers; target++) {
         if (b->nodes[target] == 0)
             continue;
-        uint32_t count = sort_by_distance(b, target);
+        uint32_t count = list_ways(b, target);
         add_traffic(b, target, count, -1);
         for (uint32_t i = 0; i < count; i++)
             avoid_dear_hops(b, b->order[i], target, scale);
@@ -188,7 +257,8 @@ static void avoid_busy_links(fw_arena *arena, balancer *b, double before) {
     for (uint32_t target = 0; target < routers; target++)
         b->tables->avoided[target] = masks + (size_t)target * routers;
     FW_SPAN(span, arena, .activity = "balancing routes", .total = MOST_PASSES);
-    double load = measure(b);
+    b->loads = b->best_loads;
+    double load = before;
     double last = INFINITY;
     for (uint32_t pass = 0; pass < MOST_PASSES && load * CLASS_GAIN < last; pass++) {
         last = load;
@@ -217,7 +287,7 @@ uint64_t fw_hash_link_rates(const fw_net *net) {
         double cost = cost_of(net, link, &unit);
         uint64_t bits;
         memcpy(&bits, &cost, sizeof bits);
-        hash = fw_hash(hash, bits);
+        hash += fw_hash(link, bits);
     }
     return hash;
 }
@@ -231,6 +301,10 @@ static balancer make_balancer(fw_arena *arena, const fw_net *net, fw_route_table
                   .loads = FW_NEW(arena, double, net->first_injection),
                   .order = FW_NEW(arena, uint32_t, net->routers),
                   .firsts = FW_NEW(arena, uint32_t, net->routers + 1),
+                  .ways = FW_NEW(arena, way, net->first_injection),
+                  .end_way = FW_NEW(arena, uint32_t, net->routers),
+                  .words = net->first_injection / 64 + 1,
+                  .best_loads = FW_NEW(arena, double, net->first_injection),
                   .flows = FW_NEW(arena, double, (size_t)net->routers * 2 * classes),
                   .prices = FW_NEW(arena, double, net->routers),
                   .states = 2 * classes};
@@ -242,6 +316,10 @@ static balancer make_balancer(fw_arena *arena, const fw_net *net, fw_route_table
     double unit = 0;
     for (uint32_t link = 0; link < net->first_injection; link++)
         b.costs[link] = cost_of(net, link, &unit);
+    b.marks = FW_NEW(arena, uint64_t, (size_t)net->routers * b.words);
+    for (uint32_t target = 0; target < net->routers; target++)
+        if (b.nodes[target] > 0)
+            mark_ways(&b, tables->rows[target], b.marks + (size_t)target * b.words);
     return b;
 }
 
@@ -258,6 +336,7 @@ void fw_balance_routes(fw_arena *arena, fw_net *net, fw_route_tables *tables, bo
         double load = choose_classes(&b, most);
         if (load > AVOIDING_GAIN * even_load(&b))
             avoid_busy_links(arena, &b, load);
+        fw_release(arena, b.marks);
     }
     net->channel_classes = tables->classes;
     net->routes_key = fw_hash(fw_hash(fw_hash_link_rates(net), most), tables->classes);

@@ -1,5 +1,6 @@
 /* Fault-tolerant routing that combines a topology's own routing with tables, so that packets keep
  * their usual routes wherever they can. */
+#include "topologies/tables/rows.h"
 #include "topologies/tables/tables.h"
 
 enum { BYPASSING = 1 };
@@ -38,21 +39,22 @@ static uint32_t bypass(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HO
 }
 
 /* Offers the tables' hops that the topology's routing would also take, or all of them if there is
- * none. A subset of a deadlock-free routing's hops is free of deadlock too. */
+ * none. A subset of a deadlock-free routing's hops is free of deadlock too. Hops are offered in the
+ * order of their ports, and a preferred one that is out of that order is left out. */
 static uint32_t prefer(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     const routing_pair *p = net->tables;
-    fw_hop preferred[FW_MOST_HOPS];
-    uint32_t allowed = p->tables->route(&p->tabled, at, hops);
-    at.state = 0;
-    uint32_t preferred_count = p->own->route(&p->plain, at, preferred);
+    fw_position afresh = at;
+    afresh.state = 0;
+    uint32_t preferred = p->own->route(&p->plain, afresh, hops);
     uint32_t count = 0;
-    for (uint32_t i = 0, k = 0; i < allowed; i++) {
-        while (k < preferred_count && preferred[k].port < hops[i].port)
-            k++;
-        if (k < preferred_count && preferred[k].port == hops[i].port)
-            hops[count++] = hops[i];
+    for (uint32_t i = 0, lowest = 0; i < preferred; i++) {
+        if (hops[i].port < lowest)
+            continue;
+        lowest = hops[i].port + 1;
+        hops[count].port = hops[i].port;
+        count += fw_tables_allow(&p->tabled, &at, &hops[count]);
     }
-    return count ? count : allowed;
+    return count ? count : p->tables->route(&p->tabled, at, hops);
 }
 
 const fw_routing *fw_with_tables(fw_arena *arena, const fw_routing *own, const fw_net *plain,
@@ -70,6 +72,7 @@ const fw_routing *fw_with_tables(fw_arena *arena, const fw_routing *own, const f
                          .adaptive = own->adaptive,
                          .prefers_first = own->prefers_first,
                          .by_node = own->by_node,
+                         .orders_channels = !bypasses || own->orders_channels,
                          .prepare = tables->prepare};
     return both;
 }

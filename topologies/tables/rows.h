@@ -1,4 +1,4 @@
-/* The tables behind `shortest-path` and `up-down`, which tables.c fills and balance.c tunes. */
+/* The tables behind `shortest-path` and `up-down`, which search.c fills and balance.c tunes. */
 #ifndef FW_TOPOLOGIES_TABLES_ROWS_H
 #define FW_TOPOLOGIES_TABLES_ROWS_H
 
@@ -14,7 +14,10 @@ typedef struct {
 } fw_table_entry;
 
 typedef struct {
-    uint32_t *rank;        /* lower is higher up */
+    bool is_up_down;
+    /* By link: twice the router that it leads to, plus FW_DESCENDING if it leads down. A port with
+     * nothing plugged in leads to its own router, and so is on no route. */
+    uint16_t *neighbours;
     fw_table_entry **rows; /* by target; NULL for a router without nodes */
     uint32_t classes;      /* of virtual channels */
     /* A packet may take any shortest path whose turns fit the classes, and not only those with the
@@ -24,6 +27,23 @@ typedef struct {
      * is set if packets avoid it where they can. */
     uint32_t **avoided;
 } fw_route_tables;
+
+/* The most turns that a packet in `state` may yet make, at a router with this entry. */
+static inline uint32_t fw_turns_left(const fw_route_tables *tables, fw_table_entry here,
+                                     uint32_t state) {
+    uint32_t fewest = state & FW_DESCENDING ? here.cost[1] : here.cost[0];
+    return tables->spends_classes && tables->classes > state / 2 + fewest
+               ? tables->classes - 1 - state / 2
+               : fewest;
+}
+
+/* The state of a packet after a hop, which is `down` or not. */
+static inline uint32_t fw_state_after(uint32_t state, uint32_t down) {
+    return state + (down ^ (state & FW_DESCENDING));
+}
+
+/* Whether tables that have not been balanced offer `hop->port`. If so, fills in the rest of it. */
+bool fw_tables_allow(const fw_net *net, const fw_position *at, fw_hop *hop);
 
 /* Evens out the loads that uniform traffic puts on the links under `shortest-path`, with at most
  * the network's `class_limit` classes, or the fewest if that is more. `tables` are the network's.

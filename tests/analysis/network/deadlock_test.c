@@ -58,7 +58,8 @@ static fw_verdict verdict_of(const fw_topology *topology, const fw_routing *rout
                              uint32_t channels) {
     routing = fw_join_legs(ARENA, routing, fw_leg_routing(topology, routing), &net);
     return fw_prove(ARENA,
-                    (fw_routed_net){.net = &net, .routing = routing, .virtual_channels = channels})
+                    (fw_routed_net){.net = &net, .routing = routing, .virtual_channels = channels},
+                    FW_ANY_CYCLE)
         .verdict;
 }
 
@@ -114,11 +115,15 @@ TEST(a_reduced_instance_has_the_verdicts_of_the_full_walk) {
         compare_with_reduced(&fw_point_prepare(&scratch, &study, i)->machine);
 }
 
-TEST(a_large_network_is_proved_by_symmetry_unless_it_has_faults) {
+TEST(a_large_network_is_proved_by_symmetry_or_by_construction) {
     const char *large = "torus, shape: [28, 28, 28]";
     assert_string_equal(text_in(check(large, ""), 0, "deadlock_free"), "yes");
     outcome run = shell("flitwise run study.yaml -o out --workload ping-pong "
                         "--set machine.faults.random_links=1");
+    assert_int_equal(run.status, 0);
+    assert_null(strstr(run.err, "too large to be proved"));
+    run = shell("flitwise run study.yaml -o express --workload ping-pong "
+                "--set 'machine.topology={kind: express-mesh, shape: [128, 128]}'");
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "too large to be proved");
     run = shell("flitwise run study.yaml -o out --workload ping-pong "
@@ -184,6 +189,6 @@ TEST(a_dragonfly_under_its_worst_traffic_is_refused_or_drains) {
 
 RUN_TESTS(cmocka_unit_test(routings_need_the_virtual_channels_that_their_authors_give),
           cmocka_unit_test(a_reduced_instance_has_the_verdicts_of_the_full_walk),
-          cmocka_unit_test(a_large_network_is_proved_by_symmetry_unless_it_has_faults),
+          cmocka_unit_test(a_large_network_is_proved_by_symmetry_or_by_construction),
           cmocka_unit_test(can_deadlock_did_deadlock_and_saturated_are_three_verdicts),
           cmocka_unit_test(a_dragonfly_under_its_worst_traffic_is_refused_or_drains))
