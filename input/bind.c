@@ -12,7 +12,9 @@
 static const fw_origin defaults = {.kind = FW_BUILT_IN, .name = "default", .folder = ""};
 
 static const char *join_key(fw_arena *arena, const char *path, const char *key) {
-    return fw_format(arena, "%s%s%s", path, *path ? "." : "", key);
+    char *joined = FW_NEW(arena, char, strlen(path) + strlen(key) + 2);
+    stpcpy(stpcpy(stpcpy(joined, path), *path ? "." : ""), key);
+    return joined;
 }
 
 static const char *const *key_names(fw_arena *arena, const fw_params *params) {
@@ -220,6 +222,10 @@ static const fw_tree *bind_list(const fw_binder *binder, const fw_tree *node, co
 
 static const fw_tree *default_of(fw_context *context, const fw_tree *map, const fw_param *row,
                                  const char *path) {
+    /* Every point binds dozens of empty defaults, and starting the parser is slow. */
+    if (row->fallback && (strcmp(row->fallback, "{}") == 0 || strcmp(row->fallback, "[]") == 0))
+        return fw_tree_at(&context->arena, &(fw_tree){.origin = &defaults, .line = 1, .column = 1},
+                          row->fallback[0] == '{' ? FW_MAP : FW_LIST);
     if (row->fallback && strchr("[{", row->fallback[0]))
         return fw_yaml_parse(context, &defaults, row->fallback, strlen(row->fallback));
     if (row->fallback)

@@ -71,7 +71,8 @@ static fw_verdict verdict_on(const deadlock_check *q, const fw_net *net, uint32_
  * between routers. */
 static fw_verdict verdict_with(const deadlock_check *q, uint32_t channels, bool thorough) {
     const fw_net *net = &q->machine->net;
-    if (q->machine->fabric.routing->orders_channels && channels >= net->channel_classes) {
+    const fw_routing *routing = q->machine->fabric.routing;
+    if (routing->orders_channels && channels >= net->channel_classes + routing->further_classes) {
         bool is_walked = thorough && net->routers <= FW_REDUCED_ROUTERS;
         return is_walked && verdict_on(q, net, channels) == FW_CAN_DEADLOCK ? FW_CAN_DEADLOCK
                                                                             : FW_DEADLOCK_FREE;

@@ -264,10 +264,14 @@ const fw_routing fw_dimension_order = {
     .avoid_faults = go_the_other_way_round,
 };
 
-const fw_routing fw_o1turn = {.about = FW_O1TURN_ABOUT, .route = o1turn};
+const fw_routing fw_o1turn = {
+    .about = FW_O1TURN_ABOUT, .route = o1turn, .orders_channels = true, .further_classes = 1};
 
-const fw_routing fw_adaptive_o1turn = {
-    .about = FW_ADAPTIVE_O1TURN_ABOUT, .route = o1turn, .adaptive = true};
+const fw_routing fw_adaptive_o1turn = {.about = FW_ADAPTIVE_O1TURN_ABOUT,
+                                       .route = o1turn,
+                                       .orders_channels = true,
+                                       .further_classes = 1,
+                                       .adaptive = true};
 
 const fw_routing fw_romm = {
     .about = {.name = "romm",

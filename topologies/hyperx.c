@@ -207,10 +207,14 @@ static const fw_routing by_dimension = {
     .route = dimension_order,
     .orders_channels = true};
 
-static const fw_routing either_order = {.about = FW_O1TURN_ABOUT, .route = o1turn};
+static const fw_routing either_order = {
+    .about = FW_O1TURN_ABOUT, .route = o1turn, .orders_channels = true, .further_classes = 1};
 
-static const fw_routing better_order = {
-    .about = FW_ADAPTIVE_O1TURN_ABOUT, .route = o1turn, .adaptive = true};
+static const fw_routing better_order = {.about = FW_ADAPTIVE_O1TURN_ABOUT,
+                                        .route = o1turn,
+                                        .orders_channels = true,
+                                        .further_classes = 1,
+                                        .adaptive = true};
 
 static const fw_routing minimal_adaptive = {
     .about = {.name = "adaptive",

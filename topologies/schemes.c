@@ -21,8 +21,9 @@ static uint32_t route_leg(const fw_net *net, fw_position at, fw_hop hops[FW_MOST
     uint32_t classes = legs->undecided + legs->detour + legs->last;
     uint32_t first = at.undecided ? 0 : legs->undecided + (at.detouring ? 0 : legs->detour);
     const uint32_t *masks = legs->masks + (size_t)(at.virtual_channels - 1) * classes + first;
-    at.virtual_channels = at.detouring ? legs->detour : legs->last;
-    uint32_t count = legs->routing->route(net, at, hops);
+    uint32_t own = at.detouring ? legs->detour : legs->last;
+    uint32_t count =
+        legs->routing->route(net, FW_POSITION_WITH(at, at.router, at.state, own), hops);
     uint32_t named = 0;
     uint32_t mask = 0;
     for (fw_hop *hop = hops; hop < hops + count; hop++) {

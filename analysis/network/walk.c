@@ -32,12 +32,12 @@ static inline uint32_t stop_at(fw_walk *walk, uint32_t router, uint32_t state) {
     return walk->latest[router] = (uint32_t)walk->stops.count - 1;
 }
 
-static bool add_steps(fw_walk *walk, fw_position at) {
+static inline bool add_steps(fw_walk *walk, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     const fw_net *net = walk->routed.net;
     if (at.detouring ? fw_ends_detour(net, &at) : at.router == at.target)
         return true;
-    fw_hop hops[FW_MOST_HOPS];
-    uint32_t count = walk->routed.routing->route(net, at, hops);
+    uint32_t count = walk->routed.routing->route(
+        net, FW_POSITION_WITH(at, at.router, at.state, at.virtual_channels), hops);
     for (const fw_hop *hop = hops; hop < hops + count && !(hop->misroute && walk->routed.is_idle);
          hop++) {
         uint32_t link = net->first_port[at.router] + hop->port;
@@ -83,6 +83,7 @@ bool fw_walk_to(fw_walk *walk, uint32_t endpoint, fw_leg leg) {
     /* No later hop comes to the stop of an undecided packet, or to one where none starts. */
     if (leg == FW_UNDECIDED_LEG || at.is_local)
         memset(walk->latest, 0xff, net->routers * sizeof *walk->latest);
+    fw_hop hops[FW_MOST_HOPS];
     for (size_t i = 0; i < walk->stops.count; i++) {
         at.router = walk->stops.items[i].router;
         at.state = walk->stops.items[i].state;
@@ -91,7 +92,7 @@ bool fw_walk_to(fw_walk *walk, uint32_t endpoint, fw_leg leg) {
         bool is_unused =
             i < walk->homes.count && (at.is_local ? !fw_net_same_group(net, at.router, at.target)
                                                   : !fw_net_same_plane(net, at.router, at.target));
-        if (!is_unused && !add_steps(walk, at))
+        if (!is_unused && !add_steps(walk, at, hops))
             return false;
         walk->stops.items[i].end_step = (uint32_t)walk->steps.count;
     }

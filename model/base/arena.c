@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -125,18 +126,33 @@ void fw_arena_free(fw_arena *arena) {
     }
 }
 
-FW_PRINTF(1, 0) static size_t formatted_size(const char *format, va_list arguments) {
+/* Most texts are short, and are formatted only once. */
+enum { SHORT_TEXT = 256 };
+
+/* Returns the size of the whole text, with its terminator, and writes as much of it as fits. */
+FW_PRINTF(2, 0)
+static size_t draft_text(char draft[SHORT_TEXT], const char *format, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+    size_t size = (size_t)vsnprintf(draft, SHORT_TEXT, format, copy) + 1;
     va_end(copy);
     return size;
 }
 
+FW_PRINTF(4, 0)
+static void finish_text(char *text, size_t size, const char *draft, const char *format,
+                        va_list arguments) {
+    if (size <= SHORT_TEXT)
+        memcpy(text, draft, size);
+    else
+        vsnprintf(text, size, format, arguments);
+}
+
 char *fw_vformat(fw_arena *arena, const char *format, va_list arguments) {
-    size_t size = formatted_size(format, arguments);
+    char draft[SHORT_TEXT];
+    size_t size = draft_text(draft, format, arguments);
     char *text = fw_alloc(arena, size, 1);
-    vsnprintf(text, size, format, arguments);
+    finish_text(text, size, draft, format, arguments);
     return text;
 }
 
@@ -149,16 +165,18 @@ char *fw_format(fw_arena *arena, const char *format, ...) {
 }
 
 char *fw_copy_text(fw_arena *arena, const char *text) {
-    return text ? fw_format(arena, "%s", text) : NULL;
+    size_t size = text ? strlen(text) + 1 : 0;
+    return text ? memcpy(fw_alloc(arena, size, 1), text, size) : NULL;
 }
 
 void fw_append(fw_arena *arena, fw_text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = formatted_size(format, arguments);
+    char draft[SHORT_TEXT];
+    size_t size = draft_text(draft, format, arguments);
     while (text->count + size > text->capacity)
         text->items = fw_grow(arena, text->items, &text->capacity, 1);
-    vsnprintf(text->items + text->count, size, format, arguments);
+    finish_text(text->items + text->count, size, draft, format, arguments);
     text->count += size - 1;
     va_end(arguments);
 }

@@ -20,6 +20,16 @@ typedef struct {
     bool undecided; /* this is the first hop of a packet that loads have kept from a detour */
 } fw_position;
 
+/* The same place with another router, state and number of virtual channels. Changing a copy's
+ * fields and then passing it on would stall the processor, which cannot read narrow stores as one.
+ */
+#define FW_POSITION_WITH(at, new_router, new_state, channels)                               \
+    (fw_position) {                                                                         \
+        .router = (new_router), .target = (at).target, .state = (new_state),                \
+        .virtual_channels = (channels), .destination = (at).destination,                    \
+        .detouring = (at).detouring, .is_local = (at).is_local, .undecided = (at).undecided \
+    }
+
 /* Whether a packet is at the end of a detour. */
 static inline bool fw_ends_detour(const fw_net *net, const fw_position *at) {
     return at->detouring && (at->is_local ? at->router == at->target
@@ -90,9 +100,10 @@ typedef struct fw_routing {
     bool has_escape;    /* some hops are `adaptive` (Duato); there is no state, and no detour */
     bool misroutes;     /* some hops are misroutes; there is no escape, and no detour */
     bool by_node;       /* routes depend on the destination endpoint, and not only on its router */
-    /* Given the network's `channel_classes`, every route takes its channels in one global order, so
-     * it is free of deadlock by construction and needs no walk. */
+    /* Given the network's `channel_classes` and `further_classes` more, every route takes its
+     * channels in one global order, so it is free of deadlock by construction and needs no walk. */
     bool orders_channels;
+    uint8_t further_classes;
     /* These two are pure functions of the head and of its router's loads, which they may read only
      * if the routing is `adaptive`. The proof of freedom from deadlock allows for any answer. */
     /* Under FW_OWN_DETOUR: returns a router of `net->has_nodes`, or FW_NONE for no detour. */

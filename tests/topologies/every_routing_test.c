@@ -173,7 +173,8 @@ static void walk_ordered_channels(const char *study, const specimen *s __attribu
     for (uint32_t more = 0; fabric->routing->orders_channels && more < 3; more++) {
         fw_routed_net routed = {.net = fabric->net,
                                 .routing = fabric->routing,
-                                .virtual_channels = fabric->net->channel_classes + more,
+                                .virtual_channels = fabric->net->channel_classes +
+                                                    fabric->routing->further_classes + more,
                                 .local_detours = fabric->router.local_detours};
         if (fw_prove(ARENA, routed, FW_SHORT_CYCLE).verdict != FW_DEADLOCK_FREE)
             fail_msg("%u virtual channels are not safe in\n%s", routed.virtual_channels, study);

@@ -17,9 +17,10 @@ static uint32_t bypass(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HO
     uint32_t classes = p->tabled.channel_classes;
     uint32_t others = at.virtual_channels - classes;
     bool bypassing = at.state & BYPASSING;
-    at.state /= 2;
-    at.virtual_channels = others;
-    uint32_t offered = bypassing ? 0 : p->own->route(&p->plain, at, hops);
+    uint32_t state = at.state / 2;
+    uint32_t offered =
+        bypassing ? 0
+                  : p->own->route(&p->plain, FW_POSITION_WITH(at, at.router, state, others), hops);
     uint32_t count = 0;
     for (uint32_t i = 0; i < offered; i++) {
         hops[i].state *= 2;
@@ -28,9 +29,8 @@ static uint32_t bypass(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HO
     }
     if (count)
         return count;
-    at.state = bypassing ? at.state : 0;
-    at.virtual_channels = classes;
-    count = p->tables->route(&p->tabled, at, hops);
+    count = p->tables->route(&p->tabled,
+                             FW_POSITION_WITH(at, at.router, bypassing ? state : 0, classes), hops);
     for (uint32_t i = 0; i < count; i++) {
         hops[i].virtual_channels <<= others;
         hops[i].state = 2 * hops[i].state + BYPASSING;
@@ -43,9 +43,8 @@ static uint32_t bypass(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HO
  * order of their ports, and a preferred one that is out of that order is left out. */
 static uint32_t prefer(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]) {
     const routing_pair *p = net->tables;
-    fw_position afresh = at;
-    afresh.state = 0;
-    uint32_t preferred = p->own->route(&p->plain, afresh, hops);
+    uint32_t preferred =
+        p->own->route(&p->plain, FW_POSITION_WITH(at, at.router, 0, at.virtual_channels), hops);
     uint32_t count = 0;
     for (uint32_t i = 0, lowest = 0; i < preferred; i++) {
         if (hops[i].port < lowest)
@@ -73,6 +72,7 @@ const fw_routing *fw_with_tables(fw_arena *arena, const fw_routing *own, const f
                          .prefers_first = own->prefers_first,
                          .by_node = own->by_node,
                          .orders_channels = !bypasses || own->orders_channels,
+                         .further_classes = bypasses ? own->further_classes : 0,
                          .prepare = tables->prepare};
     return both;
 }
