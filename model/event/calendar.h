@@ -67,6 +67,7 @@ typedef struct {
     uint64_t opened;          /* instants so far */
     uint64_t first_open;      /* instants with lower numbers take no more events */
 
+    const fw_instant *upcoming; /* likely to be the next, or NULL */
     fw_batch batch;
     struct fw_crowd *crowd; /* the rest of the instant that is being taken, or NULL */
     fw_time now;            /* of the last instant to be taken */
@@ -106,6 +107,14 @@ static inline const fw_batch *fw_calendar_take(fw_calendar *calendar, fw_time no
     return calendar->next_time > now || calendar->next_time == FW_NEVER
                ? NULL
                : fw_calendar_take_next(calendar);
+}
+
+/* Some events that will soon be due, for prefetching. Each is given once at most. */
+static inline fw_batch fw_calendar_peek(fw_calendar *calendar) {
+    const fw_instant *next = calendar->upcoming;
+    calendar->upcoming = NULL;
+    return next ? (fw_batch){.words = next->words, .kinds = next->kinds, .count = next->count}
+                : (fw_batch){0};
 }
 
 static inline fw_time fw_calendar_next_time(const fw_calendar *calendar) {

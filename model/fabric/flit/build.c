@@ -12,6 +12,8 @@
 
 /* A link with more flits in flight than this keeps them in a pipe, and not as single events. */
 enum { LONG_LINK_FLITS = 4096 };
+/* Records that take less than this stay in a core's own cache, with their packets and events. */
+enum { CACHE_BYTES = 300 << 10 };
 
 static const fw_switch_port idle_port = {.pick = FW_NONE};
 
@@ -251,6 +253,7 @@ static void read_config(fw_fabric *fabric, const fw_fabric_config *config) {
     fabric->flit_phits = config->flit / config->phit;
     fabric->all_channels = fw_first_channels(config->virtual_channels);
     fabric->routed_channels = fw_routed_channels(config);
+    fabric->network_channels = fw_first_channels(fabric->routed_channels);
     fabric->first_uncredited = router->sink_credits ? net->link_count : net->first_ejection;
     fabric->first_instant = router->instant_source_credits ? net->first_injection : net->link_count;
     fabric->first_on_bus = isfinite(config->bus_bandwidth) ? net->first_injection : FW_NONE;
@@ -258,6 +261,7 @@ static void read_config(fw_fabric *fabric, const fw_fabric_config *config) {
     fabric->lanes[OUT] = (uint32_t)router->output_speedup;
     fabric->picks_by_output =
         router->virtual_output_queues || router->arbitration == FW_ROUND_ROBIN_BY_OUTPUT;
+    fabric->outgrows_cache = fw_fabric_memory(config) > CACHE_BYTES;
     fabric->starvation_limit = fw_starvation_limit(config);
 }
 

@@ -4,23 +4,30 @@
 
 #include "model/fabric/flit/lockstep.h"
 
-/* Adds what is back of a lane's runs to their VCs' credits. */
-static inline void count_lane(fw_fabric *fabric, uint32_t output, fw_credit_run *run) {
-    while (run->count && run->first <= fabric->now) {
-        uint32_t back = run->count;
-        if (run->last > fabric->now)
-            back = (uint32_t)FW_MIN((fabric->now - run->first) / run->gap + 1, back - 1);
-        fw_vc *vc = &fabric->vcs[index_of(fabric, output, run->channel)];
-        vc->credits += (int32_t)back;
-        assert(vc->credits <= timing_of(fabric, output)->buffer);
-        run->first = FW_MIN(run->first + (fw_time)back * run->gap, run->last);
-        run->count -= back;
-        if (run->count || !run->next)
+/* Adds a lane's runs that are all back to their VCs' credits. */
+static inline void count_whole_runs(fw_fabric *fabric, uint32_t output, fw_credit_run *run) {
+    while (run->last <= fabric->now) {
+        fabric->vcs[index_of(fabric, output, run->channel)].credits += (int32_t)run->count;
+        run->count = 0;
+        if (!run->next)
             return;
         uint32_t next = run->next - 1;
         *run = fabric->trains->later_runs.items[next];
         FW_GIVE_BACK(fabric->arena, fabric->trains->later_runs, next);
     }
+}
+
+/* Adds all that is back of them. */
+static inline void count_lane(fw_fabric *fabric, uint32_t output, fw_credit_run *run) {
+    count_whole_runs(fabric, output, run);
+    if (!run->count || run->first > fabric->now)
+        return;
+    uint32_t back = (uint32_t)FW_MIN((fabric->now - run->first) / run->gap + 1, run->count - 1);
+    fw_vc *vc = &fabric->vcs[index_of(fabric, output, run->channel)];
+    vc->credits += (int32_t)back;
+    assert(vc->credits <= timing_of(fabric, output)->buffer);
+    run->first = FW_MIN(run->first + (fw_time)back * run->gap, run->last);
+    run->count -= back;
 }
 
 void fw_count_runs(fw_fabric *fabric, uint32_t output) {
@@ -83,10 +90,11 @@ static inline fw_credit_run *append_run(fw_fabric *fabric, fw_train_lane *lane) 
     return &trains->later_runs.items[index];
 }
 
-void fw_receive_run(fw_fabric *fabric, uint32_t vc, uint32_t lane, const fw_credit_run *run) {
+INLINED void fw_receive_run(fw_fabric *fabric, uint32_t vc, uint32_t lane,
+                            const fw_credit_run *run) {
     fw_train_lane *own = train_lane(fabric, port_of(fabric, vc), lane);
     fabric->trains->last_home = FW_MAX(fabric->trains->last_home, run->last);
-    count_lane(fabric, port_of(fabric, vc), &own->run);
+    count_whole_runs(fabric, port_of(fabric, vc), &own->run);
     fw_credit_run *place = append_run(fabric, own);
     place->first = run->first;
     place->last = run->last;

@@ -3,6 +3,7 @@
  * allocators. Their effects commute, so their order within an instant does not matter, except that
  * a buffer's heads come in the order in which they were sent. */
 #include "model/fabric/flit/adapter.h"
+#include "model/fabric/flit/fetch.h"
 #include "model/fabric/flit/lockstep.h"
 #include "model/fabric/flit/starvation.h"
 #include "model/fabric/flit/switch_request.h"
@@ -155,17 +156,6 @@ static inline void credit_home(fw_fabric *fabric, uint32_t index) {
         fw_watch_runs(fabric, index);
 }
 
-static void prefetch(const fw_fabric *fabric, const fw_batch *batch) {
-    for (const uint64_t *word = batch->words; word < batch->words + batch->count; word++) {
-        uint32_t queue = batch->kind <= EVENT_FLIT ? buffer_in(*word) : (uint32_t)*word;
-        __builtin_prefetch(&fabric->queues[queue]);
-        if (batch->kind == EVENT_HEAD)
-            __builtin_prefetch(&fabric->packets.items[*word >> VC_BITS].coming);
-        else if (!is_voq(fabric, queue))
-            __builtin_prefetch(&fabric->inputs[port_of(fabric, queue)].tails);
-    }
-}
-
 static inline void handle(fw_fabric *fabric, event_kind kind, uint64_t word) {
     uint32_t index = (uint32_t)word;
     switch (kind) {
@@ -182,7 +172,7 @@ static inline void handle(fw_fabric *fabric, event_kind kind, uint64_t word) {
         FW_PUSH(fabric->arena, fabric->heads, index);
         break;
     case EVENT_TAIL:
-        tail_left(fabric, index);
+        tail_left(fabric, has(fabric, VOQS) ? index : buffer_in(word));
         break;
     case EVENT_CREDIT:
         credit_home(fabric, index);
@@ -213,8 +203,9 @@ static inline void handle(fw_fabric *fabric, event_kind kind, uint64_t word) {
 
 static inline void run_batch(fw_fabric *fabric, const fw_batch batch) {
     fabric->events += batch.count;
-    if (!batch.kinds && (batch.kind <= EVENT_FLIT || batch.kind == EVENT_TAIL))
-        prefetch(fabric, &batch);
+    if (!batch.kinds && fabric->outgrows_cache &&
+        (batch.kind <= EVENT_FLIT || batch.kind == EVENT_TAIL))
+        fetch_for_events(fabric, &batch);
     for (uint32_t i = 0; i < batch.count; i++)
         handle(fabric, (event_kind)fw_kind_in(&batch, i), batch.words[i]);
 }
@@ -227,5 +218,9 @@ fw_reports *fw_flit_advance(fw_fabric *restrict fabric, fw_time now) {
         fw_lockstep_advance(fabric);
     for (const fw_batch *batch; (batch = fw_calendar_take(&fabric->calendar, now));)
         run_batch(fabric, *batch);
+    if (fabric->outgrows_cache) {
+        fw_batch next = fw_calendar_peek(&fabric->calendar);
+        fetch_for_events(fabric, &next);
+    }
     return &fabric->reports;
 }

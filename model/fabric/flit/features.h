@@ -47,14 +47,17 @@ typedef struct {
 void fw_choose_variant(fw_fabric *fabric);
 
 /* A variant defines the first two before it includes anything. Its copies of the stages are private
- * to it. The files by themselves make the engine that allows for everything. */
+ * to it, and it inlines those that are INLINED. The files by themselves make the engine that allows
+ * for everything. */
 #ifdef ALLOWED_FEATURES
 #define STAGE static __attribute__((unused))
+#define INLINED inline __attribute__((always_inline))
 #else
 #define ALLOWED_FEATURES ALL_FEATURES
 #define CERTAIN_FEATURES 0
 #define VARIANT fw_general_variant
 #define STAGE
+#define INLINED
 #endif
 
 #endif

@@ -25,7 +25,7 @@ static inline fw_time last_phit_arrival(const fw_fabric *fabric, const fw_reques
 }
 
 /* Whether all the flits of a packet whose head is about to start are ready, and have arrived. */
-static bool is_whole(const fw_fabric *fabric, const fw_request *request) {
+static inline bool is_whole(const fw_fabric *fabric, const fw_request *request) {
     const fw_packet *packet = first_packet(fabric, request->queue);
     if (packet->coming >= COMES_AS_TRAIN)
         return fw_train_is_whole(fabric, request);
@@ -48,9 +48,10 @@ static uint32_t phits_left(const fw_fabric *fabric, const fw_queue *queue) {
 }
 
 /* Readies a packet whose head has won, and returns whether it goes as a train. */
-static bool begin_packet(fw_fabric *fabric, const fw_request *request) {
+static inline __attribute__((always_inline)) bool begin_packet(fw_fabric *fabric,
+                                                               const fw_request *request) {
     fw_queue *queue = &fabric->queues[request->queue];
-    if (queue->picks_late)
+    if (has(fabric, VOQS) && queue->picks_late)
         fw_take_channel(fabric, request->queue, request->output,
                         lowest_bit(fw_voq_open_channels(fabric, request->queue)));
     if (queue->moves_whole && lanes_at(fabric, OUT) > 1 &&
@@ -320,23 +321,11 @@ static void delay_losers(fw_fabric *fabric) {
         request_again(fabric, requests[fabric->scratch.items[i]].queue, false);
 }
 
-/* Asks for the records that a train will need, beyond those that its request has touched. */
-static inline void fetch_for_train(const fw_fabric *fabric, const fw_request *request) {
-    uint32_t link = fabric->inputs[port_of(fabric, request->buffer)].link;
-    __builtin_prefetch(train_lane(fabric, request->output, 0));
-    if (link == FW_NONE)
-        return;
-    __builtin_prefetch(train_lane(fabric, link, 0));
-    __builtin_prefetch(&fabric->vcs[index_of(fabric, link, channel_of(fabric, request->buffer))]);
-}
-
 void fw_move_flits(fw_fabric *restrict fabric) {
     fw_match_requests(fabric);
     fabric->ranked.count = fabric->scratch.count = 0;
     for (uint32_t i = 0; i < fabric->requests.count; i++) {
         fw_request *request = &fabric->requests.items[i];
-        if (has(fabric, TRAINS) && i + AHEAD / 2 < fabric->requests.count)
-            fetch_for_train(fabric, request + AHEAD / 2);
         if (!has_won(request)) {
             FW_PUSH(fabric->arena, fabric->scratch, i);
             continue;

@@ -18,7 +18,8 @@ static inline void send_head_flit(fw_fabric *fabric, const fw_queue *queue, fw_t
 static inline void send_tail(fw_fabric *fabric, uint32_t queue, uint32_t output, fw_time crossed,
                              fw_time left) {
     assert(fabric->queues[queue].left == 0);
-    fw_calendar_post(&fabric->calendar, crossed, EVENT_TAIL, queue);
+    uint64_t vc = has(fabric, VOQS) ? 0 : fabric->queues[queue].out;
+    fw_calendar_post(&fabric->calendar, crossed, EVENT_TAIL, queue | vc << VC_BITS);
     if (output >= fabric->net.first_ejection)
         send_to_node(fabric, output, fabric->queues[queue].packet, left);
 }

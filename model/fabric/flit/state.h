@@ -48,15 +48,16 @@ typedef enum {
     EVENT_FLIT, /* a buffer's flit is ready; above VC_BITS, how much later its last phit comes */
     EVENT_TRAIN_FLIT, /* an input's train, which is going on flit by flit, has a flit ready */
     EVENT_FRONT,      /* a buffer's head, which had to wait for the packet ahead, can be routed */
-    EVENT_TAIL,       /* a queue's tail has left */
-    EVENT_CREDIT,     /* a VC's credit is back */
-    EVENT_ROOM,       /* a VC may have the credits that something waits for */
-    EVENT_RETRY,      /* a queue's crossbar ports may both be free */
-    EVENT_WAKE,       /* a port may be free for the queues that wait for it; see wake_word */
-    EVENT_DELIVER,    /* a packet has reached its node */
-    EVENT_PIPE,       /* a pipe's first event is due */
-    EVENT_FREE,       /* a VC can be allocated again */
-    EVENT_PASS,       /* an output's separable VC allocator can make its next pass */
+    EVENT_TAIL,   /* a queue's tail has left; without virtual output queues, its VC is above VC_BITS
+                   */
+    EVENT_CREDIT, /* a VC's credit is back */
+    EVENT_ROOM,   /* a VC may have the credits that something waits for */
+    EVENT_RETRY,  /* a queue's crossbar ports may both be free */
+    EVENT_WAKE,   /* a port may be free for the queues that wait for it; see wake_word */
+    EVENT_DELIVER, /* a packet has reached its node */
+    EVENT_PIPE,    /* a pipe's first event is due */
+    EVENT_FREE,    /* a VC can be allocated again */
+    EVENT_PASS,    /* an output's separable VC allocator can make its next pass */
 } event_kind;
 
 _Static_assert((int)EVENT_PASS < (int)FW_EVENT_KINDS, "the calendar has room for every kind");
@@ -291,6 +292,7 @@ struct fw_fabric {
     uint32_t flit_phits;
     uint32_t all_channels;     /* the mask of all the VCs of a link */
     uint32_t routed_channels;  /* the number of VCs in each virtual network */
+    uint32_t network_channels; /* the mask of the first network's */
     uint32_t first_source;     /* the inputs from this one on are sources, in their links' order */
     uint32_t first_voq;        /* the queues from this one on are virtual output queues */
     uint32_t first_uncredited; /* links from this one on need no credits */
@@ -300,6 +302,7 @@ struct fw_fabric {
     uint32_t starvation_limit;
     bool matches_at_once; /* switch allocation is one separable iteration, unless a queue is overdue
                            */
+    bool outgrows_cache;  /* see fetch.h */
     bool picks_by_output; /* an input's round-robin goes by output, and then by VC */
     fw_lockstep *lockstep;      /* NULL unless all flits move on one cycle */
     struct fw_trains *trains;   /* NULL if all packets go flit by flit */

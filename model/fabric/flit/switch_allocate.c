@@ -227,6 +227,8 @@ void fw_match_requests(fw_fabric *restrict fabric) {
     if (fabric->has_stale_requests && !has(fabric, LOCKSTEP))
         renew_requests(fabric);
     fabric->has_stale_requests = false;
+    if (!can_contend(fabric))
+        return;
     size_t count = fabric->requests.count;
     int64_t allocator = fabric->config.router.switch_allocator;
     bool is_plain = !has(fabric, OTHER_MATCHING);

@@ -15,6 +15,12 @@ static inline fw_switch_port *lane_of(const fw_fabric *fabric, side at, uint32_t
     return at == IN ? &fabric->inputs[port].port : &fabric->outputs[port].port;
 }
 
+/* Whether two requests can want one port. If not, each has won as soon as it is made. */
+static inline bool can_contend(const fw_fabric *fabric) {
+    return has(fabric, SEVERAL_VCS) || has(fabric, VOQS) || has(fabric, OTHER_MATCHING) ||
+           has(fabric, LANES) || has(fabric, LOCKSTEP);
+}
+
 /* A request's lanes, for a router that has several on either side. */
 STAGE void fw_choose_lanes(const fw_fabric *fabric, fw_request *request);
 
@@ -31,7 +37,7 @@ static inline void choose_ports(const fw_fabric *fabric, fw_request *request) {
  * are written one by one, as a copy of the whole would wait for its parts to be stored. */
 static inline void write_request(const fw_fabric *fabric, uint32_t queue, fw_request *request) {
     request->queue = queue;
-    request->state = REQUEST_OPEN;
+    request->state = can_contend(fabric) ? REQUEST_OPEN : REQUEST_WON;
     if (is_voq(fabric, queue)) {
         const fw_voq *place = voq_of(fabric, queue);
         request->buffer = place->buffer;

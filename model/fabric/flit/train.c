@@ -18,8 +18,7 @@ typedef struct fw_uncoupling {
 fw_trains *fw_trains_create(const fw_fabric *fabric) {
     fw_arena *arena = fabric->arena;
     fw_trains *trains = FW_NEW(arena, fw_trains, 1);
-    trains->stride = FW_MAX(lanes_at(fabric, IN), lanes_at(fabric, OUT));
-    trains->lanes = fw_alloc_lines(arena, (size_t)fabric->net.link_count * trains->stride,
+    trains->lanes = fw_alloc_lines(arena, (size_t)fabric->net.link_count * lanes_of_link(fabric),
                                    sizeof(fw_train_lane));
     return trains;
 }
@@ -117,7 +116,7 @@ bool fw_train_is_whole(const fw_fabric *fabric, const fw_request *request) {
            table->tail_end + link->latency <= fabric->now;
 }
 
-bool fw_train_can_go_on(const fw_fabric *fabric, const fw_request *request) {
+INLINED bool fw_train_can_go_on(const fw_fabric *fabric, const fw_request *request) {
     uint32_t packet = fabric->queues[request->queue].packet;
     return fabric->packets.items[packet].coming == COMES_AS_TRAIN ||
            fabric->trains->timetables.items[packet].count < MOST_LINES;
@@ -191,23 +190,24 @@ static inline void return_credits(fw_fabric *fabric, const fw_input *from, uint3
     }
 }
 
-/* Keeps what fw_train_progress needs of a train that is crossing the crossbar. */
+/* Keeps what fw_train_progress needs of a train that is crossing the crossbar. Its timetable may be
+ * NULL if it is unhindered. */
 static inline void note_crossing(fw_fabric *fabric, const fw_request *request,
-                                 const fw_timetable *crossbar, fw_time link_start,
-                                 uint32_t tail_phits) {
+                                 const fw_packet *packet, fw_time link_start,
+                                 const fw_timetable *crossbar) {
     fw_trains *trains = fabric->trains;
     fw_train_lane *lane = train_lane(fabric, request->output, request->lanes[OUT]);
     lane->start = fabric->now;
     lane->link_start = link_start;
-    lane->flits = crossbar->flits;
-    lane->tail_phits = tail_phits;
-    lane->has_timetable = !is_unhindered(crossbar);
+    lane->flits = packet->flits;
+    lane->tail_phits = packet->tail_phits;
+    lane->has_timetable = crossbar && !is_unhindered(crossbar);
     trains->started++;
     if (!lane->has_timetable)
         return;
     if (!trains->crossings)
-        trains->crossings =
-            FW_NEW(fabric->arena, fw_timetable, (size_t)fabric->net.link_count * trains->stride);
+        trains->crossings = FW_NEW(fabric->arena, fw_timetable,
+                                   (size_t)fabric->net.link_count * lanes_of_link(fabric));
     copy_timetable(&trains->crossings[lane - trains->lanes], crossbar);
 }
 
@@ -236,8 +236,8 @@ static inline void pass_output_buffer(const fw_fabric *fabric, uint32_t output, 
     hold_up(link, crossbar, (stage_delays){.end = timing->phit_time - timing->crossbar_phit_time});
 }
 
-void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_free_at,
-                   fw_passing *passing) {
+__attribute__((noinline)) static void time_any_train(fw_fabric *fabric, const fw_request *request,
+                                                     fw_time link_free_at, fw_passing *passing) {
     const fw_packet *packet = first_packet(fabric, request->queue);
     const fw_input *in = &fabric->inputs[port_of(fabric, request->buffer)];
     uint32_t output = request->output;
@@ -257,7 +257,7 @@ void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_fr
         pass_output_buffer(fabric, output, &space, &crossbar, link_start, packet->tail_phits);
         link = &space;
     }
-    note_crossing(fabric, request, &crossbar, link_start, packet->tail_phits);
+    note_crossing(fabric, request, packet, link_start, &crossbar);
     note_coming(fabric, fabric->queues[request->queue].packet, link);
     if (in->link != FW_NONE)
         return_credits(fabric, in, vc_behind(fabric, request->buffer), request->lanes[IN],
@@ -270,6 +270,39 @@ void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_fr
                             .crossbar = {.start = fabric->now, .end = crossbar.tail_end},
                             .link = {.start = link_start, .end = link->tail_end},
                             .first_flit_end = time_of(&crossbar, END, 0)};
+}
+
+/* Most trains come no slower than they leave, so their flits simply follow each other. */
+INLINED void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time link_free_at,
+                           fw_passing *passing) {
+    fw_packet *packet = first_packet(fabric, request->queue);
+    const fw_input *in = &fabric->inputs[port_of(fabric, request->buffer)];
+    fw_time phit_time = timing_of(fabric, request->output)->phit_time;
+    if (has_output_buffer(fabric, request->output) || has(fabric, SINK_CREDITS) ||
+        packet->coming == COMES_BY_TIMETABLE ||
+        (packet->coming == COMES_AS_TRAIN && fabric->timings[in->type].phit_time > phit_time)) {
+        fw_passing own;
+        time_any_train(fabric, request, link_free_at, &own);
+        *passing = own;
+        return;
+    }
+    uint32_t phits = (packet->flits - 1) * flit_phits(fabric) + packet->tail_phits;
+    fw_time flit_time = phit_time * flit_phits(fabric);
+    fw_crossing way = {.start = fabric->now, .end = fabric->now + phits * phit_time};
+    *passing = (fw_passing){.flits = packet->flits,
+                            .phits = phits,
+                            .crossbar = way,
+                            .link = way,
+                            .first_flit_end = FW_MIN(way.start + flit_time, way.end)};
+    note_crossing(fabric, request, packet, way.start, NULL);
+    packet->time = way.start;
+    packet->coming = COMES_AS_TRAIN;
+    if (in->link != FW_NONE)
+        send_credit_run(fabric, in, vc_behind(fabric, request->buffer), request->lanes[IN],
+                        &(fw_credit_run){.first = passing->first_flit_end + credit_time(fabric, in),
+                                         .last = way.end + credit_time(fabric, in),
+                                         .gap = (uint32_t)flit_time,
+                                         .count = passing->flits});
 }
 
 static void add_progress(const fw_fabric *fabric, uint32_t output, const fw_train_lane *lane,

@@ -58,7 +58,6 @@ typedef struct {
 typedef struct fw_trains {
     fw_time last_home;                         /* when the last credit of any run is back */
     uint64_t started;                          /* trains so far; tests read it */
-    uint32_t stride;                           /* the most lanes on either side */
     fw_train_lane *lanes;                      /* by output and lane */
     struct fw_timetable *crossings;            /* by output and lane */
     struct fw_uncoupling **uncouplings;        /* by input; each is NULL until it is needed */
@@ -68,8 +67,13 @@ typedef struct fw_trains {
 
 STAGE fw_trains *fw_trains_create(const fw_fabric *fabric);
 
+/* The most on either side. */
+static inline uint32_t lanes_of_link(const fw_fabric *fabric) {
+    return FW_MAX(lanes_at(fabric, IN), lanes_at(fabric, OUT));
+}
+
 static inline fw_train_lane *train_lane(const fw_fabric *fabric, uint32_t output, uint32_t lane) {
-    return &fabric->trains->lanes[(size_t)output * fabric->trains->stride + lane];
+    return &fabric->trains->lanes[(size_t)output * lanes_of_link(fabric) + lane];
 }
 
 /* Where the timetable of a packet that comes by one is kept. */

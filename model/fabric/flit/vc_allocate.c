@@ -3,6 +3,7 @@
  * its waiting heads first come, first served; vc_separable.c has the separable allocators. */
 #include "model/fabric/flit/vc_allocate.h"
 
+#include "model/fabric/flit/fetch.h"
 #include "model/fabric/flit/lockstep.h"
 #include "model/fabric/flit/route.h"
 #include "model/fabric/flit/switch_request.h"
@@ -43,9 +44,10 @@ uint32_t fw_adaptive_channels(fw_fabric *fabric, uint32_t output, const fw_packe
     return free;
 }
 
-uint32_t fw_takeable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet) {
+INLINED uint32_t fw_takeable_channels(fw_fabric *fabric, uint32_t output, const fw_packet *packet) {
     uint32_t free = fabric->outputs[output].free_channels & (packet->allowed | packet->adaptive);
-    for (uint32_t untried = free & ~packet->allowed; untried; untried &= untried - 1)
+    for (uint32_t untried = has(fabric, ESCAPES) ? free & ~packet->allowed : 0; untried;
+         untried &= untried - 1)
         if (!has_room_or_waits(fabric, index_of(fabric, output, lowest_bit(untried)),
                                adaptive_room(fabric, output, packet), false))
             free &= ~(1U << lowest_bit(untried));
@@ -67,7 +69,7 @@ static uint32_t room_for_head(const fw_fabric *fabric, uint32_t queue, uint32_t 
 /* Round-robin after the VC of the queue's previous packet, preferring one with room to move. */
 uint32_t fw_preferred_channel(fw_fabric *fabric, uint32_t queue, uint32_t output,
                               uint32_t channels) {
-    if (!(channels & (channels - 1)))
+    if (!has(fabric, SEVERAL_VCS) || !(channels & (channels - 1)))
         return lowest_bit(channels);
     /* If the previous packet left by another link, this is past the last virtual channel. */
     uint32_t last = FW_MIN(fabric->queues[queue].out - index_of(fabric, output, 0),
@@ -102,7 +104,7 @@ static uint32_t channels_with_room(fw_fabric *fabric, uint32_t queue, uint32_t o
     return roomy;
 }
 
-void fw_take_channel(fw_fabric *fabric, uint32_t index, uint32_t output, uint32_t channel) {
+INLINED void fw_take_channel(fw_fabric *fabric, uint32_t index, uint32_t output, uint32_t channel) {
     fw_queue *queue = &fabric->queues[index];
     fw_packet *packet = first_packet(fabric, index);
     uint32_t vc = index_of(fabric, output, channel);
@@ -116,11 +118,12 @@ void fw_take_channel(fw_fabric *fabric, uint32_t index, uint32_t output, uint32_
     queue->moves_whole = moves_whole(fabric, packet, output);
     stop_picking_late(fabric, index);
     packet->is_worm = !queue->moves_whole;
-    if (packet->has_reserved)
+    if (has(fabric, VOQS) && packet->has_reserved)
         fw_end_reservation(fabric, vc, packet);
 }
 
-void fw_grant_channel(fw_fabric *fabric, uint32_t queue, uint32_t output, uint32_t channel) {
+INLINED void fw_grant_channel(fw_fabric *fabric, uint32_t queue, uint32_t output,
+                              uint32_t channel) {
     fw_take_channel(fabric, queue, output, channel);
     /* A head that picks late may have counted on this VC. */
     fabric->has_stale_requests |= is_voq(fabric, queue);
@@ -170,9 +173,18 @@ static void admit_joining(fw_fabric *fabric, fw_output *out) {
         add_waiter(fabric, out, fabric->ranked.items[i].index);
 }
 
+/* The channel of a link that a waiting head is to be given, or FW_NONE. */
+static inline __attribute__((always_inline)) uint32_t channel_for(fw_fabric *fabric, uint32_t link,
+                                                                  uint32_t queue) {
+    uint32_t channels = fw_takeable_channels(fabric, link, first_packet(fabric, queue));
+    if (fabric->config.router.source_waits_for_room && channels && leaves_node(fabric, link))
+        channels = channels_with_room(fabric, queue, link, channels);
+    return channels ? fw_preferred_channel(fabric, queue, link, channels) : FW_NONE;
+}
+
 /* Gives an output's free VCs to its waiting heads, in order. A head that can take none does not
  * hold up those behind it. Serving an output twice in a round does no harm. */
-static void serve(fw_fabric *fabric, uint32_t link) {
+__attribute__((noinline)) static void serve(fw_fabric *fabric, uint32_t link) {
     fw_output *out = &fabric->outputs[link];
     admit_joining(fabric, out);
     bool picks_link = is_shared_ejection(fabric, link) && !has(fabric, VOQS);
@@ -186,22 +198,32 @@ static void serve(fw_fabric *fabric, uint32_t link) {
         uint32_t output = picks_link ? emptiest_link_into_node(fabric, link, queue) : link;
         if (!fabric->outputs[output].free_channels)
             return;
-        uint32_t channels = fw_takeable_channels(fabric, output, first_packet(fabric, queue));
-        if (channels && fabric->config.router.source_waits_for_room && leaves_node(fabric, output))
-            channels = channels_with_room(fabric, queue, output, channels);
-        if (!channels) {
+        uint32_t channel = channel_for(fabric, output, queue);
+        if (channel == FW_NONE) {
             before = queue;
             continue;
         }
         remove_waiter(fabric, out, before, queue);
-        fw_grant_channel(fabric, queue, output,
-                         fw_preferred_channel(fabric, queue, output, channels));
+        fw_grant_channel(fabric, queue, output, channel);
     }
 }
 
-static inline void fetch_output(const fw_fabric *fabric, uint32_t link) {
-    __builtin_prefetch(&fabric->outputs[link]);
-    __builtin_prefetch(&fabric->vcs[index_of(fabric, link, 0)]);
+/* Most heads are alone at their output, and find a VC, so they need not join its list. Returns
+ * whether that was so. */
+static inline bool serve_lone_head(fw_fabric *fabric, uint32_t link) {
+    fw_output *out = &fabric->outputs[link];
+    uint32_t queue = out->joining;
+    if (has(fabric, VC_PASSES) || is_shared_ejection(fabric, link) || queue == FW_NONE ||
+        (out->last_waiter & fabric->queues[queue].next_waiter) != FW_NONE)
+        return false;
+    uint32_t channel = channel_for(fabric, link, queue);
+    if (channel == FW_NONE)
+        return false;
+    out->joining = FW_NONE;
+    if (!is_voq(fabric, queue))
+        out->backlog += first_packet(fabric, queue)->flits;
+    fw_grant_channel(fabric, queue, link, channel);
+    return true;
 }
 
 static void serve_outputs(fw_fabric *fabric) {
@@ -216,7 +238,8 @@ static void serve_outputs(fw_fabric *fabric) {
             if (queue != FW_NONE)
                 __builtin_prefetch(first_packet(fabric, queue));
         }
-        serve(fabric, links[i]);
+        if (!serve_lone_head(fabric, links[i]))
+            serve(fabric, links[i]);
     }
     fabric->served.count = 0;
 }
@@ -231,6 +254,8 @@ static inline void join(fw_fabric *fabric, uint32_t queue, uint32_t output) {
 
 /* Returns the output at which a buffer's head must wait for a VC, or FW_NONE. */
 static inline uint32_t route_buffer(fw_fabric *fabric, uint32_t buffer) {
+    if (has(fabric, TRAINS))
+        fetch_credits(fabric, fabric->inputs[port_of(fabric, buffer)].link);
     if (input_has_voqs(fabric, port_of(fabric, buffer))) {
         fw_sort_into_voqs(fabric, buffer);
         return FW_NONE;

@@ -26,8 +26,9 @@ STAGE bool fw_drains_sooner(const fw_fabric *fabric, uint32_t link, uint32_t oth
  * one. If it kept a router's input while its tail had to cross others that are kept, worms could
  * wait for each other in a cycle, whatever their virtual channels. */
 static inline bool moves_whole(const fw_fabric *fabric, const fw_packet *packet, uint32_t output) {
-    return !packet->is_worm && (output >= fabric->first_uncredited ||
-                                (int32_t)packet->flits <= timing_of(fabric, output)->buffer);
+    return has(fabric, WHOLE_PACKETS) && !packet->is_worm &&
+           (output >= fabric->first_uncredited ||
+            (int32_t)packet->flits <= timing_of(fabric, output)->buffer);
 }
 
 /* A packet must not wait behind another in an adaptive virtual channel while it still holds the
