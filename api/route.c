@@ -5,11 +5,21 @@
 #include "analysis/network/walk.h"
 #include "topologies/tables/tables.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+/* The classes of virtual channels on one leg of the user's `route`. A leg of a routing with detours
+ * is told that it has as many virtual channels (topologies/schemes.h). */
+static uint32_t classes_at(const fw_net *net, fw_position at) {
+    return fw_view_of(net)->added->routing.detour ? at.virtual_channels : net->channel_classes;
+}
+
 /* Returns what is wrong with a hop, or NULL. In a network with faults a hop to a router that is no
  * neighbour is allowed, because the link to it may have failed. */
-static const char *hop_error(const fw_net *net, const flitwise_position *at, flitwise_hop hop) {
+static const char *hop_error(const fw_net *net, const flitwise_position *at, uint32_t classes,
+                             flitwise_hop hop) {
     bool has_optional = fw_view_of(net)->added->scheme.has_optional;
-    if (hop.channel_class >= fw_view_of(net)->classes || hop.state >= FLITWISE_STATES)
+    if (hop.channel_class >= classes || hop.state >= FLITWISE_STATES)
         return "gives a channel class or a state that is too large";
     if (has_optional ? hop.state != 0 : hop.optional != 0)
         return "gives an optional hop without has_optional, or a state with it";
@@ -23,7 +33,7 @@ static uint32_t add_links(const fw_net *net, fw_position at, flitwise_hop hop, f
                           uint32_t room) {
     const fw_link *links = net->links + net->first_port[at.router];
     uint32_t ports = net->first_port[at.router + 1] - net->first_port[at.router];
-    uint32_t classes = fw_view_of(net)->classes;
+    uint32_t classes = classes_at(net, at);
     uint32_t channels = fw_channel_class(at.virtual_channels, classes, hop.channel_class);
     /* If classes must share a virtual channel there is no escape channel, so no hop is adaptive. */
     bool is_adaptive = hop.optional && at.virtual_channels >= classes;
@@ -49,7 +59,7 @@ static uint32_t call_user_route(const fw_net *net, fw_position at, fw_hop hops[F
         wanted_count == 0 || wanted_count > FLITWISE_MOST_HOPS ? "gives no hop, or too many" : NULL;
     uint32_t count = 0;
     for (size_t i = 0; !*error && i < wanted_count; i++) {
-        *error = hop_error(net, &position, wanted[i]);
+        *error = hop_error(net, &position, classes_at(net, at), wanted[i]);
         if (!*error && wanted[i].optional)
             count += add_links(net, at, wanted[i], hops + count, FW_MOST_HOPS / 2 - count);
     }
@@ -78,7 +88,7 @@ static bool refuse_walk(fw_context *context, const fw_walk *walk, uint32_t targe
                             (fw_position){.router = stop->router,
                                           .target = target,
                                           .state = stop->state,
-                                          .virtual_channels = 1},
+                                          .virtual_channels = walk->routed.virtual_channels},
                             hops, &error);
         if (error)
             return fw_refuse(context, "machine.routing",
@@ -125,7 +135,7 @@ static bool walk_all(fw_context *context, const fw_routing *self, fw_net *net,
     const fw_routing_view *view = fw_view_of(net);
     fw_walk walk = fw_walk_create(
         &context->arena,
-        (fw_routed_net){.net = net, .routing = self, .virtual_channels = view->classes});
+        (fw_routed_net){.net = net, .routing = self, .virtual_channels = net->channel_classes});
     if (self->detour)
         add_starts(&walk);
     net->diameter = 0;
@@ -143,6 +153,31 @@ static bool walk_all(fw_context *context, const fw_routing *self, fw_net *net,
     return true;
 }
 
+/* Copies the distances that the routing has asked for, so that other points need not find them. */
+static uint16_t **keep_distances(fw_arena *arena, const fw_routing_view *view) {
+    uint32_t routers = view->common.routers;
+    uint16_t **rows = FW_NEW(arena, uint16_t *, routers);
+    for (uint32_t router = 0; router < routers; router++) {
+        if (view->distances[router])
+            rows[router] = memcpy(FW_NEW(arena, uint16_t, routers), view->distances[router],
+                                  routers * sizeof(uint16_t));
+        free(view->distances[router]);
+        view->distances[router] = NULL;
+    }
+    return rows;
+}
+
+uint64_t fw_added_tables_key(const fw_net *net) {
+    const fw_routing_view *view = fw_view_of(net);
+    const flitwise_position *shown = &view->common;
+    uint64_t key = fw_hash((uintptr_t)view->added,
+                           fw_pair_key(net->failed_routers != NULL, fw_net_detour_routers(net)));
+    key = fw_bytes_key(key, shown->shape, shown->dimensions * sizeof *shown->shape);
+    key = fw_bytes_key(key, shown->routing_values, FLITWISE_MOST_KEYS * sizeof(double));
+    return shown->values ? fw_bytes_key(key, shown->values, FLITWISE_MOST_KEYS * sizeof(double))
+                         : key;
+}
+
 bool fw_added_prepare(fw_context *context, const fw_routing *self, fw_net *net) {
     if (net->routers > FW_MOST_TABLE_ROUTERS)
         return fw_refuse(context, "machine.routing",
@@ -151,13 +186,12 @@ bool fw_added_prepare(fw_context *context, const fw_routing *self, fw_net *net) 
     fw_routing_view *view = fw_view_of(net);
     uint32_t declared = view->added->channel_classes;
     uint32_t classes[2] = {0};
-    net->tables = view; /* so that no formula of the topology is taken to hold for these routes */
-    view->classes = declared ? declared : FW_MOST_VIRTUAL_CHANNELS;
+    net->channel_classes = declared ? declared : FW_MOST_VIRTUAL_CHANNELS;
     if (!walk_all(context, self, net, classes))
         return false;
     if (!declared)
-        view->classes -= (uint32_t)__builtin_clz(classes[0] | classes[1] | 1);
-    net->channel_classes = view->classes;
+        net->channel_classes -= (uint32_t)__builtin_clz(classes[0] | classes[1] | 1);
+    net->tables = keep_distances(&context->arena, view);
     return !(classes[0] & classes[1]) || fw_refuse(context, "machine.routing",
                                                    "%s routing has a channel class in optional "
                                                    "hops and in others; give each kind its own",

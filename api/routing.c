@@ -62,7 +62,8 @@ static bool add(fw_context *context, const request *r, const flitwise_scheme *sc
                     .intermediate = scheme->intermediate ? fw_added_intermediate : NULL,
                     .select = scheme->select ? fw_added_select : NULL,
                     .start = fw_added_start,
-                    .prepare = scheme->route ? fw_added_prepare : NULL},
+                    .prepare = scheme->route ? fw_added_prepare : NULL,
+                    .tables_key = scheme->route ? fw_added_tables_key : NULL},
         .scheme = *scheme,
         .channel_classes = channel_classes};
     if (!fw_make_added_params(context, &(fw_addition){.study = study, .keys = scheme->keys},

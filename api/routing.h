@@ -22,9 +22,10 @@ typedef struct {
     uint32_t *neighbour_counts;
     uint32_t *port_routers;  /* by link */
     bool *has_working_nodes; /* by router */
-    uint32_t classes;        /* of virtual channels, on one leg of the user's `route` */
-    uint16_t **distances;    /* by router: NULL until the user asks for a distance from it */
-    uint32_t *queue;         /* for finding those */
+    /* By router: NULL until the user asks for a distance from it. Those that `route` asks for move
+     * to the network's `tables`. */
+    uint16_t **distances;
+    uint32_t *queue; /* for finding those */
     bool is_out_of_memory;
     char failure[400];
 } fw_routing_view;
@@ -59,6 +60,7 @@ void fw_fail_routing(fw_routing_view *view, uint32_t router, const char *format,
 fw_routing_state *fw_added_start(fw_arena *arena, const fw_routing *self, const void *params,
                                  const fw_machine *machine);
 bool fw_added_prepare(fw_context *context, const fw_routing *self, fw_net *net);
+uint64_t fw_added_tables_key(const fw_net *net);
 uint32_t fw_added_route(const fw_net *net, fw_position at, fw_hop hops[FW_MOST_HOPS]);
 uint32_t fw_added_intermediate(const fw_head *head);
 uint32_t fw_added_select(const fw_head *head, const fw_hop *hops, uint32_t count);

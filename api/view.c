@@ -122,10 +122,12 @@ uint32_t flitwise_distance(const flitwise_position *at, uint32_t from, uint32_t 
             FW_MOST_TABLE_ROUTERS);
         return 0;
     }
-    if (!view->distances[from])
-        view->distances[from] = distances_from(view, from);
-    if (view->distances[from])
-        return view->distances[from][to] == UINT16_MAX ? FLITWISE_NONE : view->distances[from][to];
+    uint16_t *const *kept = view->added->scheme.route ? view->fabric->net->tables : NULL;
+    const uint16_t *row = kept && kept[from] ? kept[from] : view->distances[from];
+    if (!row)
+        row = view->distances[from] = distances_from(view, from);
+    if (row)
+        return row[to] == UINT16_MAX ? FLITWISE_NONE : row[to];
     view->is_out_of_memory = true;
     fw_fail_routing(view, at->router, "ran out of memory for distances; use a smaller network");
     return 0;

@@ -156,6 +156,27 @@ TEST(an_added_routing_is_proved_and_carries_traffic) {
     assert_fails(study, FLITWISE_BAD_INPUT, "can deadlock; use at least 2");
 }
 
+static size_t count_and_go_up(const flitwise_position *at, flitwise_hop *hops) {
+    ++*(size_t *)at->data;
+    hops[0] = (flitwise_hop){.next = (at->router + 1) % at->routers,
+                             .channel_class = at->router > at->target};
+    return 1;
+}
+
+/* A walk of a ring of 40 asks for 40 x 39 hops, and a point's one packet for far fewer. */
+TEST(the_points_of_a_sweep_share_the_walk_of_an_added_routing) {
+    static size_t calls;
+    static const flitwise_routing counted = {
+        .name = "counted", .route = count_and_go_up, .channel_classes = 2, .data = &calls};
+    flitwise_study *study = study_with(SOUND);
+    flitwise_add_routing(study, "loop", &counted);
+    flitwise_set(study, "machine.routing", "counted");
+    flitwise_set(study, "machine.topology.routers", "40");
+    flitwise_set(study, "sweep.workload.size", "{from: 1, to: 20, step: 1}");
+    assert_int_equal(flitwise_run(study, NULL, 1), FLITWISE_OK);
+    assert_in_range(calls, 40 * 39, 10 * 40 * 39);
+}
+
 TEST(optional_hops_adapt_on_the_grid_of_routers) {
     static const flitwise_routing duato = {.name = "duato",
                                            .route = adapt,
@@ -282,6 +303,7 @@ TEST(names_that_clash_or_cannot_be_written_are_refused) {
 
 RUN_TESTS(cmocka_unit_test(a_packet_takes_the_way_that_the_routing_gives),
           cmocka_unit_test(an_added_routing_is_proved_and_carries_traffic),
+          cmocka_unit_test(the_points_of_a_sweep_share_the_walk_of_an_added_routing),
           cmocka_unit_test(optional_hops_adapt_on_the_grid_of_routers),
           cmocka_unit_test(a_routing_sees_which_links_have_failed),
           cmocka_unit_test(added_collectives_take_as_long_as_the_built_in_benchmark),
