@@ -80,6 +80,15 @@ static point neighbour_at(const fw_field *f, point from, uint32_t port) {
     return neighbour;
 }
 
+static void wire_router(fw_net *net, const fw_field *f, uint32_t router) {
+    point from = point_of(f, router);
+    for (uint32_t port = 0; port <= f->order; port++) {
+        uint32_t to = router_at(f, neighbour_at(f, from, port));
+        if (to != router)
+            fw_net_connect(net, router, port, to, FW_LINK_LOCAL);
+    }
+}
+
 static bool build(fw_context *context, const void *params, fw_net *net) {
     const polar_fly_params *p = params;
     uint32_t q = (uint32_t)p->q;
@@ -93,14 +102,8 @@ static bool build(fw_context *context, const void *params, fw_net *net) {
     net->diameter = net->channel_classes = 2;
     for (uint32_t node = 0; node < fw_net_node_count(net); node++)
         fw_net_attach(net, node, node / each);
-    for (uint32_t router = 0; router < net->routers; router++) {
-        point from = point_of(f, router);
-        for (uint32_t port = 0; port <= q; port++) {
-            uint32_t to = router_at(f, neighbour_at(f, from, port));
-            if (to != router)
-                fw_net_connect(net, router, port, to, FW_LINK_LOCAL);
-        }
-    }
+    for (uint32_t router = 0; router < net->routers; router++)
+        wire_router(net, f, router);
     return true;
 }
 
