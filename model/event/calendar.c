@@ -257,17 +257,7 @@ static inline void end_instant(fw_calendar *calendar) {
     calendar->next_time = fw_heap_next_time(&calendar->heap);
     if (!calendar->wheel.count)
         return;
-    const fw_wheel *wheel = &calendar->wheel;
-    uint64_t slot = first_slot(calendar);
-    const fw_instant *first = calendar->upcoming = wheel->slots[slot];
-    uint64_t later = wheel->used[slot / 64] >> slot % 64 >> 1;
-    uint64_t beyond = wheel->used[(slot / 64 + 1) & wheel->mask / 64] << (63 - slot % 64);
-    const char *second =
-        (const char *)wheel
-            ->slots[(slot + 1 + (uint64_t)__builtin_ctzll(later | beyond | UINT64_C(1) << 63)) &
-                    wheel->mask];
-    __builtin_prefetch(second);
-    __builtin_prefetch((const void *)((uintptr_t)second + 64));
+    const fw_instant *first = calendar->upcoming = calendar->wheel.slots[first_slot(calendar)];
     calendar->next_time = FW_MIN(calendar->next_time, first->time);
 }
 

@@ -14,7 +14,7 @@
 
 #include <stdbool.h>
 
-enum { FW_EVENT_KINDS = 13, FW_INSTANT_WORDS = 17, FW_BLOCK_WORDS = 126 };
+enum { FW_EVENT_KINDS = 14, FW_INSTANT_WORDS = 17, FW_BLOCK_WORDS = 126 };
 
 /* Events of one time, as they are taken. */
 typedef struct {

@@ -138,8 +138,8 @@ typedef void fw_flit_observer(void *state, const fw_flit_move *move);
 /* Each engine's state starts with a pointer to its table. */
 typedef struct fw_fabric fw_fabric;
 
-/* A way to simulate a fabric. Every engine has every operation; the fw_fabric_ function of the same
- * name, below, calls it and says what it must do. */
+/* A way to simulate a fabric. The fw_fabric_ function of the same name, below, calls each operation
+ * and says what it must do. */
 typedef struct fw_engine {
     fw_fabric *(*create)(fw_arena *arena, const fw_fabric_config *config);
     fw_time (*next_time)(const fw_fabric *fabric);
@@ -152,6 +152,7 @@ typedef struct fw_engine {
     uint64_t (*flit_hops)(const fw_fabric *fabric);
     void (*count_to)(fw_fabric *fabric, fw_time time);
     void (*observe)(fw_fabric *fabric, fw_flit_observer *observer, void *state);
+    fw_time (*coast)(fw_fabric *fabric, fw_time until); /* may be NULL */
 } fw_engine;
 
 /* The flow engine reports only whole messages, and never FW_ARRIVED. */
@@ -173,6 +174,14 @@ static inline fw_fabric *fw_fabric_create(fw_arena *arena, const fw_fabric_confi
 /* FW_NEVER if nothing more will happen unless something is sent. */
 static inline fw_time fw_fabric_next_time(const fw_fabric *fabric) {
     return fw_engine_of(fabric)->next_time(fabric);
+}
+
+/* For a driver that has nothing to do before `until`, unless the fabric reports. The fabric may
+ * make rounds before then by itself. Returns when the driver must make the next, if that is before
+ * `until`; otherwise any time from `until` on, and FW_NEVER only if the fabric is at rest. */
+static inline fw_time fw_fabric_coast(fw_fabric *fabric, fw_time until) {
+    const fw_engine *engine = fw_engine_of(fabric);
+    return engine->coast ? engine->coast(fabric, until) : engine->next_time(fabric);
 }
 
 /* Starts a round. The reports are valid until the next one. */

@@ -210,8 +210,7 @@ static void act(host *h, uint32_t rank) {
 static bool run_until_quiet(fw_context *context, host *h) {
     fw_transport *t = &h->transport;
     for (;;) {
-        fw_time now = fw_transport_next_time(t);
-        now = FW_MIN(now, fw_agenda_next_time(&h->due));
+        fw_time now = fw_transport_coast(t, fw_agenda_next_time(&h->due));
         if (now == FW_NEVER)
             return fw_fabric_check_drained(context, t->carrier.fabric);
         if (!fw_check_clock(context, now))

@@ -13,9 +13,17 @@ fw_time fw_sources_next_time(const fw_sources *sources) {
     return FW_MIN(next, fw_calendar_next_time(&sources->alarms));
 }
 
+/* When the sources, which are not split, must make their next round; or any time from `until` on.
+ */
+static fw_time coast(fw_sources *sources, fw_time until) {
+    fw_time alarm = fw_calendar_next_time(&sources->alarms);
+    fw_time next = fw_fabric_coast(sources->fabric, FW_MIN(alarm, until));
+    return FW_MIN(next, alarm);
+}
+
 static void run_share(void *state, uint32_t partition, fw_time end) {
     fw_sources *share = ((fw_sources *)state)->shares[partition];
-    for (fw_time now; (now = fw_sources_next_time(share)) < end;)
+    for (fw_time now; (now = coast(share, end)) < end;)
         fw_sources_make_round(share, now);
 }
 
@@ -35,7 +43,8 @@ static bool run_window(fw_sources *all, fw_time start, fw_time until) {
 }
 
 void fw_sources_run(fw_sources *sources, fw_time until, bool may_stop) {
-    for (fw_time now; (now = fw_sources_next_time(sources)) < until;) {
+    for (fw_time now;
+         (now = sources->shares ? fw_sources_next_time(sources) : coast(sources, until)) < until;) {
         bool wanted = sources->shares ? run_window(sources, now, may_stop ? now + 1 : until)
                                       : fw_sources_make_round(sources, now);
         assert(wanted || may_stop);
@@ -52,7 +61,7 @@ uint64_t fw_sources_travelling(const fw_sources *sources) {
 }
 
 bool fw_sources_drain(fw_context *context, fw_sources *sources) {
-    for (fw_time now; (now = fw_fabric_next_time(sources->fabric)) != FW_NEVER;) {
+    for (fw_time now; (now = fw_fabric_coast(sources->fabric, FW_NEVER)) != FW_NEVER;) {
         if (!fw_check_clock(context, now))
             return false;
         fw_fabric_advance(sources->fabric, now);

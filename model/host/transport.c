@@ -352,9 +352,8 @@ void fw_transport_finish(fw_transport *t, uint32_t index) {
     FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
 }
 
-fw_time fw_transport_next_time(const fw_transport *t) {
-    fw_time next = fw_carrier_next_time(&t->carrier);
-    return FW_MIN(next, fw_heap_next_time(&t->alarms));
+fw_time fw_transport_coast(fw_transport *t, fw_time until) {
+    return fw_carrier_coast(&t->carrier, FW_MIN(until, fw_heap_next_time(&t->alarms)));
 }
 
 /* The hosts' latency for the leg that a message has just travelled. */

@@ -31,7 +31,8 @@ typedef struct {
 /* The transport must not be moved afterwards. */
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
                        const fw_host_costs *costs, const fw_driver *driver);
-fw_time fw_transport_next_time(const fw_transport *t);
+/* As fw_carrier_coast. */
+fw_time fw_transport_coast(fw_transport *t, fw_time until);
 /* The first step of a round. The caller ends it with fw_fabric_arbitrate. */
 void fw_transport_advance(fw_transport *t, fw_time now);
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_instruction *instruction);

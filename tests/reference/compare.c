@@ -64,10 +64,11 @@ static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
     const fw_reference_message *messages = run->test->messages.items;
     size_t count = run->test->messages.count;
     size_t sent = 0;
+    bool has_sent = false; /* in this instant, at whose end the counters are then read */
     for (;;) {
-        fw_time now = fw_fabric_next_time(fabric);
-        if (sent < count)
-            now = FW_MIN(now, messages[sent].at);
+        fw_time until = sent < count ? messages[sent].at : FW_NEVER;
+        fw_time now = has_sent ? fw_fabric_next_time(fabric) : fw_fabric_coast(fabric, until);
+        now = FW_MIN(now, until);
         if (now == FW_NEVER)
             return true;
         if (!record_round(context, run, fw_fabric_advance(fabric, now), now))
@@ -83,8 +84,11 @@ static bool drive(fw_context *context, engine_run *run, fw_fabric *fabric) {
                                                   .traffic_class = messages[sent].traffic_class,
                                                   .is_control = messages[sent].is_control});
         fw_fabric_arbitrate(fabric);
-        if (sent > sent_before)
+        has_sent |= sent > sent_before;
+        if (has_sent && fw_fabric_next_time(fabric) > now) {
             read_counters(run, fabric);
+            has_sent = false;
+        }
     }
 }
 

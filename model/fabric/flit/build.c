@@ -68,7 +68,6 @@ static void set_timings(fw_fabric *fabric) {
                        type->buffer + fabric->config.router.shared_buffer > LONG_LINK_FLITS &&
                        type->latency / LONG_LINK_FLITS / fabric->flit_phits > type->phit_time;
         fw_time lag = fabric->config.credit_lags ? fabric->config.credit_lags[i] : 0;
-        /* Flits cross an unlimited link one to a round, and the order of rounds decides ties. */
         fabric->timings[i] = (fw_link_timing){
             .phit_time = type->phit_time,
             .latency = type->latency,
@@ -78,8 +77,7 @@ static void set_timings(fw_fabric *fabric) {
             .instant_time = FW_MAX(lag, 0),
             .buffer = (int32_t)type->buffer,
             .is_long = is_long,
-            .carries_trains = type->phit_time &&
-                              type->phit_time <= UINT32_MAX / fabric->flit_phits &&
+            .carries_trains = type->phit_time <= UINT32_MAX / fabric->flit_phits &&
                               (double)type->phit_time * packet_phits <= FW_LONGEST};
         set_speedup(fabric, type, &fabric->timings[i]);
     }

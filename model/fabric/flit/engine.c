@@ -4,6 +4,8 @@
 #include "model/fabric/flit/train.h"
 
 static fw_time next_time(const fw_fabric *fabric) {
+    if (has(fabric, UNLIMITED_LINKS) && fabric->countdowns.count)
+        return fabric->now;
     fw_time next = fw_calendar_next_time(&fabric->calendar);
     /* A run of credits is no event, but the fabric is not at rest until it is back. */
     if (next == FW_NEVER && has(fabric, TRAINS) && fabric->trains->last_home > fabric->now)
@@ -23,7 +25,34 @@ static void arbitrate(fw_fabric *fabric) {
         fw_lockstep_move(fabric);
     else if (fabric->requests.count)
         fw_move_flits(fabric);
+    if (has(fabric, UNLIMITED_LINKS) && fabric->countdowns.count)
+        fw_count_down(fabric);
     assert(fabric->heads.count + fabric->served.count + fabric->requests.count == 0);
+}
+
+/* The last round before the fabric rests is made again by the driver, so that it knows the time. It
+ * also gets every so many, to look at its clock and its meter. */
+static fw_time coast(fw_fabric *restrict fabric, fw_time until) {
+    enum { MOST_ROUNDS = 1024 };
+    fw_time next = next_time(fabric);
+    for (int rounds = 0; next < FW_MIN(until, FW_END_OF_TIME) && rounds < MOST_ROUNDS; rounds++) {
+        fabric->has_begun_round = fw_flit_advance(fabric, next)->count;
+        if (fabric->has_begun_round)
+            return next;
+        arbitrate(fabric);
+        next = next_time(fabric);
+        if (next == FW_NEVER)
+            return fabric->now;
+    }
+    return next;
+}
+
+static fw_reports *advance(fw_fabric *fabric, fw_time now) {
+    if (!fabric->has_begun_round)
+        return fw_flit_advance(fabric, now);
+    assert(now == fabric->now);
+    fabric->has_begun_round = false;
+    return &fabric->reports;
 }
 
 static uint64_t flit_hops(const fw_fabric *fabric) {
@@ -53,7 +82,8 @@ static fw_time busy_until(const fw_fabric *fabric) {
 }
 
 const fw_variant VARIANT = {.engine = {.next_time = next_time,
-                                       .advance = fw_flit_advance,
+                                       .advance = advance,
+                                       .coast = coast,
                                        .send = fw_flit_send,
                                        .arbitrate = arbitrate,
                                        .check_drained = fw_flit_check_drained,

@@ -174,6 +174,9 @@ static inline void handle(fw_fabric *fabric, event_kind kind, uint64_t word) {
     case EVENT_TAIL:
         tail_left(fabric, has(fabric, VOQS) ? index : buffer_in(word));
         break;
+    case EVENT_LAST_FLIT:
+        FW_PUSH(fabric->arena, fabric->countdowns, (fw_countdown){.queue = index});
+        break;
     case EVENT_CREDIT:
         credit_home(fabric, index);
         break;

@@ -35,7 +35,8 @@ typedef enum {
     CUT_LINKS = 1 << 21,
     WATCHER = 1 << 22,
     OBSERVER = 1 << 23,
-    ALL_FEATURES = (1 << 24) - 1
+    UNLIMITED_LINKS = 1 << 24,
+    ALL_FEATURES = (1 << 25) - 1
 } fw_feature;
 
 typedef struct {

@@ -34,9 +34,26 @@ static inline bool is_whole(const fw_fabric *fabric, const fw_request *request) 
             last_phit_arrival(fabric, request, packet->flits) <= fabric->now);
 }
 
+static inline bool is_unlimited(const fw_fabric *fabric, const fw_link_timing *timing) {
+    return has(fabric, UNLIMITED_LINKS) && !timing->phit_time;
+}
+
+/* Flits cross an unlimited link one to a round, and the order of rounds decides ties. So they can
+ * go as a train only if nothing sees them, or their credits, within the instant. */
+static bool may_skip_rounds(const fw_fabric *fabric, const fw_request *request) {
+    if (has(fabric, SINK_CREDITS) || has(fabric, WATCHER) ||
+        has_output_buffer(fabric, request->output))
+        return false;
+    if (leaves_node(fabric, request->output))
+        return timing_of(fabric, request->output)->latency + fabric->config.router.delay > 0;
+    return credit_time(fabric, &fabric->inputs[port_of(fabric, request->buffer)]) > 0;
+}
+
 static inline bool goes_as_train(const fw_fabric *fabric, const fw_request *request) {
     if (!has(fabric, TRAINS) || !fabric->queues[request->queue].moves_whole ||
-        is_on_bus(fabric, request->output) || !timing_of(fabric, request->output)->carries_trains)
+        is_on_bus(fabric, request->output) || !timing_of(fabric, request->output)->carries_trains ||
+        (is_unlimited(fabric, timing_of(fabric, request->output)) &&
+         !may_skip_rounds(fabric, request)))
         return false;
     return first_packet(fabric, request->queue)->coming >= COMES_AS_TRAIN
                ? fw_train_can_go_on(fabric, request)
@@ -173,12 +190,38 @@ send_on(fw_fabric *fabric, winner w, const fw_passing *passing, bool is_train) {
 
 /* Pays for a flit, or for all of a packet that moves whole when its head starts. */
 static inline void pay(fw_fabric *fabric, winner w, uint32_t phits) {
-    if (w.queue->keeps)
+    if (keeps_ports(w.queue))
         return;
     spend_credits(fabric, w.queue->out, (int32_t)room_needed(w.queue));
     if (has(fabric, CLASSES))
         fw_charge_class(fabric, w.request,
                         w.queue->moves_whole ? phits_left(fabric, w.queue) : phits);
+}
+
+/* Has a train on an unlimited link keep its ports up to the round in which its tail starts. */
+static void await_last_flit(fw_fabric *fabric, const fw_request *request,
+                            const fw_passing *passing) {
+    set_keeping(fabric, request, true);
+    if (passing->tail_start > fabric->now)
+        fw_calendar_post(&fabric->calendar, passing->tail_start, EVENT_LAST_FLIT, request->queue);
+    else
+        FW_PUSH(fabric->arena, fabric->countdowns,
+                (fw_countdown){.queue = request->queue, .rounds = passing->flits - 1});
+}
+
+void fw_count_down(fw_fabric *fabric) {
+    size_t kept = 0;
+    for (size_t i = 0; i < fabric->countdowns.count; i++) {
+        fw_countdown train = fabric->countdowns.items[i];
+        if (train.rounds--) {
+            fabric->countdowns.items[kept++] = train;
+            continue;
+        }
+        fw_request request = request_of(fabric, train.queue);
+        set_keeping(fabric, &request, false);
+        send_tail(fabric, train.queue, request.output, fabric->now, fabric->now);
+    }
+    fabric->countdowns.count = kept;
 }
 
 /* Lets a winner go on its way, which has been timed. */
@@ -213,15 +256,19 @@ static inline __attribute__((always_inline)) void depart(fw_fabric *fabric, winn
         fw_end_overdue(fabric, request);
     if (has(fabric, HELD_SWITCH))
         fabric->queue_times[request->queue].flit_left_at = passing->crossbar.end;
-    if (queue->moves_whole && queue->keeps != (queue->left > 0))
+    if (has(fabric, WHOLE_PACKETS) && !is_train && queue->moves_whole &&
+        queue->keeps != (queue->left > 0))
         set_keeping(fabric, request, queue->left > 0);
     if (request->output < fabric->net.first_ejection)
         send_on(fabric, w, passing, is_train);
     queue->at_head = false;
-    if (!queue->left)
+    if (is_train && is_unlimited(fabric, w.timing) && passing->flits > 1 &&
+        passing->tail_start == passing->crossbar.end)
+        await_last_flit(fabric, request, passing);
+    else if (!queue->left)
         send_tail(fabric, request->queue, request->output, passing->crossbar.end,
                   passing->link.end);
-    else if (queue->ready && (queue->keeps || has_room_or_waits(fabric, queue->out, 1, true)))
+    else if (queue->ready && (keeps_ports(queue) || has_room_or_waits(fabric, queue->out, 1, true)))
         retry_at(fabric, request->queue, passing->crossbar.end);
 }
 
@@ -302,9 +349,9 @@ static void forward_in_order(fw_fabric *fabric) {
     }
 }
 
-/* Has the losers that are listed in `scratch` wait. One that was beaten sits out for the winner at
- * its other port, whose `pick` meanwhile is that winner. */
-static void delay_losers(fw_fabric *fabric) {
+/* Of the losers that are listed in `scratch`, one that was beaten sits out for the winner at its
+ * other port, whose `pick` meanwhile is that winner. */
+static void sit_out(fw_fabric *fabric) {
     const fw_request *requests = fabric->requests.items;
     side first = fabric->config.router.switch_allocator == FW_SWITCH_OUTPUT_FIRST ? OUT : IN;
     side second = first == IN ? OUT : IN;
@@ -317,6 +364,21 @@ static void delay_losers(fw_fabric *fabric) {
     }
     for (uint32_t i = 0; i < fabric->requests.count; i++)
         requests[i].ports[second]->pick = FW_NONE;
+}
+
+/* Has the losers wait. Where single flits go straight onto their links, the output of a beaten one
+ * is busy for just the winner's flit. */
+static void delay_losers(fw_fabric *fabric) {
+    bool is_plain =
+        !has(fabric, TRAINS) && !has(fabric, OUTPUT_BUFFERS) && !has(fabric, OTHER_MATCHING);
+    const fw_request *requests = fabric->requests.items;
+    if (!is_plain)
+        sit_out(fabric);
+    for (size_t i = 0; is_plain && i < fabric->scratch.count; i++) {
+        const fw_request *request = &requests[fabric->scratch.items[i]];
+        occupy(request->ports[IN],
+               request->state == REQUEST_BEATEN ? request->ports[OUT]->free_at : 0);
+    }
     for (size_t i = 0; i < fabric->scratch.count; i++)
         request_again(fabric, requests[fabric->scratch.items[i]].queue, false);
 }

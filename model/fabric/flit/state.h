@@ -48,16 +48,17 @@ typedef enum {
     EVENT_FLIT, /* a buffer's flit is ready; above VC_BITS, how much later its last phit comes */
     EVENT_TRAIN_FLIT, /* an input's train, which is going on flit by flit, has a flit ready */
     EVENT_FRONT,      /* a buffer's head, which had to wait for the packet ahead, can be routed */
-    EVENT_TAIL,   /* a queue's tail has left; without virtual output queues, its VC is above VC_BITS
-                   */
-    EVENT_CREDIT, /* a VC's credit is back */
-    EVENT_ROOM,   /* a VC may have the credits that something waits for */
-    EVENT_RETRY,  /* a queue's crossbar ports may both be free */
-    EVENT_WAKE,   /* a port may be free for the queues that wait for it; see wake_word */
-    EVENT_DELIVER, /* a packet has reached its node */
-    EVENT_PIPE,    /* a pipe's first event is due */
-    EVENT_FREE,    /* a VC can be allocated again */
-    EVENT_PASS,    /* an output's separable VC allocator can make its next pass */
+    EVENT_TAIL, /* a queue's tail has left; without virtual output queues, its VC is above VC_BITS
+                 */
+    EVENT_LAST_FLIT, /* the tail of a queue's train starts across an unlimited link */
+    EVENT_CREDIT,    /* a VC's credit is back */
+    EVENT_ROOM,      /* a VC may have the credits that something waits for */
+    EVENT_RETRY,     /* a queue's crossbar ports may both be free */
+    EVENT_WAKE,      /* a port may be free for the queues that wait for it; see wake_word */
+    EVENT_DELIVER,   /* a packet has reached its node */
+    EVENT_PIPE,      /* a pipe's first event is due */
+    EVENT_FREE,      /* a VC can be allocated again */
+    EVENT_PASS,      /* an output's separable VC allocator can make its next pass */
 } event_kind;
 
 _Static_assert((int)EVENT_PASS < (int)FW_EVENT_KINDS, "the calendar has room for every kind");
@@ -247,8 +248,7 @@ typedef struct {
     bool is_cut;    /* its other end is in another partition */
     uint8_t far_partition;
     bool is_long;        /* so many flits can be in flight that they are kept in pipes */
-    bool carries_trains; /* a flit's time on it is above zero and fits 32 bits; a packet's cannot
-                            overflow */
+    bool carries_trains; /* a flit's time on it fits 32 bits, and a packet's cannot overflow */
 } fw_link_timing;
 
 /* What is on its way along a long link. The first two belong to its sending end. */
@@ -276,6 +276,11 @@ typedef struct {
 typedef struct {
     uint32_t node, network;
 } fw_outbox_name;
+
+/* A train on an unlimited link, whose tail starts after so many more rounds of this instant. */
+typedef struct {
+    uint32_t queue, rounds;
+} fw_countdown;
 
 typedef struct fw_lockstep fw_lockstep;
 
@@ -351,10 +356,12 @@ struct fw_fabric {
     fw_indices checking[SIDES];         /* ports that look for starving queues */
     fw_indices heads;                   /* buffers with heads to be routed */
     fw_indices promoted;                /* virtual output queues that start to wait for a VC */
-    fw_indices served;                  /* outputs that may be able to allocate a VC */
-    FW_VECTOR(fw_request) requests;     /* it always has room for one more */
-    bool has_stale_requests;            /* something that they were checked against has changed */
-    uint32_t overdue;                   /* how many queues are */
+    FW_VECTOR(fw_countdown) countdowns;
+    fw_indices served;              /* outputs that may be able to allocate a VC */
+    FW_VECTOR(fw_request) requests; /* it always has room for one more */
+    bool has_begun_round;           /* while coasting, and its reports wait for the driver */
+    bool has_stale_requests;        /* something that they were checked against has changed */
+    uint32_t overdue;               /* how many queues are */
     FW_VECTOR(fw_ranked) ranked;
     fw_indices scratch;
     fw_reports reports;
@@ -376,6 +383,7 @@ STAGE void fw_start_messages(fw_fabric *fabric);
 void fw_find_overdue(fw_fabric *fabric);
 STAGE void fw_allocate_channels(fw_fabric *fabric);
 STAGE void fw_move_flits(fw_fabric *fabric);
+STAGE void fw_count_down(fw_fabric *fabric);
 
 /* Sorts `ranked` by its keys. */
 STAGE void fw_sort_ranked(fw_fabric *fabric);

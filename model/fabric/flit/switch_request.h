@@ -59,9 +59,13 @@ static inline fw_request request_of(const fw_fabric *fabric, uint32_t queue) {
     return request;
 }
 
+static inline bool keeps_ports(const fw_queue *queue) {
+    return ALLOWED_FEATURES & WHOLE_PACKETS && queue->keeps;
+}
+
 /* The flits for which a queue that holds a VC needs room, unless it keeps its output. */
 static inline uint32_t room_needed(const fw_queue *queue) {
-    return queue->moves_whole ? queue->left : 1;
+    return ALLOWED_FEATURES & WHOLE_PACKETS && queue->moves_whole ? queue->left : 1;
 }
 
 /* Whether a queue's first flit is ready and has room ahead. If only room is lacking, EVENT_ROOM
@@ -71,15 +75,16 @@ static inline bool can_move(fw_fabric *fabric, uint32_t index) {
     if (!queue->left)
         return is_voq(fabric, index) && queue->picks_late && fw_voq_open_channels(fabric, index);
     bool may_borrow = !queue->at_head || head_may_borrow(fabric, queue->moves_whole);
-    return queue->ready &&
-           (queue->keeps || has_room_or_waits(fabric, queue->out, room_needed(queue), may_borrow));
+    return queue->ready && (keeps_ports(queue) ||
+                            has_room_or_waits(fabric, queue->out, room_needed(queue), may_borrow));
 }
 
 /* Whether a request's ports are held for others with no end in sight. They then wake their queues
  * when that ends. */
 static inline bool is_parked(fw_fabric *fabric, const fw_request *request) {
     const fw_switch_port *in = request->ports[IN];
-    if (!(in->keepers | in->overdue | request->ports[OUT]->keepers))
+    if (has(fabric, WHOLE_PACKETS) ? !(in->keepers | in->overdue | request->ports[OUT]->keepers)
+                                   : !fabric->overdue)
         return false;
     if (in->keepers || (in->overdue && !fabric->queues[request->queue].is_overdue))
         return fabric->inputs[port_of(fabric, request->buffer)].is_wanted = true;
@@ -100,7 +105,7 @@ request_or_set_alarm(fw_fabric *fabric, uint32_t index, bool may_request) {
     fw_request *request = &fabric->requests.items[fabric->requests.count];
     write_request(fabric, index, request);
     fw_time free_at = FW_MAX(request->ports[IN]->free_at, fabric->now);
-    if (queue->keeps)
+    if (keeps_ports(queue))
         request->state = REQUEST_WON_LATE;
     else if (is_parked(fabric, request))
         return;

@@ -126,7 +126,8 @@ INLINED bool fw_train_can_go_on(const fw_fabric *fabric, const fw_request *reque
 static uint32_t flits_started(const fw_timetable *table, fw_time time) {
     fw_time started = table->flits;
     for (const line *l = table->lines; l < table->lines + table->count; l++)
-        started = FW_MIN(started, (time - l->at[START]) / l->flit_time + 1);
+        if (l->flit_time)
+            started = FW_MIN(started, (time - l->at[START]) / l->flit_time + 1);
     return (uint32_t)started;
 }
 
@@ -270,6 +271,8 @@ __attribute__((noinline)) static void time_any_train(fw_fabric *fabric, const fw
                             .crossbar = {.start = fabric->now, .end = crossbar.tail_end},
                             .link = {.start = link_start, .end = link->tail_end},
                             .first_flit_end = time_of(&crossbar, END, 0)};
+    if (has(fabric, UNLIMITED_LINKS))
+        passing->tail_start = time_of(&crossbar, START, packet->flits - 1);
 }
 
 /* Most trains come no slower than they leave, so their flits simply follow each other. */
@@ -293,10 +296,11 @@ INLINED void fw_time_train(fw_fabric *fabric, const fw_request *request, fw_time
                             .phits = phits,
                             .crossbar = way,
                             .link = way,
-                            .first_flit_end = FW_MIN(way.start + flit_time, way.end)};
+                            .first_flit_end = FW_MIN(way.start + flit_time, way.end),
+                            .tail_start = way.start};
     note_crossing(fabric, request, packet, way.start, NULL);
     packet->time = way.start;
-    packet->coming = COMES_AS_TRAIN;
+    packet->coming = has(fabric, UNLIMITED_LINKS) && !phit_time ? COMES_WHOLE : COMES_AS_TRAIN;
     if (in->link != FW_NONE)
         send_credit_run(fabric, in, vc_behind(fabric, request->buffer), request->lanes[IN],
                         &(fw_credit_run){.first = passing->first_flit_end + credit_time(fabric, in),

@@ -1,8 +1,8 @@
 /* A fast path for virtual cut-through and store-and-forward, which times packets and not flits. A
  * train is a packet whose whole passage over a link is worked out when its head starts. That takes
- * a packet that keeps its output, whose flits' arrivals are known, and a link with a finite rate
- * and no bus. It is decided at each hop: a train can go on flit by flit, and flits that have
- * gathered in a buffer can go on as a train. The results are the same either way. */
+ * a packet that keeps its output, whose flits' arrivals are known, and a link with no bus. It is
+ * decided at each hop: a train can go on flit by flit, and flits that have gathered in a buffer can
+ * go on as a train. The results are the same either way. */
 #ifndef FW_FABRIC_FLIT_TRAIN_H
 #define FW_FABRIC_FLIT_TRAIN_H
 
@@ -18,6 +18,7 @@ typedef struct {
     uint32_t flits, phits;
     fw_crossing crossbar, link;
     fw_time first_flit_end; /* across the crossbar */
+    fw_time tail_start;     /* of a train on an unlimited link */
 } fw_passing;
 
 enum { MOST_LINES = 4 };

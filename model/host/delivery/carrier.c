@@ -176,13 +176,14 @@ void fw_carry(fw_carrier *c, const fw_transfer *transfer, bool has_copy) {
         forward(c, from, transfer);
 }
 
-fw_time fw_carrier_next_time(const fw_carrier *c) {
-    fw_time next = fw_fabric_next_time(c->fabric);
+fw_time fw_carrier_coast(fw_carrier *c, fw_time until) {
     fw_time in_memory = c->memory ? fw_memory_next_time(c->memory) : FW_NEVER;
     fw_time forwarded = c->forwarder ? fw_forwarder_next_time(c->forwarder) : FW_NEVER;
-    next = FW_MIN(next, fw_heap_next_time(&c->due));
-    next = FW_MIN(next, fw_heap_next_time(&c->adapters.releases));
-    return FW_MIN(next, FW_MIN(in_memory, forwarded));
+    until = FW_MIN(until, fw_heap_next_time(&c->due));
+    until = FW_MIN(until, fw_heap_next_time(&c->adapters.releases));
+    until = FW_MIN(until, FW_MIN(in_memory, forwarded));
+    fw_time next = fw_fabric_coast(c->fabric, until);
+    return FW_MIN(next, until);
 }
 
 /* Relayed transfers that are due together go on in the order of their first nodes. */

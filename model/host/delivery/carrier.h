@@ -60,7 +60,8 @@ void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
 /* Starts a transfer. With `has_copy`, the next call has the same data from the same node, and they
  * go together. */
 void fw_carry(fw_carrier *c, const fw_transfer *transfer, bool has_copy);
-fw_time fw_carrier_next_time(const fw_carrier *c);
+/* As fw_fabric_coast, but returns `until` at the latest. */
+fw_time fw_carrier_coast(fw_carrier *c, fw_time until);
 /* Starts a round, as fw_fabric_advance does. The reports are of whole transfers, and have only a
  * kind and a token. */
 fw_reports *fw_carrier_advance(fw_carrier *c, fw_time now);

@@ -30,6 +30,12 @@ static fw_time next_time(const fw_fabric *fabric) {
     return next == FW_NEVER && latest > whole->partitions[0]->now ? latest : next;
 }
 
+static fw_time coast(fw_fabric *fabric, fw_time until) {
+    fw_partitioned *whole = (fw_partitioned *)fabric;
+    fw_time next = fw_fabric_coast(whole->partitions[0], FW_MIN(until, whole->end));
+    return next < whole->end ? next : next_time(fabric);
+}
+
 static fw_reports *advance(fw_fabric *fabric, fw_time now) {
     fw_partitioned *whole = (fw_partitioned *)fabric;
     if (now >= whole->end)
@@ -93,6 +99,7 @@ static void count_to(fw_fabric *fabric, fw_time time) {
 /* It is made only by the function below, and never observed. */
 static const fw_engine engine = {.next_time = next_time,
                                  .advance = advance,
+                                 .coast = coast,
                                  .send = send,
                                  .arbitrate = arbitrate,
                                  .check_drained = check_drained,

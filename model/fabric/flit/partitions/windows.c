@@ -15,7 +15,8 @@ static void run_partition(void *state, uint32_t number) {
         whole->drive(whole->state, number, whole->end);
         return;
     }
-    for (fw_time now; (now = fw_fabric_next_time(fabric)) < whole->end; fw_fabric_arbitrate(fabric))
+    for (fw_time now; (now = fw_fabric_coast(fabric, whole->end)) < whole->end;
+         fw_fabric_arbitrate(fabric))
         fw_fabric_advance(fabric, now);
 }
 

@@ -8,6 +8,13 @@ static const fw_variant *const variants[] = {&fw_lockstep_variant,    &fw_worm_v
                                              &fw_one_channel_variant, &fw_train_variant,
                                              &fw_speedup_variant,     &fw_general_variant};
 
+static bool has_unlimited_links(const fw_net *net) {
+    bool found = false;
+    for (size_t i = 0; i < net->link_types.count; i++)
+        found |= !net->link_types.items[i].phit_time;
+    return found;
+}
+
 static unsigned features_of(const fw_fabric *fabric) {
     const fw_fabric_config *config = &fabric->config;
     const fw_router_settings *router = &config->router;
@@ -36,6 +43,7 @@ static unsigned features_of(const fw_fabric *fabric) {
         {SINK_CREDITS, router->sink_credits},
         {HOST_POOLS, fabric->net.channels > 1},
         {BUS, fabric->first_on_bus != FW_NONE},
+        {UNLIMITED_LINKS, has_unlimited_links(&fabric->net)},
         {LONG_LINKS, fabric->pipes_of},
         {CUT_LINKS, fabric->cut},
         {WATCHER, fabric->watcher},
