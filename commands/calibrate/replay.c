@@ -120,7 +120,7 @@ static bool run_program(fw_context *context, running *r, const fw_program *progr
                                 .arrived = ignore_event};
     return fw_run_ranks(context, fw_fabric_create(arena, &config), &machine->costs, &driver,
                         r->footprint ? &counter : NULL,
-                        FW_NEW(arena, fw_rank_account, program->ranks));
+                        FW_NEW(arena, fw_rank_account, program->ranks), NULL);
 }
 
 static bool run(fw_context *context, void *argument) {

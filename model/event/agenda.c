@@ -62,3 +62,16 @@ void fw_agenda_drop_from_sheet(fw_arena *arena, fw_agenda *agenda) {
     FW_GIVE_BACK(arena, agenda->sheets, number - 1);
     fw_heap_pop(&agenda->heap);
 }
+
+void fw_agenda_list(fw_arena *arena, const fw_agenda *agenda, fw_heap *out) {
+    for (size_t i = 0; i < agenda->heap.count; i++) {
+        fw_entry entry = agenda->heap.items[i];
+        if (!(uint32_t)entry.order) {
+            fw_heap_push(arena, out, (fw_entry){entry.time, (entry.order >> 32) - 1});
+            continue;
+        }
+        const fw_sheet *sheet = &agenda->sheets.items[(uint32_t)entry.order - 1];
+        for (size_t n = sheet->taken; n < sheet->indices.count; n++)
+            fw_heap_push(arena, out, (fw_entry){entry.time, sheet->indices.items[n]});
+    }
+}

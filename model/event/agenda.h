@@ -36,6 +36,9 @@ void fw_agenda_add_to_sheet(fw_arena *arena, fw_agenda *agenda, fw_time time, ui
 void fw_agenda_close_sheets(fw_arena *arena, fw_agenda *agenda);
 void fw_agenda_drop_from_sheet(fw_arena *arena, fw_agenda *agenda);
 
+/* Adds to `out` an entry for each index, which is its order. */
+void fw_agenda_list(fw_arena *arena, const fw_agenda *agenda, fw_heap *out);
+
 static inline uint64_t fw_agenda_order(uint64_t index, uint32_t sheet) {
     return (index + 1) << 32 | sheet;
 }

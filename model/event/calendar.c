@@ -301,3 +301,35 @@ const fw_batch *fw_calendar_take_next(fw_calendar *calendar) {
             calendar->cursors[kind].time = CLOSED;
     return &calendar->batch;
 }
+
+static void list_instant(const fw_instant *instant, fw_event_visitor *visit, void *state) {
+    fw_listed_event event = {.time = instant->time, .order = instant->number << INDEX_BITS};
+    for (uint32_t i = 0; i < instant->count; i++, event.order++) {
+        event.kind = instant->kinds[i];
+        event.word = instant->words[i];
+        visit(state, &event);
+    }
+    const fw_event_block *block = instant->crowd ? instant->crowd->first : NULL;
+    for (; block; block = block->next) {
+        event.kind = block->kind;
+        for (uint32_t i = 0; i < block->count; i++, event.order++) {
+            event.word = block->words[i];
+            visit(state, &event);
+        }
+    }
+}
+
+size_t fw_calendar_list(const fw_calendar *calendar, fw_event_visitor *visit, void *state) {
+    const fw_wheel *wheel = &calendar->wheel;
+    for (size_t word = 0; word <= wheel->mask / 64; word++)
+        for (uint64_t bits = wheel->used[word]; bits; bits &= bits - 1)
+            for (const fw_instant *instant =
+                     wheel->slots[word * 64 + (size_t)__builtin_ctzll(bits)];
+                 instant; instant = instant->next)
+                list_instant(instant, visit, state);
+    for (size_t i = 0; i < calendar->heap.count; i++)
+        list_instant(
+            calendar->in_heap.items[calendar->heap.items[i].order & ((1U << INDEX_BITS) - 1)],
+            visit, state);
+    return wheel->mask / 64;
+}

@@ -88,6 +88,19 @@ typedef struct {
 
 void fw_calendar_init(fw_calendar *calendar, fw_arena *arena);
 
+typedef struct {
+    fw_time time;
+    uint32_t kind;
+    uint64_t word;
+    uint64_t order; /* among the events of its time and kind */
+} fw_listed_event;
+
+typedef void fw_event_visitor(void *state, const fw_listed_event *event);
+
+/* Shows every event to `visit`, in no order, and returns the words that it has searched.
+ * No instant may be partly taken. */
+size_t fw_calendar_list(const fw_calendar *calendar, fw_event_visitor *visit, void *state);
+
 /* The slow parts of the two functions below. */
 void fw_calendar_add(fw_calendar *calendar, fw_time time, uint32_t kind, uint64_t word);
 const fw_batch *fw_calendar_take_next(fw_calendar *calendar);

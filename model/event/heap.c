@@ -51,3 +51,17 @@ void fw_heap_demote_first(fw_heap *heap, uint64_t order) {
     }
     items[hole] = entry;
 }
+
+void fw_heap_sort(fw_heap *heap) {
+    size_t count = heap->count;
+    while (heap->count) {
+        fw_entry first = fw_heap_pop(heap);
+        heap->items[heap->count] = first;
+    }
+    heap->count = count;
+    for (size_t i = 0; i < count / 2; i++) {
+        fw_entry entry = heap->items[i];
+        heap->items[i] = heap->items[count - 1 - i];
+        heap->items[count - 1 - i] = entry;
+    }
+}

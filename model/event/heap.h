@@ -18,6 +18,8 @@ void fw_heap_push(fw_arena *arena, fw_heap *heap, fw_entry entry);
 fw_entry fw_heap_pop(fw_heap *heap);
 /* Gives the first entry a higher order. */
 void fw_heap_demote_first(fw_heap *heap, uint64_t order);
+/* Puts the entries in order, which leaves them a heap. */
+void fw_heap_sort(fw_heap *heap);
 
 static inline fw_time fw_heap_next_time(const fw_heap *heap) {
     return heap->count ? heap->items[0].time : FW_NEVER;

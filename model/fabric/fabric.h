@@ -13,6 +13,7 @@
 #ifndef FW_FABRIC_FABRIC_H
 #define FW_FABRIC_FABRIC_H
 
+#include "model/base/snapshot.h"
 #include "model/fabric/router.h"
 #include "model/net/topology.h"
 
@@ -153,6 +154,9 @@ typedef struct fw_engine {
     void (*count_to)(fw_fabric *fabric, fw_time time);
     void (*observe)(fw_fabric *fabric, fw_flit_observer *observer, void *state);
     fw_time (*coast)(fw_fabric *fabric, fw_time until); /* may be NULL */
+    /* Describes the fabric between two rounds; `s->now` is the time of the last. It is NULL if the
+     * engine cannot. After a jump, rounds go on by the old clock, and counters are by the new. */
+    void (*describe)(fw_fabric *fabric, fw_snapshot *s);
 } fw_engine;
 
 /* The flow engine reports only whole messages, and never FW_ARRIVED. */

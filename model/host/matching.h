@@ -23,6 +23,7 @@ typedef struct {
     bool is_withdrawn : 1; /* it goes to `matched` without a receive */
     /* Used only by the transport: */
     bool is_one_of_many : 1;
+    bool has_closed : 1; /* its sender has been told that it is complete */
     uint8_t leg;
     bool is_buffered; /* it was copied into its sender's buffer */
     uint8_t manner;   /* of its send */

@@ -4,38 +4,16 @@
 #include "model/host/ranks.h"
 
 #include "model/base/units.h"
-#include "model/event/agenda.h"
-#include "model/host/prices.h"
-#include "model/host/transport.h"
+#include "model/host/jumps/jumps.h"
 
 enum { MOST_RANKS_NAMED = 8 };
 
-typedef enum { ACTIVE, SENDING, RECEIVING, IDLE, SETTLING, ENDED } rank_phase;
-
-typedef struct {
-    fw_instruction instruction; /* the last one that the driver gave it */
-    fw_time busy_until, alarm;
-    fw_time computing_since; /* if it is idle because it computes in the background */
-    uint32_t message;        /* the message that it is receiving */
-    rank_phase phase;
-} rank_state;
-
-typedef struct {
-    fw_transport transport;
-    fw_rank_account *accounts;
-    rank_state *ranks;
-    uint32_t settling, ended;
-    uint32_t *first_on; /* by node: a rank plus one. NULL until it is needed. */
-    fw_agenda due;      /* ranks to wake. Waking one for nothing does no harm. */
-    fw_last_prices prices;
-} host;
-
-static void wake_at(host *h, fw_time time, uint32_t rank) {
+static void wake_at(fw_host *h, fw_time time, uint32_t rank) {
     fw_agenda_add(h->transport.arena, &h->due, time, rank);
 }
 
 /* Keeps a rank's processor busy for `duration`, after what it is already doing. */
-static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activity) {
+static void occupy(fw_host *h, uint32_t rank, fw_time duration, fw_activity activity) {
     duration = FW_MIN(duration, FW_END_OF_TIME);
     fw_rank_account *account = &h->accounts[rank];
     *(activity == FW_COMPUTING ? &account->computing : &account->overhead) += duration;
@@ -48,9 +26,9 @@ static void occupy(host *h, uint32_t rank, fw_time duration, fw_activity activit
 }
 
 /* Ends a computation in the background, or as much of it as the rank has had time for. */
-static void stop_computing(host *h, uint32_t rank) {
+static void stop_computing(fw_host *h, uint32_t rank) {
     const fw_transport *t = &h->transport;
-    rank_state *state = &h->ranks[rank];
+    fw_rank_state *state = &h->ranks[rank];
     fw_operation *operation = &state->instruction.operation;
     if (operation->kind != FW_OP_COMPUTE || !(operation->manner & FW_IN_BACKGROUND))
         return;
@@ -64,7 +42,7 @@ static void stop_computing(host *h, uint32_t rank) {
                          t->now);
 }
 
-static void take_interrupts(host *h) {
+static void take_interrupts(fw_host *h) {
     fw_transport *t = &h->transport;
     fw_interrupts *interrupts = &t->carrier.interrupts;
     if (interrupts->fresh.count && !h->first_on) {
@@ -82,7 +60,7 @@ static void take_interrupts(host *h) {
     interrupts->fresh.count = 0;
 }
 
-static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes,
+static void pay(fw_host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t bytes,
                 uint32_t repeats) {
     const uint32_t *nodes = h->transport.driver->nodes;
     fw_time each =
@@ -90,9 +68,9 @@ static void pay(host *h, uint32_t rank, fw_role role, uint32_t peer, uint64_t by
     occupy(h, rank, fw_repeated_time(each, repeats), FW_OVERHEAD);
 }
 
-static void start_receiving(host *h, uint32_t rank) {
+static void start_receiving(fw_host *h, uint32_t rank) {
     fw_transport *t = &h->transport;
-    rank_state *state = &h->ranks[rank];
+    fw_rank_state *state = &h->ranks[rank];
     state->phase = RECEIVING;
     state->message = fw_envelopes_take(&t->matching, &t->ready[rank]);
     const fw_envelope *m = &t->matching.envelopes.items[state->message];
@@ -104,7 +82,7 @@ static void start_receiving(host *h, uint32_t rank) {
 }
 
 /* The processor may have to drive a put or a get itself. */
-static void finish_sending(host *h, uint32_t rank, const fw_instruction *instruction) {
+static void finish_sending(fw_host *h, uint32_t rank, const fw_instruction *instruction) {
     const fw_operation *operation = &instruction->operation;
     fw_transport *t = &h->transport;
     const uint32_t *nodes = t->driver->nodes;
@@ -115,8 +93,8 @@ static void finish_sending(host *h, uint32_t rank, const fw_instruction *instruc
                FW_OVERHEAD);
 }
 
-static void idle(host *h, uint32_t rank, fw_time until) {
-    rank_state *state = &h->ranks[rank];
+static void idle(fw_host *h, uint32_t rank, fw_time until) {
+    fw_rank_state *state = &h->ranks[rank];
     if (h->transport.ready[rank].first != FW_NONE) {
         start_receiving(h, rank);
     } else if (until > h->transport.now) {
@@ -133,7 +111,7 @@ static void count_one_sided(fw_rank_account *account, const fw_operation *operat
         account->bytes_fetched += operation->bytes;
 }
 
-static void compute(host *h, uint32_t rank, const fw_operation *operation) {
+static void compute(fw_host *h, uint32_t rank, const fw_operation *operation) {
     fw_time now = h->transport.now;
     if (!(operation->manner & FW_IN_BACKGROUND)) {
         occupy(h, rank, operation->time,
@@ -146,7 +124,7 @@ static void compute(host *h, uint32_t rank, const fw_operation *operation) {
     idle(h, rank, now + FW_MIN(operation->time, FW_END_OF_TIME));
 }
 
-static void start(host *h, uint32_t rank, const fw_instruction *instruction) {
+static void start(fw_host *h, uint32_t rank, const fw_instruction *instruction) {
     const fw_operation *operation = &instruction->operation;
     fw_rank_account *account = &h->accounts[rank];
     switch (operation->kind) {
@@ -179,9 +157,9 @@ static void start(host *h, uint32_t rank, const fw_instruction *instruction) {
 }
 
 /* Does all that the rank can do at this instant. */
-static void act(host *h, uint32_t rank) {
+static void act(fw_host *h, uint32_t rank) {
     fw_transport *t = &h->transport;
-    rank_state *state = &h->ranks[rank];
+    fw_rank_state *state = &h->ranks[rank];
     stop_computing(h, rank);
     if (state->phase == IDLE)
         state->phase = ACTIVE;
@@ -199,7 +177,7 @@ static void act(host *h, uint32_t rank) {
             start(h, rank, &state->instruction);
         } else {
             state->phase = ENDED;
-            h->accounts[rank].finish = t->now;
+            h->accounts[rank].finish = t->now + h->skipped;
             h->ended++;
             if (t->observer)
                 t->observer->ended(t->observer->state, rank, t->now);
@@ -207,20 +185,20 @@ static void act(host *h, uint32_t rank) {
     }
 }
 
-static bool run_until_quiet(fw_context *context, host *h) {
+static bool run_until_quiet(fw_context *context, fw_host *h, fw_jumper *jumper) {
     fw_transport *t = &h->transport;
     for (;;) {
-        fw_time now = fw_transport_coast(t, fw_agenda_next_time(&h->due));
+        fw_time now = fw_carrier_coast(&t->carrier, fw_host_next_alarm(h));
         if (now == FW_NEVER)
             return fw_fabric_check_drained(context, t->carrier.fabric);
-        if (!fw_check_clock(context, now))
+        if (!fw_check_clock(context, now + h->skipped))
             return false;
         fw_pulse(t->arena);
         t->woken.count = 0;
         fw_transport_advance(t, now);
         take_interrupts(h);
         for (size_t i = 0; i < t->woken.count; i++) {
-            rank_state *state = &h->ranks[t->woken.items[i]];
+            fw_rank_state *state = &h->ranks[t->woken.items[i]];
             if (state->phase == IDLE) {
                 state->phase = ACTIVE;
                 wake_at(h, now, t->woken.items[i]);
@@ -232,6 +210,7 @@ static bool run_until_quiet(fw_context *context, host *h) {
             return fw_fail(context, FW_OVERFLOW, "after %s %s", fw_time_text(t->arena, now),
                            t->carrier.overflows.reason);
         fw_fabric_arbitrate(t->carrier.fabric);
+        fw_end_round(jumper);
     }
 }
 
@@ -272,7 +251,7 @@ static void name_wait(const fw_transport *t, fw_text *text, uint32_t rank,
         fw_append(arena, text, " in %s", activity);
 }
 
-static bool explain_stall(fw_context *context, const host *h) {
+static bool explain_stall(fw_context *context, const fw_host *h) {
     const fw_transport *t = &h->transport;
     uint32_t ranks = t->driver->ranks;
     const fw_envelope **receives = FW_NEW(t->arena, const fw_envelope *, ranks);
@@ -303,10 +282,13 @@ static void note_unreceived(fw_context *context, const fw_transport *t) {
 
 bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *costs,
                   const fw_driver *driver, const fw_rank_observer *observer,
-                  fw_rank_account *accounts) {
-    host h = {.accounts = accounts, .ranks = FW_NEW(&context->arena, rank_state, driver->ranks)};
+                  fw_rank_account *accounts, fw_jumps *jumps) {
+    fw_host h = {.accounts = accounts,
+                 .ranks = FW_NEW(&context->arena, fw_rank_state, driver->ranks)};
     fw_transport_init(&h.transport, &context->arena, fabric, costs, driver);
     h.transport.observer = observer;
+    fw_jumper jumper;
+    fw_jumper_init(&jumper, &h, jumps);
     while (h.ended < driver->ranks) {
         h.settling = 0;
         for (uint32_t rank = 0; rank < driver->ranks; rank++) {
@@ -315,7 +297,8 @@ bool fw_run_ranks(fw_context *context, fw_fabric *fabric, const fw_host_costs *c
             h.ranks[rank].phase = ACTIVE;
             wake_at(&h, h.transport.now, rank);
         }
-        if (!run_until_quiet(context, &h))
+        bool is_quiet = run_until_quiet(context, &h, &jumper);
+        if (!fw_vouch_for_jumps(&jumper) || !is_quiet)
             return false;
         bool has_stalled = h.settling + h.ended < driver->ranks;
         const char *fault = has_stalled || h.ended == driver->ranks

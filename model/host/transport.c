@@ -139,7 +139,8 @@ static void delay(fw_transport *t, uint32_t index, leg next, fw_time until) {
 }
 
 static void close_at_source(fw_transport *t, uint32_t index, fw_operation_kind kind) {
-    const fw_envelope *m = at(t, index);
+    fw_envelope *m = at(t, index);
+    m->has_closed = true;
     t->driver->completed(t->driver->state, m->source,
                          &(fw_completion){.kind = kind,
                                           .request = m->send_request,
@@ -352,8 +353,9 @@ void fw_transport_finish(fw_transport *t, uint32_t index) {
     FW_GIVE_BACK(t->arena, t->matching.envelopes, index);
 }
 
-fw_time fw_transport_coast(fw_transport *t, fw_time until) {
-    return fw_carrier_coast(&t->carrier, FW_MIN(until, fw_heap_next_time(&t->alarms)));
+fw_time fw_transport_next_alarm(const fw_transport *t) {
+    fw_time next = fw_carrier_next_alarm(&t->carrier);
+    return FW_MIN(next, fw_heap_next_time(&t->alarms));
 }
 
 /* The hosts' latency for the leg that a message has just travelled. */
@@ -374,6 +376,30 @@ static void deliver(fw_transport *t, uint64_t token) {
         FW_PUSH(t->arena, t->delivered, token);
 }
 
+static uint32_t node_reached(const fw_transport *t, uint64_t token) {
+    const fw_envelope *m = at(t, (uint32_t)token);
+    return t->driver->nodes[legs[m->leg].back ? m->source : m->destination];
+}
+
+/* One sender's messages that arrive together are in the order of their envelopes. That matters only
+ * if they reach one node. */
+static bool has_tie(const fw_transport *t) {
+    enum { MOST_COMPARED = 64 };
+    const uint64_t *tokens = t->delivered.items;
+    for (size_t i = 1; i < t->delivered.count; i++)
+        for (size_t other = i; other-- && tokens[other] >> 32 == tokens[i] >> 32;)
+            if (i - other > MOST_COMPARED ||
+                node_reached(t, tokens[other]) == node_reached(t, tokens[i]))
+                return true;
+    return false;
+}
+
+static void hold_packet(fw_transport *t, fw_envelope *m) {
+    uint32_t held = m->held;
+    take_room(t, m, FW_OVERFLOWS, FW_MIN(held, FW_WHOLE_MESSAGE - 1) + 1);
+    t->packets_held += m->held != held;
+}
+
 /* Messages that arrive together are matched in the order of their senders' ranks. */
 void fw_transport_advance(fw_transport *t, fw_time now) {
     t->now = now;
@@ -388,11 +414,12 @@ void fw_transport_advance(fw_transport *t, fw_time now) {
         else if (reports->items[i].kind == FW_INJECTED)
             has_left(t, index);
         else if (t->buffers && at(t, index)->leg == EAGER)
-            take_room(t, at(t, index), FW_OVERFLOWS,
-                      FW_MIN(at(t, index)->held, FW_WHOLE_MESSAGE - 1) + 1);
+            hold_packet(t, at(t, index));
     }
     if (t->delivered.count > 1)
         fw_sort_words(t->arena, &t->delivered, &t->scratch);
+    if (t->delivered.count > 1 && t->driver->loops)
+        t->driver->loops->ties += has_tie(t);
     for (size_t i = 0; i < t->delivered.count; i++)
         has_arrived(t, (uint32_t)t->delivered.items[i]);
 }

@@ -16,23 +16,24 @@ typedef struct {
     fw_time now;
     fw_carrier carrier;
     fw_matching matching;
-    fw_envelopes *ready;              /* by rank: messages for its processor to take in */
-    FW_VECTOR(uint32_t) woken;        /* ranks that have news; the caller empties it */
-    bool has_latency;                 /* some message may have a fw_host_latency */
-    fw_heap alarms;                   /* envelopes whose leg is, or ends with, a delay */
-    fw_words delivered, scratch;      /* tokens, in this round */
-    fw_buffer_use *buffers;           /* by rank; NULL if all are unlimited */
-    fw_time *atomics_free_at;         /* by rank; NULL until it is needed */
-    bool *is_probing;                 /* by rank; NULL until it is needed */
-    fw_map words;                     /* the words that atomic operations act on, each less one */
+    fw_envelopes *ready;         /* by rank: messages for its processor to take in */
+    FW_VECTOR(uint32_t) woken;   /* ranks that have news; the caller empties it */
+    bool has_latency;            /* some message may have a fw_host_latency */
+    fw_heap alarms;              /* envelopes whose leg is, or ends with, a delay */
+    fw_words delivered, scratch; /* tokens, in this round */
+    fw_buffer_use *buffers;      /* by rank; NULL if all are unlimited */
+    uint64_t packets_held;       /* so far, in `buffers`, ahead of the rest of their messages */
+    fw_time *atomics_free_at;    /* by rank; NULL until it is needed */
+    bool *is_probing;            /* by rank; NULL until it is needed */
+    fw_map words;                /* the words that atomic operations act on, each less one */
     const fw_rank_observer *observer; /* may be NULL */
 } fw_transport;
 
 /* The transport must not be moved afterwards. */
 void fw_transport_init(fw_transport *t, fw_arena *arena, fw_fabric *fabric,
                        const fw_host_costs *costs, const fw_driver *driver);
-/* As fw_carrier_coast. */
-fw_time fw_transport_coast(fw_transport *t, fw_time until);
+/* When something is next due outside the fabric. */
+fw_time fw_transport_next_alarm(const fw_transport *t);
 /* The first step of a round. The caller ends it with fw_fabric_arbitrate. */
 void fw_transport_advance(fw_transport *t, fw_time now);
 void fw_transport_start(fw_transport *t, uint32_t rank, const fw_instruction *instruction);

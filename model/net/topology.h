@@ -66,6 +66,7 @@ struct fw_head {
     fw_load_gauge *load;
     void *engine;           /* for `load` */
     uint32_t first_channel; /* for `load`: the lowest of the packet's virtual network */
+    uint64_t *draws;        /* counts its draws that have more than one outcome; may be NULL */
 };
 
 /* Whether a packet first goes to an intermediate router, and how it finds one. */
@@ -175,6 +176,8 @@ static inline uint32_t fw_route_draw(uint64_t seed, uint32_t source, uint32_t me
 }
 
 static inline uint32_t fw_head_draw(const fw_head *head, uint32_t hops, uint32_t count) {
+    if (head->draws)
+        *head->draws += count > 1;
     return fw_route_draw(head->seed, head->source, head->message, head->packet, hops, count);
 }
 

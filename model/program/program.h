@@ -4,6 +4,7 @@
 #define FW_PROGRAM_PROGRAM_H
 
 #include "model/base/arena.h"
+#include "model/base/snapshot.h"
 #include "model/base/types.h"
 #include "model/base/units.h"
 #include "model/program/inputs.h"
@@ -87,6 +88,17 @@ static inline bool fw_takes_a_link(const fw_operation *operation) {
            operation->kind != FW_OP_RECEIVE && !(operation->manner & FW_SIGNAL);
 }
 
+/* Notes all of an operation but its request. */
+static inline void fw_note_operation(fw_snapshot *s, const fw_operation *operation) {
+    fw_note_two(s, operation->peer, operation->tag);
+    fw_note_two(s, operation->communicator,
+                operation->kind | operation->collective << 8 | operation->manner << 16 |
+                    operation->blocking << 24 | operation->synchronous << 25 |
+                    operation->is_one_of_many << 26);
+    fw_note(s, operation->bytes);
+    fw_note(s, (uintptr_t)operation->data);
+}
+
 /* A transfer that has completed. */
 typedef struct {
     fw_operation_kind kind;
@@ -97,6 +109,34 @@ typedef struct {
      * it reaches its peer. */
     bool has_only_landed;
 } fw_completion;
+
+/* A program's outer loop, and one that is nested in it. */
+typedef enum { FW_OUTER_LOOP, FW_INNER_LOOP, FW_LOOP_LEVELS } fw_loop_level;
+
+/* What lets a program's iterations be skipped (model/host/jumps/jumps.h). Such a program has no
+ * `completed`, and never changes what its operations' `data` point at. */
+typedef struct {
+    void *state;
+    /* Describes the program's state. Its ranks' places in the loop at `level` are counters, up to
+     * where an iteration would differ. `s->now` is by the program's clock. */
+    void (*describe)(void *state, fw_loop_level level, fw_snapshot *s);
+    void (*restart)(void *state); /* undoes a run */
+    uint64_t iterations;          /* roughly, of the longest loop */
+    /* A bit for each level, from fw_begin_iteration: */
+    unsigned begun, begun_first;
+    /* Not for the program: */
+    fw_time skipped; /* how far the program's clock is ahead of the processors' */
+    /* Counts the times that the order of two simultaneous events has mattered, and has come from
+     * the places of their records in a pool. A jump leaves those places different. */
+    uint64_t ties;
+} fw_loops;
+
+/* Says that the program's first rank has begun one of a loop's `count` iterations. */
+static inline void fw_begin_iteration(fw_loops *loops, fw_loop_level level, uint64_t index,
+                                      uint64_t count) {
+    loops->begun |= (unsigned)(index + 1 < count) << level;
+    loops->begun_first |= (unsigned)(index == 0) << level;
+}
 
 /* A program, whose ranks are generators: each is asked for more operations when it has done those
  * that it gave last time. */
@@ -118,6 +158,7 @@ typedef struct {
     const char *(*output)(void *state, fw_arena *arena);
     /* Adds the inputs that the ranks have read. It is called after `output`. May be NULL. */
     void (*inputs)(void *state, fw_arena *arena, fw_program_inputs *inputs);
+    fw_loops *loops; /* may be NULL */
 } fw_program;
 
 /* How many messages of its like a send stands for, in a collective that skips rounds. Its size
@@ -163,6 +204,11 @@ typedef struct {
     const char *(*activity)(const void *state, uint32_t rank);
     /* Why the ranks have ended early, or should not have ended; or NULL. */
     const char *(*fault)(void *state, bool has_stalled);
+    /* NULL unless iterations can be skipped. The two functions then describe the driver with its
+     * program, and the request of an open transfer. */
+    fw_loops *loops;
+    void (*describe)(void *state, fw_loop_level level, fw_snapshot *s);
+    void (*describe_request)(void *state, uint32_t request, fw_snapshot *s);
 } fw_driver;
 
 #endif

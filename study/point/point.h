@@ -16,6 +16,7 @@ typedef struct {
     fw_job job;
     fw_recording recording;
     uint32_t threads;   /* the most that its simulation may use; zero means one */
+    fw_jumps *jumps;    /* for tests to forbid or count them; NULL allows all */
     fw_names inherited; /* as KEY=VALUE, the settings without effect that are not the user's */
 } fw_point;
 

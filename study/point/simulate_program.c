@@ -22,10 +22,10 @@ typedef struct {
     fw_rank_account *accounts;
     fw_work_done *work;
     fw_threading threading;
+    fw_jumps jumps;
 } execution;
 
-static bool execute(fw_context *context, void *argument) {
-    execution *e = argument;
+static bool run_ranks(fw_context *context, execution *e) {
     fw_arena *arena = &context->arena;
     fw_fabric_config config = fw_program_fabric(arena, &e->machine->fabric, &e->machine->costs);
     e->fabric = fw_fabric_create_on_threads(arena, &config, e->threading);
@@ -35,8 +35,21 @@ static bool execute(fw_context *context, void *argument) {
     e->work->fabric = e->fabric;
     e->work->accounts = e->accounts;
     e->work->ranks = e->driver.ranks;
-    bool ended = fw_run_ranks(context, e->fabric, &e->machine->costs, &e->driver,
-                              fw_record_ranks(e->recorder, e->driver.ranks), e->accounts);
+    return fw_run_ranks(context, e->fabric, &e->machine->costs, &e->driver,
+                        fw_record_ranks(e->recorder, e->driver.ranks), e->accounts, &e->jumps);
+}
+
+static bool execute(fw_context *context, void *argument) {
+    execution *e = argument;
+    fw_arena *arena = &context->arena;
+    bool ended = run_ranks(context, e);
+    if (e->jumps.must_run_again) {
+        e->programs->loops->restart(e->programs->loops->state);
+        *e->tallies = (fw_tally){.finish_alone = e->tallies->finish_alone};
+        e->jumps.in_loops = false;
+        context->status = FW_OK;
+        ended = run_ranks(context, e);
+    }
     fw_count_ended_run(e->work, arena->meter);
     for (const fw_program *program = e->programs; program < e->programs + e->count; program++) {
         const char *fault = program->fault ? program->fault(program->state, arena) : NULL;
@@ -44,6 +57,10 @@ static bool execute(fw_context *context, void *argument) {
             return fw_fail(context, FW_ERROR, "%s", fault);
     }
     return ended;
+}
+
+static fw_jumps jumps_of(const fw_point *point) {
+    return point->jumps ? *point->jumps : (fw_jumps){.in_messages = true, .in_loops = true};
 }
 
 /* Times one part of the job with the machine to itself. The run frees its memory before the next
@@ -57,7 +74,8 @@ static bool time_alone(fw_context *context, const fw_point *point, size_t part, 
                                          .programs = &point->job.alone[part],
                                          .count = 1,
                                          .tallies = &tally,
-                                         .work = work});
+                                         .work = work,
+                                         .jumps = jumps_of(point)});
     if (!ended)
         fw_set_failure(context, own.status, NULL, "in job %zu, %s", part, own.failure.text);
     fw_arena_free(&own.arena);
@@ -80,6 +98,16 @@ static void keep_output(fw_arena *keep, const execution *e, fw_findings *finding
         FW_PUSH(keep, findings->details, table);
 }
 
+/* Only a fabric on one thread can jump, which gains far more than threads do. */
+static bool is_likely_to_jump(const fw_point *point, double packets) {
+    enum { LEAST_ITERATIONS = 16, LEAST_PACKETS_A_MESSAGE = 2048 };
+    const fw_routing *routing = point->machine.fabric.routing;
+    const fw_loops *loops = point->job.parts ? NULL : point->job.program.loops;
+    return !routing->adaptive && !routing->detour &&
+           ((loops && loops->iterations >= LEAST_ITERATIONS) ||
+            packets >= LEAST_PACKETS_A_MESSAGE * point->job.messages);
+}
+
 /* Threads pay if most ranks have several packets to send. A real program has a process of its own
  * to keep busy, and must not be run twice. */
 static fw_threading threading_of(const fw_point *point) {
@@ -93,6 +121,8 @@ static fw_threading threading_of(const fw_point *point) {
         point->recording.flits || point->recording.hops)
         return (fw_threading){0};
     double packets = fw_point_flits(point) / fw_packet_flits(config, config->payload);
+    if (is_likely_to_jump(point, packets))
+        return (fw_threading){0};
     double senders = fmin(fmin(ranks, config->net->endpoints), packets / LEAST_PACKETS_A_RANK);
     return (fw_threading){.threads = point->threads,
                           .rate = fw_busy_rate(config, (uint32_t)senders)};
@@ -108,6 +138,7 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
                    .count = FW_MAX(job->part_count, 1),
                    .recorder = recorder,
                    .work = &work,
+                   .jumps = jumps_of(point),
                    .threading = threading_of(point)};
     findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
     for (size_t i = 0; job->alone && i < job->part_count; i++) {
@@ -121,6 +152,8 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
     }
     bool ended = execute(context, &e);
     findings->was_partitioned = fw_partition_count(e.fabric) > 1;
+    if (point->jumps)
+        *point->jumps = e.jumps;
     keep_output(keep, &e, findings);
     if (!ended) {
         fw_map_network(&context->arena, keep, point, e.fabric, 0, findings);

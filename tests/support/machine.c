@@ -23,7 +23,7 @@ const fw_rank_account *run_on(const fw_machine *machine, fw_program program) {
     fw_driver driver = fw_runtime_create(ARENA, &machine->platform, &program, 1, &tally);
     fw_rank_account *accounts = FW_NEW(ARENA, fw_rank_account, program.ranks);
     return fw_run_ranks(&scratch, fw_fabric_create(ARENA, &machine->fabric), &machine->costs,
-                        &driver, NULL, accounts)
+                        &driver, NULL, accounts, NULL)
                ? accounts
                : NULL;
 }

@@ -244,6 +244,11 @@ static void define_rules(grammar *g, const grammar_rule *rule) {
 }
 
 random_study draw_study(fw_arena *arena, uint64_t seed) {
+    return draw_study_among(arena, seed, fw_workloads, (const grammar_rule[]){{0}});
+}
+
+random_study draw_study_among(fw_arena *arena, uint64_t seed, const fw_plugin *const *workloads,
+                              const grammar_rule *rules) {
     drawing d = {.g = {.arena = arena, .stream = {fw_mix(seed)}}};
     grammar *g = &d.g;
     define_rules(g, machine_rules);
@@ -251,9 +256,10 @@ random_study draw_study(fw_arena *arena, uint64_t seed) {
     for (const grammar_rule *rule = extreme_rules; seed % 3 == 0 && rule->name; rule++)
         if (draw_below(g, 3) == 0)
             define_rule(g, rule->name, rule->pattern);
+    define_rules(g, rules);
     define_names(g, "operation", fw_collective_names);
     define_rule(g, "seed", draw_text(g, "<1..1000>"));
-    const fw_plugin *workload = draw_plugin(g, fw_workloads);
+    const fw_plugin *workload = draw_plugin(g, workloads);
     define_rule(g, "with_io", workload == &fw_io.about ? "$devices" : "<15%$devices>");
     const char *machine = draw_machine(&d, false);
     bool accepted = learn(g, machine);

@@ -15,6 +15,10 @@ typedef struct {
 /* Saves it and its files in the working folder, where `sum`, `shift` and `jacobi` must have been
  * built from examples/mpi. It lives in the arena. */
 random_study draw_study(fw_arena *arena, uint64_t seed);
+/* The same with one of some workloads, which end with NULL, and with `rules` in place of those of
+ * the same names. */
+random_study draw_study_among(fw_arena *arena, uint64_t seed, const fw_plugin *const *workloads,
+                              const grammar_rule *rules);
 
 /* The point of the saved study, or NULL if refused. */
 const fw_point *prepare_random_study(fw_context *context, fw_names sets);

@@ -6,6 +6,7 @@
 
 #include <gsl/gsl_statistics.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     size_t size;
@@ -18,6 +19,8 @@ typedef struct {
     fw_time *starts, *ends; /* by size */
     double *spent_us;       /* by size, summed over the ranks */
     double last_protocol;   /* the platform's if the sizes were given, and otherwise zero */
+    size_t most_sizes;      /* before automatic ones are cut short */
+    fw_loops loops;
 } stopwatch;
 
 /* Automatic sizes may always grow to USUAL_SIZE, and between two nodes they always do. They grow
@@ -118,10 +121,31 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
         watch->benchmark.sizes.count = at->size;
     if (at->size == benchmark->sizes.count)
         return;
+    if (rank == 0)
+        fw_begin_iteration(&watch->loops, FW_OUTER_LOOP, (uint64_t)at->steps,
+                           (uint64_t)benchmark->repeats);
     if (at->steps++ == 0)
         watch->starts[at->size] = now;
     int64_t bytes = ((const int64_t *)benchmark->sizes.items)[at->size];
     benchmark->step(benchmark, rank, (uint64_t)bytes, arena, out);
+}
+
+static void describe(void *state, fw_loop_level level, fw_snapshot *s) {
+    (void)level;
+    stopwatch *watch = state;
+    for (progress *at = watch->ranks; at < watch->ranks + watch->benchmark.ranks && s->holds;
+         at++) {
+        fw_note_two(s, (uint32_t)at->size, at->steps > 0);
+        at->steps = (int64_t)fw_count_within(s, (uint64_t)at->steps,
+                                             (uint64_t)(watch->benchmark.repeats - at->steps));
+    }
+}
+
+static void restart(void *state) {
+    stopwatch *watch = state;
+    watch->benchmark.sizes.count = watch->most_sizes;
+    memset(watch->ranks, 0, watch->benchmark.ranks * sizeof *watch->ranks);
+    memset(watch->spent_us, 0, watch->most_sizes * sizeof *watch->spent_us);
 }
 
 bool fw_check_two_sizes(fw_context *context, fw_list sizes) {
@@ -189,10 +213,18 @@ bool fw_stopwatch_prepare(fw_context *context, const fw_platform *platform, fw_b
                          .ranks = FW_NEW(arena, progress, benchmark.ranks),
                          .starts = FW_NEW(arena, fw_time, benchmark.sizes.count),
                          .ends = FW_NEW(arena, fw_time, benchmark.sizes.count),
-                         .spent_us = FW_NEW(arena, double, benchmark.sizes.count)};
+                         .spent_us = FW_NEW(arena, double, benchmark.sizes.count),
+                         .most_sizes = benchmark.sizes.count,
+                         .loops = {.state = watch,
+                                   .describe = describe,
+                                   .restart = restart,
+                                   .iterations = (uint64_t)benchmark.repeats}};
     watch->last_protocol = benchmark.level_from > 0 ? 0 : platform->scales.last_protocol;
-    job->program = (fw_program){
-        .ranks = benchmark.ranks, .nodes = benchmark.nodes, .state = watch, .next = next};
+    job->program = (fw_program){.ranks = benchmark.ranks,
+                                .nodes = benchmark.nodes,
+                                .state = watch,
+                                .next = next,
+                                .loops = &watch->loops};
     return true;
 }
 

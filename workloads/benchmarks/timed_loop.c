@@ -22,6 +22,7 @@ struct fw_timed_loop {
     uint32_t root_stride;
     rank_clock *clocks;
     fw_timed_loop *then;
+    fw_loops loops; /* of the first in a chain */
 };
 
 /* Pushes a window of transfers, and then the receiver's reply. Puts and gets need no reply, as they
@@ -66,7 +67,8 @@ static void push_prologue(uint32_t rank, fw_arena *arena, fw_operations *out) {
 /* The barrier after the last step is needed too: its messages disturb the ranks still in the step.
  */
 static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
-    const fw_timed_loop *l = state;
+    fw_timed_loop *first = state;
+    const fw_timed_loop *l = first;
     while (l->clocks[rank].has_ended)
         l = l->then;
     rank_clock *clock = &l->clocks[rank];
@@ -84,11 +86,41 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
         clock->has_passed_barrier = false;
         clock->in_step = true;
         clock->start = now;
+        if (rank == 0)
+            fw_begin_iteration(&first->loops, FW_OUTER_LOOP, clock->done, l->warm_up + l->timed);
         push_step(l, rank, arena, out);
     } else if (l->then) {
         clock->has_ended = true;
         FW_PUSH(arena, *out, (fw_operation){.kind = FW_OP_SETTLE});
     }
+}
+
+/* A jump stays within the warm-up or within the timed steps, and leaves a step open. */
+static void describe_clock(const fw_timed_loop *l, rank_clock *clock, fw_snapshot *s) {
+    bool is_warm = clock->done >= l->warm_up;
+    uint32_t last = (is_warm ? l->warm_up + l->timed : l->warm_up) - 1;
+    fw_note_two(s, (uint32_t)((uint64_t)clock->done * l->root_stride % l->benchmark->ranks),
+                clock->has_begun | clock->in_step << 1 | clock->has_passed_barrier << 2 |
+                    clock->has_ended << 3 | is_warm << 4);
+    if (clock->in_step)
+        fw_note_time(s, clock->start);
+    clock->done = (uint32_t)fw_count_within(s, clock->done, last - FW_MIN(clock->done, last));
+    clock->start = (fw_time)fw_count(s, (uint64_t)clock->start);
+    clock->spent = (fw_time)fw_count(s, (uint64_t)clock->spent);
+}
+
+static void describe(void *state, fw_loop_level level, fw_snapshot *s) {
+    (void)level;
+    const fw_timed_loop *l = state;
+    for (; l->clocks->has_ended; l = l->then)
+        fw_note(s, 0);
+    for (uint32_t rank = 0; rank < l->benchmark->ranks && s->holds; rank++)
+        describe_clock(l, &l->clocks[rank], s);
+}
+
+static void restart(void *state) {
+    for (const fw_timed_loop *l = state; l; l = l->then)
+        memset(l->clocks, 0, l->benchmark->ranks * sizeof *l->clocks);
 }
 
 fw_timed_loop *fw_timed_loop_create(fw_arena *arena, const fw_benchmark *benchmark,
@@ -107,13 +139,15 @@ fw_timed_loop *fw_timed_loop_create(fw_arena *arena, const fw_benchmark *benchma
     /* A window so long that only one is run starts as any later one would. */
     bool is_warm = is_single || (timing.method == FW_TIMED_UNTIL_REPLY && timed == 1);
     fw_timed_loop *l = FW_NEW(arena, fw_timed_loop, 1);
-    *l = (fw_timed_loop){.benchmark = benchmark,
-                         .timing = timing,
-                         .warm_up = is_warm ? 0 : FW_MAX(timed / STEPS_TO_A_WARM_UP, 1),
-                         .timed = timed,
-                         .root_stride = timing.root_rotates ? stride : 0,
-                         .clocks = FW_NEW(arena, rank_clock, ranks),
-                         .then = then};
+    *l = (fw_timed_loop){
+        .benchmark = benchmark,
+        .timing = timing,
+        .warm_up = is_warm ? 0 : FW_MAX(timed / STEPS_TO_A_WARM_UP, 1),
+        .timed = timed,
+        .root_stride = timing.root_rotates ? stride : 0,
+        .clocks = FW_NEW(arena, rank_clock, ranks),
+        .then = then,
+        .loops = {.state = l, .describe = describe, .restart = restart, .iterations = timed}};
     *steps = l->warm_up + l->timed;
     return l;
 }
@@ -122,7 +156,8 @@ fw_program fw_timed_loop_program(fw_timed_loop *first) {
     return (fw_program){.ranks = first->benchmark->ranks,
                         .nodes = first->benchmark->nodes,
                         .state = first,
-                        .next = next};
+                        .next = next,
+                        .loops = &first->loops};
 }
 
 double fw_timed_loop_us(const fw_timed_loop *loop) {

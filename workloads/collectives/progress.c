@@ -44,11 +44,13 @@ struct fw_progress {
     FW_POOL(call_state) calls;
     FW_POOL(lane_state) lanes;
     FW_POOL(open_transfer) transfers;
+    uint64_t *ties;
 };
 
-fw_progress *fw_progress_create(fw_arena *arena) {
+fw_progress *fw_progress_create(fw_arena *arena, uint64_t *ties) {
     fw_progress *p = FW_NEW(arena, fw_progress, 1);
     p->arena = arena;
+    p->ties = ties;
     return p;
 }
 
@@ -297,6 +299,13 @@ static void take_in(fw_progress *p, lane_state *lane, open_transfer own,
     fw_release(p->arena, transfer->data);
 }
 
+/* Lanes whose sends complete together go on in the order of the reports. */
+static void count_tie(const fw_progress *p, fw_ready_lanes *own, uint32_t lane, fw_time now) {
+    *p->ties += own->sent_at == now && own->sender && own->sender != lane + 1;
+    own->sent_at = now;
+    own->sender = lane + 1;
+}
+
 void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_completion *transfer,
                            fw_time now) {
     open_transfer done = p->transfers.items[transfer->request - FW_MOST_HANDLES];
@@ -305,6 +314,8 @@ void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_complet
     lane->open--;
     if (transfer->kind == FW_OP_RECEIVE)
         take_in(p, lane, done, transfer);
+    else if (p->ties)
+        count_tie(p, own, lane->index, now);
     const fw_collective_protocol *protocol = call_of(p, lane)->part.protocol;
     if (protocol && !lane->stage.signals) {
         fw_time latency = done.is_in_node ? protocol->node_latency : protocol->network_latency;
@@ -313,4 +324,36 @@ void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_complet
     }
     if (!lane->open || lane->overhead || lane->uncombined)
         make_ready(p, own, done.lane);
+}
+
+/* Its stage and sample follow from its call and `next_stage`. */
+static void describe_lane(const fw_progress *p, uint32_t index, fw_snapshot *s) {
+    const lane_state *lane = &p->lanes.items[index];
+    fw_note_two(s, lane->index, p->calls.items[lane->call].lanes_left);
+    fw_note_two(s, lane->next_stage, lane->round);
+    fw_note_two(s, lane->together, lane->next_transfer);
+    fw_note_two(s, lane->open, lane->is_ready | lane->has_made_room << 1);
+    fw_note(s, lane->unsent);
+    fw_note(s, lane->uncombined);
+    fw_note(s, (uint64_t)lane->overhead);
+    fw_note_deadline(s, lane->rests_until);
+}
+
+void fw_describe_lanes(const fw_progress *p, fw_ready_lanes *own, fw_snapshot *s) {
+    fw_note(s, own->resting.count);
+    fw_heap_sort(&own->resting);
+    for (size_t i = 0; i < own->resting.count; i++) {
+        fw_note_time(s, own->resting.items[i].time);
+        describe_lane(p, (uint32_t)own->resting.items[i].order, s);
+    }
+    for (uint32_t lane = own->first; lane; lane = p->lanes.items[lane - 1].next)
+        describe_lane(p, lane - 1, s);
+    fw_note(s, UINT64_MAX);
+}
+
+void fw_describe_transfer(const fw_progress *p, uint32_t request, fw_snapshot *s) {
+    const open_transfer *own = &p->transfers.items[request - FW_MOST_HANDLES];
+    fw_note_two(s, FW_MOST_HANDLES | own->is_in_node, own->round);
+    fw_note(s, own->repeats);
+    describe_lane(p, own->lane, s);
 }

@@ -12,6 +12,8 @@ typedef struct fw_progress fw_progress;
 typedef struct {
     uint32_t first, last; /* those that are ready, plus one */
     fw_heap resting;      /* those that wait for their protocol's latency */
+    fw_time sent_at;      /* when a send last completed */
+    uint32_t sender;      /* that send's lane, plus one */
 } fw_ready_lanes;
 
 typedef struct {
@@ -27,7 +29,8 @@ typedef struct {
 
 enum { FW_SEQUENCES = (1 << 16) - 1 };
 
-fw_progress *fw_progress_create(fw_arena *arena);
+/* `ties` is that of fw_loops, or NULL. */
+fw_progress *fw_progress_create(fw_arena *arena, uint64_t *ties);
 void fw_progress_start(fw_progress *p, fw_ready_lanes *own, const fw_started_call *call);
 
 typedef enum {
@@ -42,5 +45,10 @@ fw_progress_event fw_progress_next(fw_progress *p, fw_ready_lanes *own, fw_time 
                                    fw_instruction *out);
 void fw_progress_completed(fw_progress *p, fw_ready_lanes *own, const fw_completion *transfer,
                            fw_time now);
+
+/* These describe the lanes of a rank that is in one call at most, and the transfer with a request.
+ * The caller describes the operation that started the call. */
+void fw_describe_lanes(const fw_progress *p, fw_ready_lanes *own, fw_snapshot *s);
+void fw_describe_transfer(const fw_progress *p, uint32_t request, fw_snapshot *s);
 
 #endif

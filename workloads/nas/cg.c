@@ -72,6 +72,8 @@ static void plan(fw_arena *arena, const fw_platform *platform, fw_nas_run *run, 
     double order = run->problem->size[0];
     double swaps = fw_nas_log2(columns_of(run));
     run->steps = INNER_STEPS + 1;
+    run->first_alike = 1;
+    run->alike = INNER_STEPS - 1;
     run->iteration_operations = order * (2 + run->steps * (product_operations(run) + 10));
     double products = (double)run->steps * run->ranks * run->iterations;
     job->messages = products * (3 * swaps + 1);

@@ -18,14 +18,16 @@ typedef struct {
     const double *speeds; /* by rank, the kernel's operations a second; may be infinite */
     /* The kernel's `plan` sets the rest. Operations are those of all ranks together. */
     double opening_operations, iteration_operations;
-    uint32_t steps;     /* of one iteration */
-    const void *shared; /* whatever else the kernel's ranks need */
+    uint32_t steps;              /* of one iteration */
+    uint32_t first_alike, alike; /* so many steps from this one on are the same; may be none */
+    const void *shared;          /* whatever else the kernel's ranks need */
 } fw_nas_run;
 
 /* A rank that has been asked for its next operations. */
 typedef struct {
     const fw_nas_run *run;
-    uint32_t rank, iteration;
+    uint32_t rank;
+    bool is_last; /* this is the last official iteration, and the kernel `ends_apart` */
     fw_arena *arena;
     fw_operations *out;
 } fw_nas_turn;
@@ -36,6 +38,7 @@ typedef struct {
     fw_nas_class classes[FW_NAS_CLASSES]; /* S, W, A, B, C */
     const char *counted;                  /* what its operations are, unless they are flops */
     double flops_each; /* the flops that one such operation is assumed to be worth */
+    bool ends_apart;   /* its last official iteration differs; all others are the same */
     /* Which rank counts up to `most_ranks` are legal, in words and as a test. NULL allows all. */
     const char *rule;
     bool (*allows)(const fw_nas_class *problem, uint32_t ranks);

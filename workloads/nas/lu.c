@@ -63,7 +63,7 @@ static void step(const fw_nas_turn *t, uint32_t index) {
     }
     fw_nas_compute(t, c->operations * update_share);
     /* NPB ties this norm to the official count, so a shortened run never comes to it. */
-    if (t->iteration + 1 == t->run->problem->iterations)
+    if (t->is_last)
         norm(t);
     right_side(t, c);
 }
@@ -106,6 +106,7 @@ const fw_nas_kernel fw_nas_lu = {
                 {.iterations = 250, .most_ranks = 54 * 54, .size = {162}}},
     .rule = "make a grid at most twice as long as wide, with 3 points or more each way on a rank",
     .allows = allows,
+    .ends_apart = true,
     .plan = plan,
     .step = step,
     .close = norm,

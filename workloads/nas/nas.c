@@ -5,6 +5,7 @@
 #include "workloads/workloads.h"
 
 #include <math.h>
+#include <string.h>
 
 static const fw_nas_kernel *const kernels[FW_KERNELS] = {
     &fw_nas_ep, &fw_nas_mg, &fw_nas_cg, &fw_nas_ft, &fw_nas_is, &fw_nas_lu, &fw_nas_sp, &fw_nas_bt};
@@ -48,14 +49,53 @@ typedef struct {
     fw_nas_run run;
     position *positions;          /* by rank */
     fw_time loop_start, loop_end; /* when the last rank began and ended the loop */
+    fw_loops loops;
 } benchmark;
+
+static void announce_step(benchmark *b, const position *at) {
+    const fw_nas_run *run = &b->run;
+    if (at->step == 0)
+        fw_begin_iteration(&b->loops, FW_OUTER_LOOP, at->iteration, run->iterations);
+    if (at->step - run->first_alike < run->alike)
+        fw_begin_iteration(&b->loops, FW_INNER_LOOP, at->step - run->first_alike, run->alike);
+}
+
+/* The first step of all reads the clock, so it is not like the later ones. */
+static void describe(void *state, fw_loop_level level, fw_snapshot *s) {
+    benchmark *b = state;
+    const fw_nas_run *run = &b->run;
+    uint32_t usual = FW_MIN(run->iterations, run->problem->iterations - b->kernel->ends_apart);
+    for (position *at = b->positions; at < b->positions + run->ranks && s->holds; at++) {
+        uint32_t begun = at->iteration + (at->step > 0);
+        uint32_t place = at->step - run->first_alike;
+        fw_note_two(s, at->phase, begun > 0);
+        if (level == FW_OUTER_LOOP) {
+            fw_note(s, at->step);
+            at->iteration =
+                (uint32_t)fw_count_within(s, at->iteration, usual - FW_MIN(begun, usual));
+        } else {
+            fw_note_two(s, at->iteration, place < run->alike ? FW_NONE : at->step);
+            at->step =
+                (uint32_t)fw_count_within(s, at->step, run->alike - FW_MIN(place, run->alike));
+        }
+    }
+}
+
+static void restart(void *state) {
+    benchmark *b = state;
+    memset(b->positions, 0, b->run.ranks * sizeof *b->positions);
+}
 
 static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_operations *out) {
     benchmark *b = state;
     position *at = &b->positions[rank];
     while (out->count == 0 && at->phase != ENDED) {
-        fw_nas_turn turn = {
-            .run = &b->run, .rank = rank, .iteration = at->iteration, .arena = arena, .out = out};
+        fw_nas_turn turn = {.run = &b->run,
+                            .rank = rank,
+                            .is_last = b->kernel->ends_apart &&
+                                       at->iteration + 1 == b->run.problem->iterations,
+                            .arena = arena,
+                            .out = out};
         if (at->phase == OPENING) {
             at->phase = ITERATING;
             if (b->kernel->open)
@@ -63,6 +103,8 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
         } else if (at->iteration < b->run.iterations) {
             if (at->iteration == 0 && at->step == 0)
                 b->loop_start = now;
+            if (rank == 0)
+                announce_step(b, at);
             b->kernel->step(&turn, at->step);
             at->step = (at->step + 1) % b->run.steps;
             at->iteration += at->step == 0;
@@ -169,7 +211,12 @@ static bool prepare(fw_context *context, const void *params, const fw_platform *
     b->positions = FW_NEW(&context->arena, position, run->ranks);
     job->uses |=
         FW_USES_SPEED | FW_USES_KERNELS | FW_USES_RULES | FW_USES_SWITCHES | FW_USES_COMBINING;
-    job->program = (fw_program){.ranks = run->ranks, .nodes = nodes, .state = b, .next = next};
+    b->loops = (fw_loops){.state = b,
+                          .describe = describe,
+                          .restart = restart,
+                          .iterations = FW_MAX(run->iterations, run->alike)};
+    job->program = (fw_program){
+        .ranks = run->ranks, .nodes = nodes, .state = b, .next = next, .loops = &b->loops};
     return true;
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     FW_VECTOR(const fw_layout *) layouts;
     fw_progress *progress;
     fw_reach reach;
+    fw_loops *loops; /* of the only program; may be NULL */
 } runtime;
 
 static void count_message(fw_arena *arena, job *j, uint64_t bytes) {
@@ -230,6 +231,10 @@ static bool step(runtime *r, rank_state *state, uint32_t rank, fw_time now, fw_o
     return false;
 }
 
+static fw_time program_time(const runtime *r, fw_time now) {
+    return r->loops ? now + r->loops->skipped : now;
+}
+
 static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_time now,
                             fw_instruction *instruction) {
     fw_operation *out = &instruction->operation;
@@ -246,12 +251,12 @@ static bool next_of_program(runtime *r, rank_state *state, uint32_t rank, fw_tim
         } else if (state->in_collective || (state->has_ended && state->all_open)) {
             return idle_until(state, FW_NEVER, out);
         } else if (state->has_ended) {
-            state->job->tally->finish = now;
+            state->job->tally->finish = program_time(r, now);
             return false;
         } else if (state->done == state->operations.count) {
             state->operations.count = state->done = 0;
             state->has_completion = false;
-            program->next(program->state, rank, now, r->arena, &state->operations);
+            program->next(program->state, rank, program_time(r, now), r->arena, &state->operations);
             state->has_ended = state->operations.count == 0;
         } else if (step(r, state, rank, now, out)) {
             return true;
@@ -306,6 +311,58 @@ static void completed(void *self, uint32_t rank, const fw_completion *transfer, 
     }
 }
 
+/* The last operation that is done may have started the collective that the rank is in. A sleep and
+ * an idle have times by the program's clock. */
+static void describe_rank(const runtime *r, rank_state *state, fw_snapshot *s) {
+    fw_note_two(s, state->all_open,
+                state->has_completion | state->has_idled << 1 | state->has_ended << 2 |
+                    state->in_collective << 3);
+    fw_note_two(s, (uint32_t)state->open.count, (uint32_t)(state->operations.count - state->done));
+    for (size_t i = 0; i < state->open.count; i++)
+        fw_note(s, state->open.items[i]);
+    for (size_t i = state->done - state->in_collective; i < state->operations.count; i++) {
+        const fw_operation *operation = &state->operations.items[i];
+        fw_require(s, operation->kind != FW_OP_SLEEP && operation->kind != FW_OP_IDLE);
+        fw_note_operation(s, operation);
+        fw_note(s, operation->request);
+    }
+    fw_describe_lanes(r->progress, &state->lanes, s);
+}
+
+static void describe_tally(fw_tally *tally, fw_snapshot *s) {
+    tally->messages = fw_count_sum(s, tally->messages);
+    tally->bytes = fw_count_sum(s, tally->bytes);
+    for (size_t i = 0; i < FW_COLLECTIVES; i++) {
+        tally->calls[i] = fw_count_sum(s, tally->calls[i]);
+        tally->call_bytes[i] = fw_count_sum(s, tally->call_bytes[i]);
+    }
+    fw_note(s, tally->sizes.count);
+    for (size_t i = 0; i < tally->sizes.count; i++)
+        tally->sizes.items[i].count = fw_count(s, tally->sizes.items[i].count);
+}
+
+/* Collectives in the background and homogeneous shifts are numbered, so they never recur. */
+static void describe(void *self, fw_loop_level level, fw_snapshot *s) {
+    runtime *r = self;
+    job *j = r->ranks->job;
+    fw_require(s, !j->sequences.count && !r->reach.made && !r->reach.fault);
+    fw_time now = s->now;
+    s->now = program_time(r, now);
+    if (s->holds)
+        r->loops->describe(r->loops->state, level, s);
+    s->now = now;
+    for (uint32_t rank = 0; rank < j->program->ranks && s->holds; rank++)
+        describe_rank(r, &r->ranks[rank], s);
+    describe_tally(j->tally, s);
+}
+
+static void describe_request(void *self, uint32_t request, fw_snapshot *s) {
+    if (request < FW_MOST_HANDLES)
+        fw_note(s, request);
+    else
+        fw_describe_transfer(((runtime *)self)->progress, request, s);
+}
+
 fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
                             const fw_program *programs, size_t count, fw_tally *tallies) {
     job *jobs = FW_NEW(arena, job, count);
@@ -315,11 +372,13 @@ fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
                         .everyone = {.size = programs[i].ranks, .first = 0, .stride = 1},
                         .first_rank = ranks,
                         .tally = &tallies[i]};
+    fw_loops *loops = count == 1 ? programs->loops : NULL;
     runtime *r = FW_NEW(arena, runtime, 1);
     *r = (runtime){.arena = arena,
                    .platform = platform,
                    .ranks = FW_NEW(arena, rank_state, ranks),
-                   .progress = fw_progress_create(arena),
+                   .progress = fw_progress_create(arena, loops ? &loops->ties : NULL),
+                   .loops = loops,
                    .reach = {.arena = arena, .platform = platform}};
     uint32_t *nodes = FW_NEW(arena, uint32_t, ranks);
     uint32_t *traffic_classes = FW_NEW(arena, uint32_t, ranks);
@@ -337,5 +396,8 @@ fw_driver fw_runtime_create(fw_arena *arena, const fw_platform *platform,
                        .next = next,
                        .completed = completed,
                        .activity = activity,
-                       .fault = fault};
+                       .fault = fault,
+                       .loops = loops,
+                       .describe = describe,
+                       .describe_request = describe_request};
 }

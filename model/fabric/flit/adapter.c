@@ -2,61 +2,24 @@
  * own, and a queue at each of the adapter's sources. */
 #include "model/fabric/flit/adapter.h"
 
+#include "model/fabric/flit/adapter_state.h"
 #include "model/fabric/flit/credits.h"
-
-typedef struct {
-    uint64_t token, unsent_bytes;
-    fw_time created;
-    uint32_t destination;
-    uint32_t serial;       /* its number among its source's messages */
-    uint32_t packets, cut; /* in all, and made so far; both modulo 2^32 */
-    uint32_t next;         /* the message behind it in its list */
-} message;
-
-typedef struct {
-    uint32_t first, last; /* `first` is FW_NONE if the list is empty */
-} message_list;
-
-/* The masks have a bit for each of the adapter's host channels. */
-typedef struct {
-    uint64_t sending;             /* those that are sending a packet */
-    uint64_t holding;             /* those with a message that has more packets to be cut */
-    message_list control, others; /* messages that have not started */
-} outbox;
-
-/* What a host channel is sending in one virtual network. */
-typedef struct {
-    uint64_t token;     /* of the leaving packet's message */
-    uint32_t payload;   /* of the leaving packet */
-    message_list turns; /* the messages that it is cutting into packets; the first is next */
-    uint32_t messages;  /* those, and one whose last packet is leaving */
-    bool ends_message;  /* the leaving packet is the last of its message */
-} sender;
-
-typedef struct fw_adapters {
-    uint32_t networks;
-    outbox *outboxes;  /* by node and virtual network */
-    sender *senders;   /* by source and virtual network */
-    uint32_t *serials; /* by node: the number of its next message */
-    FW_POOL(message) messages;
-    fw_map awaited; /* by source and serial: how many packets of a message are still to arrive */
-} fw_adapters;
 
 fw_adapters *fw_adapters_create(const fw_fabric *fabric) {
     fw_adapters *adapters = FW_NEW(fabric->arena, fw_adapters, 1);
     adapters->networks = fw_virtual_networks(&fabric->config);
     size_t outboxes = (size_t)fabric->net.endpoints * adapters->networks;
-    adapters->outboxes = FW_NEW(fabric->arena, outbox, outboxes);
-    adapters->senders = FW_NEW(fabric->arena, sender, outboxes * host_channels(fabric));
+    adapters->outboxes = FW_NEW(fabric->arena, fw_outbox, outboxes);
+    adapters->senders = FW_NEW(fabric->arena, fw_sender, outboxes * host_channels(fabric));
     adapters->serials = FW_NEW(fabric->arena, uint32_t, fabric->net.endpoints);
     for (size_t i = 0; i < outboxes; i++)
-        adapters->outboxes[i] = (outbox){.control.first = FW_NONE, .others.first = FW_NONE};
+        adapters->outboxes[i] = (fw_outbox){.control.first = FW_NONE, .others.first = FW_NONE};
     for (size_t i = 0; i < outboxes * host_channels(fabric); i++)
         adapters->senders[i].turns.first = FW_NONE;
     return adapters;
 }
 
-static outbox *outbox_of(const fw_fabric *fabric, fw_outbox_name name) {
+static fw_outbox *outbox_of(const fw_fabric *fabric, fw_outbox_name name) {
     return &fabric->adapters
                 ->outboxes[(size_t)name.node * fabric->adapters->networks + name.network];
 }
@@ -66,20 +29,20 @@ static uint32_t source_queue(const fw_fabric *fabric, fw_outbox_name name, uint3
                     name.network);
 }
 
-static sender *sender_of(const fw_fabric *fabric, uint32_t queue) {
+static fw_sender *sender_of(const fw_fabric *fabric, uint32_t queue) {
     size_t source = port_of(fabric, queue) - fabric->first_source;
     return &fabric->adapters
                 ->senders[source * fabric->adapters->networks + channel_of(fabric, queue)];
 }
 
-static void push_message(const fw_fabric *fabric, message_list *list, uint32_t index) {
-    message *messages = fabric->adapters->messages.items;
+static void push_message(const fw_fabric *fabric, fw_message_list *list, uint32_t index) {
+    fw_message *messages = fabric->adapters->messages.items;
     *(list->first == FW_NONE ? &list->first : &messages[list->last].next) = index;
     messages[index].next = FW_NONE;
     list->last = index;
 }
 
-static uint32_t pop_message(const fw_fabric *fabric, message_list *list) {
+static uint32_t pop_message(const fw_fabric *fabric, fw_message_list *list) {
     uint32_t index = list->first;
     list->first = fabric->adapters->messages.items[index].next;
     return index;
@@ -95,10 +58,10 @@ void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing) {
     if (config->router.reply_channels)
         name.network = name.network * FW_MESSAGE_CLASSES + outgoing->kind;
     bool is_one_packet = outgoing->bytes <= config->payload;
-    outbox *box = outbox_of(fabric, name);
-    message_list *list = outgoing->is_control && is_one_packet ? &box->control : &box->others;
+    fw_outbox *box = outbox_of(fabric, name);
+    fw_message_list *list = outgoing->is_control && is_one_packet ? &box->control : &box->others;
     uint32_t index = FW_TAKE(fabric->arena, adapters->messages);
-    adapters->messages.items[index] = (message){
+    adapters->messages.items[index] = (fw_message){
         .token = outgoing->token,
         .unsent_bytes = outgoing->bytes,
         .created = outgoing->created,
@@ -110,7 +73,7 @@ void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing) {
     push_message(fabric, list, index);
 }
 
-static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, message *m) {
+static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, fw_message *m) {
     uint32_t payload = (uint32_t)FW_MIN(m->unsent_bytes, fabric->config.payload);
     uint32_t phits = fw_packet_phits(&fabric->config, payload);
     uint32_t whole_flits = (phits - 1) / flit_phits(fabric);
@@ -136,10 +99,10 @@ static uint32_t cut_packet(fw_fabric *fabric, fw_outbox_name name, message *m) {
 /* Has a host channel send a message's next packet. Says whether more are left. */
 static bool send_packet(fw_fabric *fabric, fw_outbox_name name, uint32_t host_channel,
                         uint32_t index) {
-    message *m = &fabric->adapters->messages.items[index];
+    fw_message *m = &fabric->adapters->messages.items[index];
     uint32_t queue = source_queue(fabric, name, host_channel);
     uint32_t packet = cut_packet(fabric, name, m);
-    sender *own = sender_of(fabric, queue);
+    fw_sender *own = sender_of(fabric, queue);
     own->token = m->token;
     own->payload = fabric->labels.items[packet].payload;
     own->ends_message = m->unsent_bytes == 0;
@@ -193,7 +156,7 @@ static uint32_t channel_to_start_on(fw_fabric *fabric, fw_outbox_name name, uint
 /* A control message takes an idle host channel or, failing that, one that is between two packets of
  * another message. */
 static void send_control_packets(fw_fabric *fabric, fw_outbox_name name, uint64_t all) {
-    outbox *box = outbox_of(fabric, name);
+    fw_outbox *box = outbox_of(fabric, name);
     while (box->control.first != FW_NONE && box->sending != all) {
         uint64_t ready = all & ~box->sending;
         uint64_t idle = ready & ~box->holding;
@@ -204,20 +167,21 @@ static void send_control_packets(fw_fabric *fabric, fw_outbox_name name, uint64_
 }
 
 static void send_other_packets(fw_fabric *fabric, fw_outbox_name name, uint64_t all) {
-    outbox *box = outbox_of(fabric, name);
+    fw_outbox *box = outbox_of(fabric, name);
     while (box->others.first != FW_NONE) {
         uint32_t host_channel =
             channel_to_start_on(fabric, name, all & ~(box->sending | box->holding));
         if (host_channel == FW_NONE)
             break;
-        sender *own = sender_of(fabric, source_queue(fabric, name, host_channel));
+        fw_sender *own = sender_of(fabric, source_queue(fabric, name, host_channel));
         box->holding |= UINT64_C(1) << host_channel;
         own->messages++;
         push_message(fabric, &own->turns, pop_message(fabric, &box->others));
     }
     for (uint64_t ready = box->holding & ~box->sending; ready; ready &= ready - 1) {
         uint32_t host_channel = (uint32_t)__builtin_ctzll(ready);
-        message_list *turns = &sender_of(fabric, source_queue(fabric, name, host_channel))->turns;
+        fw_message_list *turns =
+            &sender_of(fabric, source_queue(fabric, name, host_channel))->turns;
         uint32_t index = pop_message(fabric, turns);
         if (send_packet(fabric, name, host_channel, index))
             push_message(fabric, turns, index);
@@ -239,8 +203,8 @@ void fw_source_tail_left(fw_fabric *fabric, uint32_t queue) {
     uint32_t source = port_of(fabric, queue) - fabric->first_source;
     fw_outbox_name name = {.node = source / host_channels(fabric),
                            .network = channel_of(fabric, queue)};
-    outbox *box = outbox_of(fabric, name);
-    sender *own = sender_of(fabric, queue);
+    fw_outbox *box = outbox_of(fabric, name);
+    fw_sender *own = sender_of(fabric, queue);
     own->messages -= own->ends_message;
     fabric->queues[queue].packet = FW_NONE;
     box->sending &= ~(UINT64_C(1) << source % host_channels(fabric));
@@ -281,11 +245,11 @@ void fw_packet_arrived(fw_fabric *fabric, uint32_t index) {
     fabric->busy_until = FW_MAX(fabric->busy_until, fabric->now);
 }
 
-static message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t token) {
+static fw_message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t token) {
     const fw_adapters *adapters = fabric->adapters;
     size_t count = (size_t)host_channels(fabric) * adapters->networks;
-    const sender *senders = &adapters->senders[source * count];
-    for (const sender *own = senders; own < senders + count; own++)
+    const fw_sender *senders = &adapters->senders[source * count];
+    for (const fw_sender *own = senders; own < senders + count; own++)
         for (uint32_t i = own->turns.first; i != FW_NONE; i = adapters->messages.items[i].next)
             if (adapters->messages.items[i].token == token)
                 return &adapters->messages.items[i];
@@ -293,7 +257,7 @@ static message *find_turn(const fw_fabric *fabric, uint32_t source, uint64_t tok
 }
 
 uint64_t fw_shorten_message(fw_fabric *fabric, uint32_t source, uint64_t token) {
-    message *m = find_turn(fabric, source, token);
+    fw_message *m = find_turn(fabric, source, token);
     if (!m || !m->cut || m->unsent_bytes <= fabric->config.payload)
         return 0;
     uint64_t recalled = m->unsent_bytes - fabric->config.payload;

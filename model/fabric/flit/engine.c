@@ -78,7 +78,7 @@ static fw_time busy_until(const fw_fabric *fabric) {
     fw_time latest = fabric->busy_until;
     for (uint32_t link = 0; has(fabric, TRAINS) && link < fabric->net.link_count; link++)
         latest = FW_MAX(latest, fw_train_progress(fabric, link).busy_until);
-    return latest;
+    return latest + fabric->skipped;
 }
 
 const fw_variant VARIANT = {.engine = {.next_time = next_time,
@@ -91,6 +91,7 @@ const fw_variant VARIANT = {.engine = {.next_time = next_time,
                                        .busy_until = busy_until,
                                        .flit_hops = flit_hops,
                                        .count_to = count_to,
-                                       .observe = fw_flit_observe},
+                                       .observe = fw_flit_observe,
+                                       .describe = fw_flit_describe},
                             .allowed = ALLOWED_FEATURES,
                             .certain = CERTAIN_FEATURES};

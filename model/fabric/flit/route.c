@@ -73,6 +73,7 @@ static inline fw_head head_of(fw_fabric *fabric, const fw_packet *packet, fw_pos
                      .hops = packet->hops,
                      .load = load_of,
                      .engine = fabric,
+                     .draws = &fabric->draws,
                      .first_channel = packet->first_channel};
 }
 

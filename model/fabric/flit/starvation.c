@@ -3,6 +3,13 @@
 
 #include "model/fabric/flit/switch_request.h"
 
+void fw_glance(fw_fabric *fabric, side at, uint32_t port) {
+    FOR_EACH_QUEUE (index, fabric, at, port) {
+        fabric->has_long_waits |= fabric->queues[index].marks & MARK_GLANCED << at;
+        fabric->queues[index].marks |= (uint8_t)(MARK_GLANCED << at);
+    }
+}
+
 /* With several lanes, a port can reach its limit twice in a round. */
 void fw_have_port_look(fw_fabric *fabric, side at, uint32_t port) {
     fw_indices *checking = &fabric->checking[at];

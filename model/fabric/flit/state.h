@@ -94,7 +94,7 @@ typedef struct {
                 uint32_t losses;     /* before it holds a VC: the picks that it has lost */
                 uint32_t tail_phits; /* after that */
             };
-            uint8_t marks;  /* a bit for each side whose port has found it waiting */
+            uint8_t marks;  /* what its ports have seen since it last moved (starvation.h) */
             bool is_listed; /* it has a request in this round, or EVENT_RETRY is due */
             bool is_overdue : 1;
             bool at_head : 1;     /* its head has not started */
@@ -292,6 +292,11 @@ struct fw_fabric {
     fw_net net;              /* a copy of `*config.net`, which saves a load */
     fw_time now, busy_until;
     uint64_t flit_hops, events;
+    /* For snapshots (snapshot/describe.c), which must know of every field that affects a result: */
+    uint64_t draws;      /* among several routes, so far */
+    fw_time skipped;     /* how far jumps have left `now` behind the simulated time */
+    bool glances;        /* ports look out for long waits (starvation.h) */
+    bool has_long_waits; /* they have seen one */
     uint32_t
         shift; /* a VC is output << shift | channel, and a buffer is input << shift | channel */
     uint32_t flit_phits;
@@ -375,6 +380,7 @@ fw_fabric *fw_flit_create_partition(fw_arena *arena, const fw_fabric_config *con
 STAGE fw_reports *fw_flit_advance(fw_fabric *fabric, fw_time now);
 STAGE void fw_flit_send(fw_fabric *fabric, const fw_outgoing *outgoing);
 void fw_flit_observe(fw_fabric *fabric, fw_flit_observer *observer, void *state);
+void fw_flit_describe(fw_fabric *fabric, fw_snapshot *s);
 bool fw_flit_check_drained(fw_context *context, const fw_fabric *fabric);
 
 /* The steps of fw_fabric_arbitrate, in order: injection; the search for starving queues; route

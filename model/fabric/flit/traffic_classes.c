@@ -46,6 +46,10 @@ static uint64_t *leads_at(const fw_fabric *fabric, uint32_t output) {
     return &fabric->classes->leads[(size_t)output * fabric->classes->count];
 }
 
+const uint64_t *fw_class_leads(const fw_fabric *fabric, uint32_t output) {
+    return leads_at(fabric, output);
+}
+
 uint32_t fw_priority_rank(const fw_fabric *fabric, const fw_request *request) {
     return fabric->classes->ranks[class_of(fabric, request)];
 }

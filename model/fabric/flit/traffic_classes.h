@@ -14,5 +14,7 @@ uint32_t fw_priority_rank(const fw_fabric *fabric, const fw_request *request);
 void fw_keep_next_classes(fw_fabric *fabric, const fw_indices *open);
 /* Charges a request's class for the phits that it sends. */
 void fw_charge_class(fw_fabric *fabric, const fw_request *request, uint32_t phits);
+/* By class: how far each is ahead of its share of an output. */
+const uint64_t *fw_class_leads(const fw_fabric *fabric, uint32_t output);
 
 #endif

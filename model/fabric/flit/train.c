@@ -9,12 +9,6 @@
 
 #include <string.h>
 
-/* A train that has reached an input, and whose flits become ready one by one. */
-typedef struct fw_uncoupling {
-    uint32_t buffer, next_flit;
-    fw_timetable table; /* on the link */
-} fw_uncoupling;
-
 fw_trains *fw_trains_create(const fw_fabric *fabric) {
     fw_arena *arena = fabric->arena;
     fw_trains *trains = FW_NEW(arena, fw_trains, 1);

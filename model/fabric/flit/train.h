@@ -37,6 +37,12 @@ typedef struct fw_timetable {
     line lines[MOST_LINES]; /* from the fastest */
 } fw_timetable;
 
+/* A train that has reached an input, and whose flits become ready one by one. */
+typedef struct fw_uncoupling {
+    uint32_t buffer, next_flit;
+    fw_timetable table; /* on the link */
+} fw_uncoupling;
+
 /* Credits for one of a link's VCs. They are evenly spaced, except that a short tail's comes sooner.
  */
 typedef struct {

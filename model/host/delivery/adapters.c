@@ -161,6 +161,8 @@ void fw_adapters_advance(fw_host_adapters *a, fw_time now, fw_reports *reports) 
             follow_connected(a, &reports->items[i]);
     while (fw_heap_next_time(&a->releases) <= now) {
         uint32_t index = (uint32_t)fw_heap_pop(&a->releases).order;
+        a->ties += fw_heap_next_time(&a->releases) <= now &&
+                   a->releases.items->order >> 32 == a->held.items[index].source;
         a->held.items[index].created = now;
         fw_fabric_send(a->fabric, &a->held.items[index]);
         FW_GIVE_BACK(a->arena, a->held, index);

@@ -36,6 +36,7 @@ typedef struct {
     fw_time *data_free_at; /* the same for data, which also waits out fw_data_gap */
     FW_POOL(fw_outgoing) held;
     fw_heap releases; /* the messages that are held, by when they start */
+    uint64_t ties;    /* pairs of those that have left one endpoint together; see fw_loops */
     FW_POOL(fw_connected_message) connected;
     fw_map newest;    /* by connection, while it has a message that has not left */
     fw_indices heads; /* messages that have come to the front of their connections in this round */

@@ -6,7 +6,6 @@
 #include <assert.h>
 
 #define RELAYED_TOKEN (UINT64_C(1) << 58)
-#define SPLIT_TOKEN (UINT64_C(1) << 57)
 
 void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
                      const fw_host_costs *machine, const uint32_t *nodes, uint32_t ranks) {
@@ -66,7 +65,7 @@ static uint64_t split_into(fw_carrier *c, uint32_t parts, uint64_t token) {
         return token;
     uint32_t index = FW_TAKE(c->arena, c->split);
     c->split.items[index] = (fw_split_leg){.token = token, .to_leave = parts, .to_arrive = parts};
-    return SPLIT_TOKEN | index;
+    return FW_SPLIT_TOKEN | index;
 }
 
 /* A long message has a stripe for each of its rank's channels that works at both ends. */
@@ -176,14 +175,11 @@ void fw_carry(fw_carrier *c, const fw_transfer *transfer, bool has_copy) {
         forward(c, from, transfer);
 }
 
-fw_time fw_carrier_coast(fw_carrier *c, fw_time until) {
+fw_time fw_carrier_next_alarm(const fw_carrier *c) {
     fw_time in_memory = c->memory ? fw_memory_next_time(c->memory) : FW_NEVER;
     fw_time forwarded = c->forwarder ? fw_forwarder_next_time(c->forwarder) : FW_NEVER;
-    until = FW_MIN(until, fw_heap_next_time(&c->due));
-    until = FW_MIN(until, fw_heap_next_time(&c->adapters.releases));
-    until = FW_MIN(until, FW_MIN(in_memory, forwarded));
-    fw_time next = fw_fabric_coast(c->fabric, until);
-    return FW_MIN(next, until);
+    fw_time next = FW_MIN(fw_heap_next_time(&c->due), fw_heap_next_time(&c->adapters.releases));
+    return FW_MIN(next, FW_MIN(in_memory, forwarded));
 }
 
 /* Relayed transfers that are due together go on in the order of their first nodes. */
@@ -238,7 +234,7 @@ static void join_parts(fw_carrier *c, fw_reports *reports) {
     size_t kept = 0;
     for (size_t i = 0; i < reports->count; i++) {
         fw_report r = reports->items[i];
-        if (r.token & SPLIT_TOKEN) {
+        if (r.token & FW_SPLIT_TOKEN) {
             uint32_t index = (uint32_t)r.token;
             fw_split_leg *leg = &c->split.items[index];
             r.token = leg->token;
@@ -254,9 +250,28 @@ static void join_parts(fw_carrier *c, fw_reports *reports) {
     reports->count = kept;
 }
 
+/* A pacemaker that has fallen silent gives way to another message. */
+static void follow_arrivals(fw_arrivals *a, const fw_reports *reports) {
+    for (const fw_report *r = reports->items; r < reports->items + reports->count; r++) {
+        if (r->kind != FW_ARRIVED) {
+            a->has_changed = true;
+            a->silence = a->patience = 0;
+        } else if (r->token == a->pacemaker) {
+            a->has_ticked = true;
+            a->silence = 0;
+        } else if (++a->silence > a->patience) {
+            a->pacemaker = r->token;
+            a->patience = 2 * a->patience + 1;
+            a->silence = 0;
+        }
+    }
+}
+
 fw_reports *fw_carrier_advance(fw_carrier *c, fw_time now) {
     c->now = now;
-    fw_reports *reports = fw_fabric_advance(c->fabric, now);
+    fw_reports *reports = fw_fabric_advance(c->fabric, now - c->fabric_lag);
+    if (reports->count)
+        follow_arrivals(&c->arrivals, reports);
     if (c->forwarder)
         fw_forwarder_advance(c->forwarder, now, reports);
     if (c->memory)

@@ -24,6 +24,8 @@ typedef struct {
     bool keeps_to_rail; /* it leaves by the adapter on its receiver's rail */
 } fw_transfer;
 
+#define FW_SPLIT_TOKEN (UINT64_C(1) << 57)
+
 /* A leg that travels as several parts at once. It has left, or arrived, when they all have. */
 typedef struct {
     uint64_t token;
@@ -37,12 +39,23 @@ typedef struct {
     bool relay_is_paid; /* the node `to` has spent its time on it */
 } fw_relayed_transfer;
 
+/* What the fabric has reported, for the search for its period (model/host/jumps/jumps.h), which
+ * clears the flags. */
+typedef struct {
+    bool has_changed;           /* a message has left or arrived */
+    bool has_ticked;            /* a packet of the pacemaker has arrived */
+    uint64_t pacemaker;         /* the token of a message that is under way */
+    uint64_t silence, patience; /* other packets since its last, and the most to wait for */
+} fw_arrivals;
+
 typedef struct {
     fw_arena *arena;
     fw_fabric *fabric;
     const fw_host_costs *machine;
     uint32_t ranks;
     fw_time now;
+    fw_time fabric_lag; /* how far jumps have left the fabric's clock behind `now` */
+    fw_arrivals arrivals;
     fw_host_adapters adapters;
     FW_POOL(fw_split_leg) split;
     fw_memory *memory;       /* NULL until it is needed */
@@ -60,10 +73,17 @@ void fw_carrier_init(fw_carrier *c, fw_arena *arena, fw_fabric *fabric,
 /* Starts a transfer. With `has_copy`, the next call has the same data from the same node, and they
  * go together. */
 void fw_carry(fw_carrier *c, const fw_transfer *transfer, bool has_copy);
-/* As fw_fabric_coast, but returns `until` at the latest. */
-fw_time fw_carrier_coast(fw_carrier *c, fw_time until);
+/* When something is next due outside the fabric. */
+fw_time fw_carrier_next_alarm(const fw_carrier *c);
 /* Starts a round, as fw_fabric_advance does. The reports are of whole transfers, and have only a
  * kind and a token. */
 fw_reports *fw_carrier_advance(fw_carrier *c, fw_time now);
+
+/* As fw_fabric_coast, by the carrier's clock, but returns `until` at the latest. That must allow
+ * for the next alarm. */
+static inline fw_time fw_carrier_coast(fw_carrier *c, fw_time until) {
+    fw_time next = fw_fabric_coast(c->fabric, until == FW_NEVER ? until : until - c->fabric_lag);
+    return next == FW_NEVER ? until : FW_MIN(next + c->fabric_lag, until);
+}
 
 #endif

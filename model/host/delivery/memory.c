@@ -8,6 +8,7 @@
 #include "model/host/delivery/interrupts.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { COPIED, ARRIVED, EVENT_KINDS };
 
@@ -41,6 +42,7 @@ struct fw_memory {
     fw_arena *arena;
     queue_state *queues;
     node_state *nodes;
+    uint32_t queue_count, node_count;
     FW_POOL(waiting_copy) copies;
     fw_heap ends;   /* nodes, by when their next copy ends; stale unless still `due` */
     fw_heap events; /* tokens, by when they are copied or arrive */
@@ -78,7 +80,9 @@ fw_memory *fw_memory_create(fw_arena *arena, uint32_t queues, uint32_t nodes) {
     fw_memory *memory = FW_NEW(arena, fw_memory, 1);
     *memory = (fw_memory){.arena = arena,
                           .queues = FW_NEW(arena, queue_state, queues),
-                          .nodes = FW_NEW(arena, node_state, nodes)};
+                          .nodes = FW_NEW(arena, node_state, nodes),
+                          .queue_count = queues,
+                          .node_count = nodes};
     return memory;
 }
 
@@ -206,4 +210,51 @@ void fw_memory_advance(fw_memory *memory, fw_time now, fw_reports *reports) {
                 (fw_report){.kind = order % EVENT_KINDS == ARRIVED ? FW_DELIVERED : FW_INJECTED,
                             .token = order / EVENT_KINDS});
     }
+}
+
+static void describe_queue(const fw_memory *memory, const queue_state *queue, fw_snapshot *s) {
+    fw_note_deadline(s, queue->receives_until);
+    fw_note_deadline(s, queue->taken_in);
+    for (uint32_t i = queue->first; i; i = memory->copies.items[i - 1].next) {
+        const waiting_copy *copy = &memory->copies.items[i - 1];
+        fw_note(s, copy->bytes);
+        fw_note_two(s, copy->receiver, copy->repeats.count << 1 | copy->repeats.in_series);
+        s->describe_token(s->owner, s, copy->token);
+    }
+    fw_note(s, UINT64_MAX);
+}
+
+static void describe_node(node_state *node, fw_snapshot *s) {
+    fw_note(s, node->active);
+    if (!node->active)
+        return;
+    fw_note_time(s, node->since);
+    fw_note_time(s, node->due);
+    fw_note(s, (uint64_t)(node->ending - node->regimes));
+    for (regime_state *r = node->regimes; r <= node->regimes + node->costs->regimes.count; r++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &r->count, sizeof bits);
+        fw_note(s, bits);
+        fw_note(s, r->active.count);
+        fw_heap_sort(&r->active);
+        for (size_t i = 0; i < r->active.count; i++) {
+            fw_note(s, (uint64_t)r->active.items[i].time);
+            fw_note(s, r->active.items[i].order);
+        }
+    }
+}
+
+void fw_memory_describe(fw_memory *memory, fw_snapshot *s) {
+    fw_note(s, memory->events.count);
+    fw_heap_sort(&memory->events);
+    for (size_t i = 0; i < memory->events.count && s->holds; i++) {
+        fw_entry event = memory->events.items[i];
+        fw_note_time(s, event.time);
+        fw_note(s, event.order % EVENT_KINDS);
+        s->describe_token(s->owner, s, event.order / EVENT_KINDS);
+    }
+    for (uint32_t queue = 0; queue < memory->queue_count && s->holds; queue++)
+        describe_queue(memory, &memory->queues[queue], s);
+    for (uint32_t node = 0; node < memory->node_count && s->holds; node++)
+        describe_node(&memory->nodes[node], s);
 }

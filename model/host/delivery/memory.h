@@ -30,5 +30,7 @@ void fw_memory_send(fw_memory *memory, const fw_shared_memory *costs, fw_copy co
 fw_time fw_memory_next_time(const fw_memory *memory);
 /* Adds to the reports, as a fabric would make them. */
 void fw_memory_advance(fw_memory *memory, fw_time now, fw_reports *reports);
+/* For a snapshot that has a `describe_token`. */
+void fw_memory_describe(fw_memory *memory, fw_snapshot *s);
 
 #endif
