@@ -14,6 +14,8 @@
 
 #include "model/base/map.h"
 
+#include <string.h>
+
 typedef enum { FW_RECORDING, FW_COMPARING, FW_SKIPPING } fw_snapshot_pass;
 
 /* So many snapshots of one simulation may be open at once. */
@@ -55,6 +57,15 @@ double fw_count_sum(fw_snapshot *s, double sum);
 static inline void fw_note_two(fw_snapshot *s, uint32_t first, uint32_t second) {
     fw_note(s, fw_pair_key(first, second));
 }
+
+static inline void fw_note_bytes(fw_snapshot *s, const uint8_t bytes[8]) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    fw_note(s, word);
+}
+
+/* Notes up to eight flags and small numbers as one word. */
+#define FW_NOTE_BYTES(s, ...) fw_note_bytes(s, (const uint8_t[8]){__VA_ARGS__})
 
 static inline void fw_note_time(fw_snapshot *s, fw_time time) {
     fw_note(s, (uint64_t)(time - s->now));

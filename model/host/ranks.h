@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     bool in_messages, in_loops;
     bool is_eager; /* it searches a hundred times as hard as pays, so that short tests jump */
+    const fw_fabric *fabric;                /* of the run, for tests to look into */
     uint64_t over_packets, over_iterations; /* jumps made */
     uint64_t work;       /* a weighted count of the rounds and events that were simulated */
     double search_share; /* the searches' cost that jumps have not repaid, against all work */

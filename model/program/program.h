@@ -91,10 +91,9 @@ static inline bool fw_takes_a_link(const fw_operation *operation) {
 /* Notes all of an operation but its request. */
 static inline void fw_note_operation(fw_snapshot *s, const fw_operation *operation) {
     fw_note_two(s, operation->peer, operation->tag);
-    fw_note_two(s, operation->communicator,
-                operation->kind | operation->collective << 8 | operation->manner << 16 |
-                    operation->blocking << 24 | operation->synchronous << 25 |
-                    operation->is_one_of_many << 26);
+    fw_note_two(s, operation->communicator, operation->kind);
+    FW_NOTE_BYTES(s, operation->collective, operation->manner, operation->blocking,
+                  operation->synchronous, operation->is_one_of_many);
     fw_note(s, operation->bytes);
     fw_note(s, (uintptr_t)operation->data);
 }

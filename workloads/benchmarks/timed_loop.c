@@ -99,9 +99,9 @@ static void next(void *state, uint32_t rank, fw_time now, fw_arena *arena, fw_op
 static void describe_clock(const fw_timed_loop *l, rank_clock *clock, fw_snapshot *s) {
     bool is_warm = clock->done >= l->warm_up;
     uint32_t last = (is_warm ? l->warm_up + l->timed : l->warm_up) - 1;
-    fw_note_two(s, (uint32_t)((uint64_t)clock->done * l->root_stride % l->benchmark->ranks),
-                clock->has_begun | clock->in_step << 1 | clock->has_passed_barrier << 2 |
-                    clock->has_ended << 3 | is_warm << 4);
+    fw_note(s, (uint64_t)clock->done * l->root_stride % l->benchmark->ranks);
+    FW_NOTE_BYTES(s, clock->has_begun, clock->in_step, clock->has_passed_barrier, clock->has_ended,
+                  is_warm);
     if (clock->in_step)
         fw_note_time(s, clock->start);
     clock->done = (uint32_t)fw_count_within(s, clock->done, last - FW_MIN(clock->done, last));

@@ -332,7 +332,8 @@ static void describe_lane(const fw_progress *p, uint32_t index, fw_snapshot *s) 
     fw_note_two(s, lane->index, p->calls.items[lane->call].lanes_left);
     fw_note_two(s, lane->next_stage, lane->round);
     fw_note_two(s, lane->together, lane->next_transfer);
-    fw_note_two(s, lane->open, lane->is_ready | lane->has_made_room << 1);
+    fw_note(s, lane->open);
+    FW_NOTE_BYTES(s, lane->is_ready, lane->has_made_room);
     fw_note(s, lane->unsent);
     fw_note(s, lane->uncombined);
     fw_note(s, (uint64_t)lane->overhead);

@@ -314,9 +314,9 @@ static void completed(void *self, uint32_t rank, const fw_completion *transfer, 
 /* The last operation that is done may have started the collective that the rank is in. A sleep and
  * an idle have times by the program's clock. */
 static void describe_rank(const runtime *r, rank_state *state, fw_snapshot *s) {
-    fw_note_two(s, state->all_open,
-                state->has_completion | state->has_idled << 1 | state->has_ended << 2 |
-                    state->in_collective << 3);
+    fw_note(s, state->all_open);
+    FW_NOTE_BYTES(s, state->has_completion, state->has_idled, state->has_ended,
+                  state->in_collective);
     fw_note_two(s, (uint32_t)state->open.count, (uint32_t)(state->operations.count - state->done));
     for (size_t i = 0; i < state->open.count; i++)
         fw_note(s, state->open.items[i]);

@@ -28,9 +28,8 @@ static void describe_message(fw_jumper *j, fw_snapshot *s, uint32_t index) {
     fw_note_two(s, m->source, m->destination);
     fw_note_two(s, m->tag, m->communicator);
     fw_note_two(s, m->repeats, m->held);
-    fw_note_two(s, m->leg | m->manner << 8,
-                m->arrived | m->unexpected << 1 | m->is_withdrawn << 2 | m->is_one_of_many << 3 |
-                    m->has_closed << 4 | m->is_buffered << 5 | m->in_series << 6);
+    FW_NOTE_BYTES(s, m->leg, m->manner, m->is_buffered, m->in_series);
+    FW_NOTE_BYTES(s, m->arrived, m->unexpected, m->is_withdrawn, m->is_one_of_many, m->has_closed);
     if (!m->has_closed)
         describe_request(j, s, m->send_request);
     describe_request(j, s, m->receive_request);

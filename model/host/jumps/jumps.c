@@ -18,6 +18,7 @@ void fw_jumper_init(fw_jumper *j, fw_host *host, fw_jumps *jumps) {
     j->jumps = jumps ? jumps : &j->own;
     j->jumps->must_run_again = false;
     j->jumps->work = 0;
+    j->jumps->fabric = t->carrier.fabric;
     j->is_on = fw_engine_of(t->carrier.fabric)->describe;
     j->loops = j->jumps->in_loops && !t->observer ? loops : NULL;
     if (loops) {

@@ -4,6 +4,7 @@
  */
 #include "study/point/cost.h"
 #include "tests/support/check.h"
+#include "tests/support/hidden_counters.h"
 #include "tests/support/invariants.h"
 #include "tests/support/program.h"
 #include "tests/support/random_study.h"
@@ -39,6 +40,13 @@ static bool simulate(fw_context *context, void *argument) {
     return fw_point_simulate(context, point, &context->arena, &r->trial.findings);
 }
 
+static bool runs_agree(fw_context *verdict, const run *a, const run *b) {
+    return runs_are_equal(verdict, &a->trial, &b->trial) &&
+           (a->trial.context.status != FW_OK ||
+            hidden_counters(a->jumps.fabric) == hidden_counters(b->jumps.fabric) ||
+            fw_fail(verdict, FW_ERROR, "the counts of tails or of messages differ"));
+}
+
 /* Runs the saved study with `jumps`, and then with none. Returns the work of the second run. */
 static uint64_t compare(fw_jumps *jumps, bool is_limited, const char *study) {
     run runs[] = {{.trial.sets = {"jumps"}, .jumps = *jumps, .is_limited = is_limited},
@@ -50,7 +58,7 @@ static uint64_t compare(fw_jumps *jumps, bool is_limited, const char *study) {
         fail_msg("%s\n%s", study, runs[0].trial.context.failure.text);
     if (!is_limited || jumps->over_packets || jumps->over_iterations) {
         fw_protect(&runs[1].trial.context, simulate, &runs[1]);
-        if (!runs_are_equal(&verdict, &runs[0].trial, &runs[1].trial)) {
+        if (!runs_agree(&verdict, &runs[0], &runs[1])) {
             fputs(study, stderr);
             fail_msg("%s", verdict.failure.text);
         }

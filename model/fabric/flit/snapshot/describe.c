@@ -118,9 +118,8 @@ static void describe_packet(walk *w, uint32_t index) {
     fw_note_two(s, packet->flits, packet->tail_phits);
     fw_note_two(s, packet->route_state, packet->hops);
     fw_note_two(s, packet->allowed, packet->adaptive);
-    fw_note_two(s, packet->intermediate,
-                packet->first_channel | packet->coming << 8 | packet->is_worm << 16 |
-                    packet->has_reserved << 17);
+    fw_note(s, packet->intermediate);
+    FW_NOTE_BYTES(s, packet->first_channel, packet->coming, packet->is_worm, packet->has_reserved);
     if (packet->coming == COMES_BY_FLITS)
         fw_note_deadline(s, packet->time);
     else if (packet->coming == COMES_AS_TRAIN)
@@ -257,10 +256,9 @@ static bool has_record(const fw_fabric *fabric, const fw_queue *queue) {
 static void describe_first_packet(walk *w, uint32_t index) {
     fw_fabric *fabric = w->fabric;
     fw_queue *queue = &fabric->queues[index];
-    fw_note_two(w->s, queue->tail_phits,
-                queue->is_listed | queue->is_overdue << 1 | queue->at_head << 2 |
-                    queue->moves_whole << 3 | queue->keeps << 4 | queue->keeps_all << 5 |
-                    queue->picks_late << 6);
+    fw_note(w->s, queue->tail_phits);
+    FW_NOTE_BYTES(w->s, queue->is_listed, queue->is_overdue, queue->at_head, queue->moves_whole,
+                  queue->keeps, queue->keeps_all, queue->picks_late);
     describe_marks(w, queue, queue->left || (queue->at_head && is_voq(fabric, index)));
     if (by_age(fabric))
         note_age(w, fabric->queue_times[index].created);
@@ -275,8 +273,8 @@ static void describe_queue(walk *w, uint32_t index) {
     fw_fabric *fabric = w->fabric;
     const fw_queue *queue = &fabric->queues[index];
     bool only_receives = !is_voq(fabric, index) && input_has_voqs(fabric, port_of(fabric, index));
-    fw_note_two(w->s, only_receives ? 0 : queue->out,
-                (queue->packet != FW_NONE) | (queue->last != FW_NONE) << 1);
+    fw_note(w->s, only_receives ? 0 : queue->out);
+    FW_NOTE_BYTES(w->s, queue->packet != FW_NONE, queue->last != FW_NONE);
     fw_note_two(w->s, queue->ready, queue->left);
     if (queue->packet != FW_NONE)
         describe_first_packet(w, index);
@@ -295,8 +293,8 @@ static void describe_voq(walk *w, uint32_t index) {
     const fw_voq *place = voq_of(w->fabric, index);
     fw_note(w->s, name_of(w->fabric, index));
     fw_note_two(w->s, place->needs.allowed, place->needs.adaptive);
-    fw_note_two(w->s, place->needs.size,
-                place->lacks_channel | (w->fabric->queues[place->buffer].out == index) << 1);
+    fw_note(w->s, place->needs.size);
+    FW_NOTE_BYTES(w->s, place->lacks_channel, w->fabric->queues[place->buffer].out == index);
     describe_queue(w, index);
 }
 
@@ -325,7 +323,7 @@ static void describe_lanes(const walk *w, side at, uint32_t port) {
         const fw_switch_port *own = lane_of(w->fabric, at, port, lane);
         fw_note_deadline(w->s, own->free_at);
         fw_note_two(w->s, own->next_turn, own->overdue);
-        fw_note(w->s, own->next_channel | own->keepers << 8 | own->is_alarmed << 16);
+        FW_NOTE_BYTES(w->s, own->next_channel, own->keepers, own->is_alarmed);
     }
 }
 
@@ -417,7 +415,8 @@ static void describe_output(const walk *w, uint32_t link) {
     describe_lanes(w, OUT, link);
     describe_tails(w, OUT, link, &out->tails);
     fw_note(w->s, (uint64_t)out->backlog);
-    fw_note_two(w->s, out->free_channels, out->next_lane | out->is_wanted << 8);
+    fw_note(w->s, out->free_channels);
+    FW_NOTE_BYTES(w->s, out->next_lane, out->is_wanted);
     for (uint32_t queue = out->last_waiter; queue != FW_NONE;) {
         queue = fabric->queues[queue].next_waiter;
         fw_note(w->s, name_of(fabric, queue));
