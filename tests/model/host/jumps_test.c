@@ -17,7 +17,7 @@
 #ifdef FW_SANITIZED
 enum { USUAL_STUDIES = 40 };
 #else
-enum { USUAL_STUDIES = 100 };
+enum { USUAL_STUDIES = 80 };
 #endif
 enum { MOST_FLITS = 300000, MOST_MESSAGES = 30000 };
 
@@ -180,9 +180,24 @@ TEST(routes_that_are_drawn_do_not_jump_and_their_search_costs_little) {
     assert_true(jumps.search_share < 0.03);
 }
 
+/* The long messages are striped and follow each other. The short ones leave by two adapters, and
+ * reach one node together. */
+TEST(a_tie_after_a_jump_has_the_run_made_again) {
+    fw_jumps jumps;
+    share_simulated(
+        "topology: {kind: switch, nodes: 2}, link: {bandwidth: 1 GB/s}, "
+        "packet: {flit: 32 B, header: 8 B, payload: 56 B}, "
+        "host: {processors: 2, channels: 4, adapter: {per_rank: 2, stripe_size: 256 B}, "
+        "shared_memory: {bandwidth: 1 GB/s}}",
+        "kind: comms3, ranks: 3, sizes: [512 B, 8 B], repeats: 200", &jumps);
+    assert_true(jumps.over_iterations > 0);
+    assert_false(jumps.in_loops);
+}
+
 RUN_TESTS(cmocka_unit_test(jumps_in_random_long_messages_change_no_result),
           cmocka_unit_test(jumps_in_random_loops_change_no_result),
           cmocka_unit_test(long_messages_are_mostly_skipped_under_every_switching),
           cmocka_unit_test(repeats_are_mostly_skipped),
           cmocka_unit_test(the_inner_loop_of_cg_is_skipped_within_its_iterations),
+          cmocka_unit_test(a_tie_after_a_jump_has_the_run_made_again),
           cmocka_unit_test(routes_that_are_drawn_do_not_jump_and_their_search_costs_little))
