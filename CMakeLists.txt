@@ -73,6 +73,12 @@ fw_layer(fabric model/fabric fw_event fw_net)
 # waits for both stores, which costs a tenth of the flit engine's time.
 target_compile_options(fw_fabric PRIVATE -fno-tree-slp-vectorize)
 target_compile_options(fw_event PRIVATE -fno-tree-slp-vectorize)
+# These run only where the processor is found to have AVX2.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mavx2 FLITWISE_HAS_AVX2_FLAG)
+if(FLITWISE_HAS_AVX2_FLAG)
+  set_source_files_properties(model/fabric/flit/lockstep/passes_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 fw_layer(host model/host fw_fabric fw_program)
 fw_layer(topologies topologies fw_net PkgConfig::YAML)
 fw_layer(workloads workloads fw_event fw_program PkgConfig::OTF2)

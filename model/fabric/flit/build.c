@@ -2,7 +2,7 @@
  * that feeds it, and adds the state that only some routers need. */
 #include "model/base/units.h"
 #include "model/fabric/flit/adapter.h"
-#include "model/fabric/flit/lockstep.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/switch_allocate.h"
 #include "model/fabric/flit/traffic_classes.h"
 #include "model/fabric/flit/train.h"
@@ -185,21 +185,18 @@ static void connect_routers(fw_fabric *fabric) {
     fw_arena *arena = fabric->arena;
     const fw_router_settings *router = &fabric->config.router;
     uint32_t links = fabric->net.link_count;
-    fw_router *routers = count_ports(fabric);
+    fw_router *routers = fabric->routers = count_ports(fabric);
     fabric->first_voq = index_of(fabric, input_count(fabric), 0);
     fabric->inputs = fw_alloc_lines(arena, input_count(fabric), sizeof(fw_input));
     fabric->outputs = fw_alloc_lines(arena, links, sizeof(fw_output));
     fabric->queues = (router->virtual_output_queues ? fw_alloc : fw_alloc_lines)(
-        arena, fabric->first_voq, sizeof(fw_queue));
-    fabric->vcs = fw_alloc_lines(arena, index_of(fabric, links, 0), sizeof(fw_vc));
+        arena, fabric->first_voq + SPARE_RECORDS, sizeof(fw_queue));
+    fabric->vcs = fw_alloc_lines(arena, index_of(fabric, links, 0) + SPARE_RECORDS, sizeof(fw_vc));
     for (uint32_t link = 0; link < links; link++)
         add_link(fabric, routers, link);
-    if (has(fabric, LANES) || !fw_is_separable(router)) {
-        fabric->routers = routers;
+    if (has(fabric, LANES) || !fw_is_separable(router) ||
+        router->arbitration == FW_ROUND_ROBIN_BY_OUTPUT)
         number_outputs(fabric);
-    } else {
-        fw_release(arena, routers);
-    }
 }
 
 static void add_to_ports(fw_fabric *fabric, side at, size_t ports) {

@@ -2,7 +2,7 @@
  * whoever it wakes looks again; it is never late. */
 #include "model/fabric/flit/credits.h"
 
-#include "model/fabric/flit/lockstep.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 
 /* Adds a lane's runs that are all back to their VCs' credits. */
 static inline void count_whole_runs(fw_fabric *fabric, uint32_t output, fw_credit_run *run) {

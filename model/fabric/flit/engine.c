@@ -1,6 +1,6 @@
 /* The flit engine as a fw_engine: it runs the routers' pipeline stages in order in each round, and
  * reads their counters. state.h follows a packet through those stages. */
-#include "model/fabric/flit/lockstep.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/train.h"
 
 static fw_time next_time(const fw_fabric *fabric) {
@@ -70,6 +70,8 @@ static void count_to(fw_fabric *fabric, fw_time time) {
 }
 
 static uint64_t link_phits(const fw_fabric *fabric, uint32_t link) {
+    if (fabric->lockstep)
+        fw_lockstep_settle(fabric, OUT, link);
     return fabric->outputs[link].phits -
            (has(fabric, TRAINS) ? fw_train_progress(fabric, link).phits_to_start : 0);
 }

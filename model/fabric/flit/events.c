@@ -4,7 +4,7 @@
  * a buffer's heads come in the order in which they were sent. */
 #include "model/fabric/flit/adapter.h"
 #include "model/fabric/flit/fetch.h"
-#include "model/fabric/flit/lockstep.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/starvation.h"
 #include "model/fabric/flit/switch_request.h"
 #include "model/fabric/flit/vc_allocate.h"
@@ -44,7 +44,8 @@ static inline void flit_arrived(fw_fabric *fabric, uint64_t word) {
     if (index == FW_NONE)
         return;
     fw_queue *queue = &fabric->queues[index];
-    assert(queue->ready < fabric->timings[fabric->inputs[port_of(fabric, buffer)].type].buffer +
+    assert(fabric->lockstep ||
+           queue->ready < fabric->timings[fabric->inputs[port_of(fabric, buffer)].type].buffer +
                               fabric->config.router.shared_buffer);
     if (queue->ready++ == 0 && queue->left)
         request_switch(fabric, index);
@@ -149,7 +150,7 @@ static void room_made(fw_fabric *fabric, uint32_t vc) {
 
 static inline void credit_home(fw_fabric *fabric, uint32_t index) {
     fw_vc *vc = &fabric->vcs[index];
-    assert(vc->credits < timing_of(fabric, port_of(fabric, index))->buffer);
+    assert(fabric->lockstep || vc->credits < timing_of(fabric, port_of(fabric, index))->buffer);
     if (++vc->credits >= vc->wake_at)
         room_made(fabric, index);
     else if (has(fabric, TRAINS) && vc->wake_at != INT32_MAX)

@@ -1,4 +1,4 @@
-/* What happens as a flit or a train starts out of a router, for forward.c and for lockstep.c. */
+/* What happens as a flit or a train starts out of a router, for forward.c and for lockstep. */
 #ifndef FW_FABRIC_FLIT_FORWARD_H
 #define FW_FABRIC_FLIT_FORWARD_H
 

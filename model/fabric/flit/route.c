@@ -4,6 +4,7 @@
 #include "model/fabric/flit/route.h"
 
 #include "model/fabric/flit/fetch.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/vc_allocate.h"
 #include "model/fabric/flit/voq.h"
 #include "model/fabric/selection.h"
@@ -18,6 +19,8 @@ static inline int64_t load_of(const fw_head *head, uint32_t output, uint32_t cha
     int64_t buffer = timing_of(fabric, output)->buffer;
     int64_t load = channels == FW_WHOLE_LINK ? fabric->outputs[output].backlog : 0;
     count_credits(fabric, output);
+    if (channels != FW_WHOLE_LINK && has(fabric, LOCKSTEP))
+        fw_lockstep_settle(fabric, OUT, output);
     for (uint32_t channel = 0; channel < fabric->config.virtual_channels; channel++)
         if (channels == FW_WHOLE_LINK || channels << head->first_channel >> channel & 1)
             load += buffer - vcs[channel].credits;

@@ -2,6 +2,7 @@
  * the message names a cycle of the wait-for graph of its virtual channels. If none is left, every
  * credit must be back. */
 #include "model/fabric/flit/link.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/voq.h"
 
 enum { MOST_NAMED = 12 };
@@ -17,6 +18,8 @@ typedef struct {
 static void find_stuck_queues(wait_graph *q) {
     const fw_fabric *fabric = q->fabric;
     for (uint32_t link = 0; link < fabric->net.link_count; link++) {
+        if (fabric->lockstep)
+            fw_lockstep_settle(fabric, OUT, link);
         uint32_t last = fabric->outputs[link].last_waiter;
         for (uint32_t queue = last; queue != FW_NONE && !q->wanted[queue];
              queue = fabric->queues[queue].next_waiter) {

@@ -1,6 +1,7 @@
 /* The ports' looks at their queues (starvation.h). */
 #include "model/fabric/flit/starvation.h"
 
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/switch_request.h"
 
 void fw_glance(fw_fabric *fabric, side at, uint32_t port) {
@@ -38,6 +39,8 @@ static bool is_waiting(fw_fabric *fabric, side at, uint32_t port, uint32_t index
 }
 
 static void look(fw_fabric *fabric, side at, uint32_t port) {
+    if (fabric->lockstep)
+        fw_lockstep_settle(fabric, at, port);
     FOR_EACH_QUEUE (index, fabric, at, port) {
         fw_queue *queue = &fabric->queues[index];
         uint32_t mark = 1U << at;
@@ -62,7 +65,9 @@ static void rescue(fw_fabric *fabric, uint32_t index) {
         queue->is_overdue = true;
         request_of(fabric, index).ports[IN]->overdue++;
         fabric->overdue++;
-        if (!fabric->lockstep)
+        if (fabric->lockstep)
+            fw_lockstep_note_overdue(fabric, port_of(fabric, index));
+        else
             request_switch(fabric, index);
     }
 }

@@ -29,7 +29,7 @@
  *     packet comes to the front.
  *
  * Two fast paths give the same results where they apply: train.c times a whole packet at once, and
- * lockstep.c moves body flits in bulk if all links keep one cycle. */
+ * lockstep/ moves body flits in bulk if all links keep one cycle. */
 #ifndef FW_FABRIC_FLIT_STATE_H
 #define FW_FABRIC_FLIT_STATE_H
 
@@ -66,6 +66,10 @@ _Static_assert((int)EVENT_PASS < (int)FW_EVENT_KINDS, "the calendar has room for
 /* The index of a VC or of a buffer fits in so many bits. */
 enum { VC_BITS = 28 };
 
+/* So many queues and VCs follow the last, for lockstep to count in where it has nothing to count.
+ */
+enum { SPARE_RECORDS = FW_MOST_VIRTUAL_CHANNELS };
+
 /* The two sides of a crossbar. */
 typedef enum { IN, OUT, SIDES } side;
 
@@ -86,7 +90,10 @@ typedef struct {
     uint32_t out;    /* the VC that the first packet holds, or that the last one held */
     uint32_t packet; /* the first, or FW_NONE; its record is gone once its head has been sent on */
     uint32_t last;   /* the end of a circular list of the packets behind it, or FW_NONE */
-    uint32_t next_waiter; /* the next queue that waits for a VC of the same output */
+    union {
+        uint32_t next_waiter; /* the next queue that waits for a VC of the same output */
+        uint32_t slot;        /* in lockstep, while it holds a VC */
+    };
     union {
         fw_time next_head_at; /* without a packet: the earliest time at which one can be routed */
         struct {
@@ -112,15 +119,27 @@ typedef struct {
     fw_time flit_left_at; /* under `hold_switch`: when its latest flit has crossed the crossbar */
 } fw_queue_times;
 
+/* What lockstep (lockstep/state.h) notes at each port, to fill a slot with few steps. */
+typedef struct {
+    uint32_t count;  /* what a flit of the first channel raises at the link's far end */
+    uint32_t notes;  /* how that is delivered */
+    uint32_t block;  /* of an input */
+    uint16_t stride; /* from one channel's count to the next's */
+    uint16_t name;   /* for the arbiters across the crossbar, of its first channel */
+} fw_lockstep_port;
+
 /* One port of a crossbar. With input or output speed-up, a link has several: its *lanes*. */
 typedef struct {
     union {
-        fw_time free_at;    /* it is busy, or sits out, until then */
-        uint64_t least_key; /* in lockstep: the best of this cycle's requests */
+        struct {
+            fw_time free_at; /* it is busy, or sits out, until then */
+            uint32_t
+                next_turn; /* round-robin starts at this output, or at this lane of the inputs */
+            uint32_t pick; /* scratch for one step of allocation, which says what it holds; FW_NONE
+                              between steps */
+        };
+        fw_lockstep_port lockstep;
     };
-    uint32_t next_turn; /* round-robin starts at this output, or at this lane of the inputs */
-    uint32_t pick; /* scratch for one step of allocation, which says what it holds; FW_NONE between
-                      steps */
     uint32_t overdue;     /* at an input: how many of its queues are */
     uint8_t next_channel; /* at an input: round-robin among its VCs starts here */
     uint8_t keepers;      /* the packets that keep it between their flits */
@@ -325,7 +344,8 @@ struct fw_fabric {
     void *watcher_state;
     const bool *watched; /* by link; NULL stands for all */
 
-    fw_input *inputs; /* router by router, in the order of their links; then the sources */
+    fw_router *routers; /* their `outputs` are counted only with `output_numbers` */
+    fw_input *inputs;   /* router by router, in the order of their links; then the sources */
     fw_output *outputs;
     fw_queue *queues; /* virtual output queues make it move */
     fw_vc *vcs;
@@ -337,11 +357,10 @@ struct fw_fabric {
     /* Each of these is NULL unless the routers need it. */
     fw_queue_times *queue_times;       /* by queue */
     fw_switch_port *more_lanes[SIDES]; /* by port, its lanes after the first */
-    fw_router *routers;
-    uint32_t *output_numbers; /* by output: its number in its router */
-    fw_time *output_buffers;  /* see output_buffer.h */
-    fw_ejection *ejections;   /* by link into a node */
-    fw_time *bus_free_at;     /* by node */
+    uint32_t *output_numbers;          /* by output: its number in its router */
+    fw_time *output_buffers;           /* see output_buffer.h */
+    fw_ejection *ejections;            /* by link into a node */
+    fw_time *bus_free_at;              /* by node */
     fw_time
         *youngest[SIDES];  /* by port: the latest creation among its tails since it last looked */
     fw_vc_passes *passes;  /* by output */

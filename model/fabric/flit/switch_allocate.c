@@ -224,7 +224,7 @@ __attribute__((noinline)) static void match_by_levels(fw_fabric *fabric) {
 }
 
 void fw_match_requests(fw_fabric *restrict fabric) {
-    if (fabric->has_stale_requests && !has(fabric, LOCKSTEP))
+    if (fabric->has_stale_requests)
         renew_requests(fabric);
     fabric->has_stale_requests = false;
     if (!can_contend(fabric))

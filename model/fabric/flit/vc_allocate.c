@@ -4,7 +4,7 @@
 #include "model/fabric/flit/vc_allocate.h"
 
 #include "model/fabric/flit/fetch.h"
-#include "model/fabric/flit/lockstep.h"
+#include "model/fabric/flit/lockstep/lockstep.h"
 #include "model/fabric/flit/route.h"
 #include "model/fabric/flit/switch_request.h"
 
@@ -160,7 +160,11 @@ static void admit_joining(fw_fabric *fabric, fw_output *out) {
         return;
     }
     uint32_t lanes = lanes_at(fabric, IN);
-    uint32_t first = index_of(fabric, (out->port.next_turn + lanes - 1) / lanes, 0);
+    uint32_t turn = has(fabric, LOCKSTEP)
+                        ? fw_lockstep_next_turn(fabric, (uint32_t)(out - fabric->outputs),
+                                                port_of(fabric, queue))
+                        : out->port.next_turn;
+    uint32_t first = index_of(fabric, (turn + lanes - 1) / lanes, 0);
     fabric->ranked.count = 0;
     /* Unsigned differences wrap, which makes this round-robin. */
     for (; queue != FW_NONE; queue = fabric->queues[queue].next_waiter)

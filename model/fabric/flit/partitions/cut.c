@@ -3,8 +3,6 @@
  * busy. */
 #include "model/fabric/flit/partitions/cut.h"
 
-#include "model/fabric/flit/lockstep.h"
-
 #include <math.h>
 
 enum {
@@ -29,7 +27,7 @@ double fw_busy_rate(const fw_fabric_config *config, uint32_t nodes) {
 /* A partition knows the loads of its own links only, and an added routing belongs to one thread. */
 static bool can_be_cut(const fw_fabric_config *config) {
     return (!config->engine || config->engine == &fw_flit_engine) && !config->routing->start &&
-           config->routing->detour != FW_DETOUR_IF_PATH_BUSY && !fw_runs_in_lockstep(config);
+           config->routing->detour != FW_DETOUR_IF_PATH_BUSY;
 }
 
 /* The first partition's share of the routers, against that of each other. If it has all the nodes,
