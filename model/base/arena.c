@@ -60,9 +60,9 @@ void *fw_alloc(fw_arena *arena, size_t count, size_t size) {
     return items;
 }
 
-/* Small pages cost a large array a fault each, and then many misses in the address cache. This is
- * only a hint, and not for arrays that may stay mostly untouched. */
-static void prefer_huge_pages(const void *items, size_t size) {
+void fw_prefer_huge_pages(const void *items, size_t size) {
+    if (size < HUGE_PAGE)
+        return;
     const char *start = (const char *)((const block *)items - 1);
     size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
     madvise((void *)(start - offset), offset + sizeof(block) + size, MADV_HUGEPAGE);
@@ -70,8 +70,7 @@ static void prefer_huge_pages(const void *items, size_t size) {
 
 void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) {
     char *start = fw_alloc(arena, block_size(arena, count, size) + CACHE_LINE, 1);
-    if (count * size >= HUGE_PAGE)
-        prefer_huge_pages(start, count * size);
+    fw_prefer_huge_pages(start, count * size);
     return start + (-(uintptr_t)start & (CACHE_LINE - 1));
 }
 
@@ -86,7 +85,7 @@ void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size) {
         fw_out_of_memory(arena);
     *capacity *= 2;
     if (*capacity * size / 4 >= HUGE_PAGE)
-        prefer_huge_pages(b + 1, *capacity * size);
+        fw_prefer_huge_pages(b + 1, *capacity * size);
     return link_block(arena, b);
 }
 

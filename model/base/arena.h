@@ -27,6 +27,9 @@ typedef struct {
 void *fw_alloc(fw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Zeroed memory for `count` objects, starting on a cache line. */
 void *fw_alloc_lines(fw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Small pages cost a large block of fw_alloc a fault each, and then many misses in the address
+ * cache. This is only a hint, and not for one that may stay mostly untouched. */
+void fw_prefer_huge_pages(const void *items, size_t size);
 /* Doubles `*capacity` and returns the moved array. The new part is not zeroed. */
 void *fw_grow(fw_arena *arena, void *items, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));

@@ -6,5 +6,7 @@
 
 /* The cores that this process may run on, as taskset, a cpuset or a batch system has left them. */
 size_t fw_count_cores(void);
+/* How many of those no other thread, of any process, is using just now. At least one. */
+size_t fw_count_idle_cores(void);
 
 #endif

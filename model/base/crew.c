@@ -2,11 +2,14 @@
 #include "model/base/crew.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <time.h>
 
-/* Waking a thread takes about this long, so to spin for longer cannot pay. */
-enum { SPIN_NS = 100000, TRIES_A_READING = 64 };
+/* A thread spins for a few times as long as waking it would take. It offers its core to others
+ * meanwhile, as the one that it waits for may need it. */
+enum { SPIN_NS = 200000, TRIES_A_READING = 256 };
 
 typedef struct {
     _Alignas(64) sem_t started;
@@ -31,7 +34,7 @@ static int64_t nanoseconds(void) {
 }
 
 static void take(sem_t *semaphore) {
-    for (int64_t until = nanoseconds() + SPIN_NS; nanoseconds() < until;)
+    for (int64_t until = nanoseconds() + SPIN_NS; nanoseconds() < until; sched_yield())
         for (int i = 0; i < TRIES_A_READING; i++)
             if (sem_trywait(semaphore) == 0)
                 return;
@@ -91,9 +94,7 @@ fw_crew *fw_crew_create(fw_arena *arena, uint32_t members,
 }
 
 fw_arena *fw_crew_arena(fw_crew *crew, uint32_t number) {
-    fw_arena *arena = &crew->members[number].arena;
-    arena->out_of_memory = crew->arena->out_of_memory;
-    return arena;
+    return &crew->members[number].arena;
 }
 
 void fw_crew_start(fw_crew *crew, uint32_t number) {

@@ -17,6 +17,7 @@ static void grow(fw_arena *arena, fw_map *map) {
     fw_map old = *map;
     map->capacity = FW_MAX(2 * old.capacity, 16);
     map->slots = FW_NEW(arena, fw_map_slot, map->capacity);
+    fw_prefer_huge_pages(map->slots, map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].used)
             map->slots[find(map, old.slots[i].key)] = old.slots[i];

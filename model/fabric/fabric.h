@@ -113,8 +113,9 @@ typedef struct {
     uint32_t source;
     uint64_t token;
     /* For the packet that arrived: */
-    uint32_t index; /* its number in its message, modulo 2^32 */
-    uint32_t hops;  /* the router-to-router links that it crossed */
+    uint32_t index;  /* its number in its message, modulo 2^32 */
+    uint32_t hops;   /* the router-to-router links that it crossed */
+    fw_time created; /* as its message was given */
 } fw_report;
 
 /* A round's reports, in no promised order. They belong to the fabric, but the caller may sort them.

@@ -23,6 +23,7 @@ typedef struct {
     /* How many packets or, for worms, flits are expected to leave the nodes in a picosecond. Each
      * thread must have enough to do in a window. */
     double rate;
+    double driver_cost; /* if it is not split: its work for each packet, in crossings of a link */
 } fw_threading;
 
 /* A guess at the `rate` of so many nodes that send all the time, into a network that takes half. */

@@ -25,7 +25,7 @@ static closed_source *closed_of(const fw_sources *all, uint32_t node) {
 }
 
 static uint32_t class_in(uint64_t token) {
-    return (uint32_t)((token & ~IS_REPLY) >> 32);
+    return (uint32_t)((token & ~IS_REPLY) >> CLASS_SHIFT);
 }
 
 static idle_links working_links(const fw_net *net, uint32_t node) {
@@ -58,22 +58,22 @@ static inline void release(const fw_sources *all, idle_links *idle, uint32_t end
                                : *idle << 1 | 1;
 }
 
-/* Starts an exchange, and returns the packet that it has sent, with nodes for its ends. */
+/* Starts an exchange, and returns the packet that it has sent, with nodes for its ends. `note` goes
+ * in its token. */
 static inline fw_outgoing send_next(fw_sources *all, uint32_t node, uint32_t packet_class,
-                                    fw_time now) {
+                                    fw_time now, uint64_t note) {
     const process *p = &all->classes[packet_class];
     const fw_traffic_matrix *matrix = &p->packets.matrix;
     source *s = &sources_of(all, node)[packet_class];
-    uint32_t index = FW_TAKE(all->arena, all->travelling);
     const fw_outgoing packet = {
         .source = node,
         .destination = matrix->destination(matrix->state, node,
                                            fw_stream_at(s->destinations, s->unsent.serial)),
         .bytes = p->packets.payload,
         .created = all->traffic.batch ? now : s->unsent.created,
-        .token = (uint64_t)packet_class << 32 | index,
+        .token = (uint64_t)packet_class << CLASS_SHIFT | note,
         .traffic_class = p->packets.traffic_class};
-    all->travelling.items[index] = (packet_times){.created = packet.created, .started = now};
+    all->begun++;
     send_by(all, &sources_of(all, node)[p->first_in_queue].idle, packet);
     fw_next_packet(&p->bursts, &s->unsent);
     return packet;
@@ -98,7 +98,8 @@ static inline void serve_queue(fw_sources *all, uint32_t node, uint32_t first, f
             queue->has_alarm = true;
             return;
         }
-        send_next(all, node, front, now);
+        send_next(all, node, front, now,
+                  FW_MIN((uint64_t)(now - own[front].unsent.created), LONGEST_WAIT));
     }
 }
 
@@ -116,15 +117,15 @@ static void send_replies(fw_sources *all, uint32_t node, uint32_t first, fw_time
         if (e->arrived + all->traffic.reply_delay > now)
             return;
         e->reply_started = now;
-        send_by(
-            all, idle,
-            (fw_outgoing){.source = node,
-                          .destination = e->source,
-                          .bytes = packets->reply_payload,
-                          .created = e->arrived + all->traffic.reply_delay,
-                          .token = IS_REPLY | (uint64_t)e->packet_class << 32 | queue->first_reply,
-                          .kind = FW_REPLY,
-                          .traffic_class = packets->traffic_class});
+        send_by(all, idle,
+                (fw_outgoing){.source = node,
+                              .destination = e->source,
+                              .bytes = packets->reply_payload,
+                              .created = e->arrived + all->traffic.reply_delay,
+                              .token = IS_REPLY | (uint64_t)e->packet_class << CLASS_SHIFT |
+                                       queue->first_reply,
+                              .kind = FW_REPLY,
+                              .traffic_class = packets->traffic_class});
         queue->first_reply = e->next_reply;
     }
 }
@@ -144,14 +145,14 @@ static uint32_t oldest_sendable(const fw_sources *all, const source *own) {
 
 static void send_request(fw_sources *all, uint32_t node, uint32_t packet_class, fw_time now) {
     source *own = sources_of(all, node);
-    fw_outgoing packet = send_next(all, node, packet_class, now);
-    if ((uint32_t)packet.token == all->exchanges.count)
-        FW_PUSH(all->arena, all->exchanges, (exchange){0});
-    all->exchanges.items[(uint32_t)packet.token] =
-        (exchange){.serial = own[packet_class].unsent.serial,
-                   .source = node,
-                   .destination = packet.destination,
-                   .packet_class = packet_class};
+    uint32_t index = FW_TAKE(all->arena, all->exchanges);
+    fw_outgoing packet = send_next(all, node, packet_class, now, index);
+    all->exchanges.items[index] = (exchange){.created = packet.created,
+                                             .started = now,
+                                             .serial = own[packet_class].unsent.serial,
+                                             .source = node,
+                                             .destination = packet.destination,
+                                             .packet_class = packet_class};
     all->outstanding[node]++;
     if (own[packet_class].unsent.serial == closed_of(all, node)[packet_class].quota)
         own[packet_class].unsent.created = FW_NEVER;
@@ -238,6 +239,10 @@ static void start_batch(fw_sources *all, const fw_fabric_config *network, uint32
     fw_calendar_post(&all->alarms, 0, 0, node);
 }
 
+static fw_sources *share_of(fw_sources *all, uint32_t node) {
+    return all->shares ? all->shares[fw_partition_of_node(all->fabric, node)] : all;
+}
+
 static void make_shares(fw_sources *all) {
     assert(!all->closed);
     uint32_t count = fw_partition_count(all->fabric);
@@ -290,27 +295,33 @@ fw_sources *fw_sources_create(fw_arena *arena, fw_fabric *fabric, const fw_fabri
     return all;
 }
 
+/* Corrects an arrival, whose one trip is the report's, by what a closed source knows. */
+static void end_exchange(fw_sources *all, const fw_report *report, fw_arrival *arrival) {
+    const exchange *e = &all->exchanges.items[(uint32_t)report->token];
+    FW_GIVE_BACK(all->arena, all->exchanges, (uint32_t)report->token);
+    arrival->source = e->source;
+    arrival->trips[0].started = e->started;
+    if (!(report->token & IS_REPLY))
+        return;
+    arrival->trips[arrival->trip_count++] = arrival->trips[0];
+    arrival->trips[1].started = e->reply_started;
+    arrival->trips[0] = (fw_trip){
+        .created = e->created, .started = e->started, .arrived = e->arrived, .hops = e->hops};
+}
+
 bool fw_sources_complete(fw_sources *all, const fw_report *report, fw_time now) {
-    uint32_t index = (uint32_t)report->token;
-    packet_times times = all->travelling.items[index];
     fw_arrival arrival;
     arrival.source = fw_net_node_of(all->net, report->source);
     arrival.packet_class = class_in(report->token);
     arrival.trip_count = 1;
-    arrival.trips[0] = (fw_trip){
-        .created = times.created, .started = times.started, .arrived = now, .hops = report->hops};
-    if (report->token & IS_REPLY) {
-        const exchange *e = &all->exchanges.items[index];
-        arrival.source = e->source;
-        arrival.trips[0].arrived = e->arrived;
-        arrival.trips[0].hops = e->hops;
-        arrival.trips[arrival.trip_count++] =
-            (fw_trip){.created = e->arrived + all->traffic.reply_delay,
-                      .started = e->reply_started,
-                      .arrived = now,
-                      .hops = report->hops};
-    }
-    FW_GIVE_BACK(all->arena, all->travelling, index);
+    arrival.trips[0] =
+        (fw_trip){.created = report->created,
+                  .started = report->created + (fw_time)(report->token & LONGEST_WAIT),
+                  .arrived = now,
+                  .hops = report->hops};
+    if (all->closed)
+        end_exchange(all, report, &arrival);
+    all->completed++;
     return all->config.arrived(all->config.observer, &arrival);
 }
 
@@ -319,7 +330,7 @@ static bool take_reports(fw_sources *all, const fw_reports *reports, uint32_t fi
     bool wanted = true;
     for (size_t i = 0; i < reports->count; i++) {
         const fw_report *report = &reports->items[i];
-        if (all->classes[report->token >> 32].first_in_queue != first)
+        if (all->classes[class_in(report->token)].first_in_queue != first)
             continue;
         if (report->kind == FW_INJECTED) {
             uint32_t node = fw_net_node_of(all->net, report->source);

@@ -1,5 +1,6 @@
 /* Running the sources through time: round by round, or in the windows of a fabric on several
  * threads. There the observer hears of a window's arrivals when it has ended. */
+#include "model/base/crew.h"
 #include "model/host/sources_state.h"
 
 static uint32_t share_count(const fw_sources *sources) {
@@ -23,6 +24,7 @@ static fw_time coast(fw_sources *sources, fw_time until) {
 
 static void run_share(void *state, uint32_t partition, fw_time end) {
     fw_sources *share = ((fw_sources *)state)->shares[partition];
+    FW_CLEAR_SHARED(share->arrivals);
     for (fw_time now; (now = coast(share, end)) < end;)
         fw_sources_make_round(share, now);
 }
@@ -32,12 +34,10 @@ static bool run_window(fw_sources *all, fw_time start, fw_time until) {
     bool wanted = true;
     for (uint32_t i = 0; i < share_count(all); i++) {
         fw_sources *share = all->shares[i];
-        for (size_t k = 0; k < share->arrivals.count; k++) {
-            const timed_report *arrival = &share->arrivals.items[k];
-            fw_sources *sender = share_of(all, fw_net_node_of(all->net, arrival->report.source));
-            wanted &= fw_sources_complete(sender, &arrival->report, arrival->time);
-        }
-        share->arrivals.count = 0;
+        const timed_report *arrivals = share->arrivals.items;
+        fw_fetch_shared(arrivals, share->arrivals.count * sizeof *arrivals);
+        for (size_t k = 0; k < share->arrivals.count; k++)
+            wanted &= fw_sources_complete(all, &arrivals[k].report, arrivals[k].time);
     }
     return wanted;
 }
@@ -54,9 +54,9 @@ void fw_sources_run(fw_sources *sources, fw_time until, bool may_stop) {
 }
 
 uint64_t fw_sources_travelling(const fw_sources *sources) {
-    uint64_t count = FW_IN_USE(sources->travelling);
+    uint64_t count = sources->begun - sources->completed;
     for (uint32_t i = 0; i < share_count(sources); i++)
-        count += FW_IN_USE(sources->shares[i]->travelling);
+        count += sources->shares[i]->begun;
     return count;
 }
 

@@ -35,21 +35,22 @@ typedef struct {
     idle_links idle_for_replies;
 } closed_source;
 
+/* An exchange of closed sources. */
 typedef struct {
-    fw_time created, started;
-} packet_times;
-
-/* What an exchange of closed sources has besides. */
-typedef struct {
-    fw_time arrived, reply_started;
+    fw_time created, started, arrived, reply_started;
     uint64_t serial;
     uint32_t source, destination, packet_class, hops;
     uint32_t next_reply;
 } exchange;
 
-/* A packet's token has this bit if it is a reply, then its class, and then its exchange's index. An
- * alarm's word has it if it is for a reply, then a class, and then a node. */
+/* A packet's token has this bit if it is a reply, and then its class. Below that is its exchange's
+ * index or, in open loop, how long it waited at its source. That may be 160 hours, which is longer
+ * than any measurement. An alarm's word has the bit if it is for a reply, then a class, and then a
+ * node. */
 #define IS_REPLY (UINT64_C(1) << 63)
+enum { CLASS_SHIFT = 59 };
+#define LONGEST_WAIT ((UINT64_C(1) << CLASS_SHIFT) - 1)
+_Static_assert(FW_MOST_PACKET_CLASSES <= 1 << (63 - CLASS_SHIFT), "a token has room for its class");
 
 typedef struct {
     fw_report report;
@@ -67,12 +68,12 @@ struct fw_sources {
     process *classes;
     source *sources; /* by node, and then by class */
     fw_calendar alarms;
-    FW_POOL(packet_times) travelling;
-    fw_indices woken; /* nodes that may have something to send in this round */
+    uint64_t begun, completed; /* exchanges */
+    fw_indices woken;          /* nodes that may have something to send in this round */
     /* The rest is for closed sources. */
-    closed_source *closed;         /* beside `sources`; NULL in open loop */
-    FW_VECTOR(exchange) exchanges; /* beside `travelling` */
-    uint32_t *outstanding;         /* by node */
+    closed_source *closed; /* beside `sources`; NULL in open loop */
+    FW_POOL(exchange) exchanges;
+    uint32_t *outstanding; /* by node */
     bool has_reply_channels;
     /* On a fabric that splits its driver, each partition runs a copy of this struct, its *share*,
      * which serves its own nodes. */
@@ -80,10 +81,6 @@ struct fw_sources {
     bool is_share;
     FW_VECTOR(timed_report) arrivals; /* at a share's nodes, during this window */
 };
-
-static inline fw_sources *share_of(fw_sources *all, uint32_t node) {
-    return all->shares ? all->shares[fw_partition_of_node(all->fabric, node)] : all;
-}
 
 /* Each of these returns whether the observer wants the run to go on. */
 bool fw_sources_make_round(fw_sources *all, fw_time now);

@@ -100,7 +100,7 @@ static void keep_output(fw_arena *keep, const execution *e, fw_findings *finding
 
 /* Only a fabric on one thread can jump, which gains far more than threads do. */
 static bool is_likely_to_jump(const fw_point *point, double packets) {
-    enum { LEAST_ITERATIONS = 16, LEAST_PACKETS_A_MESSAGE = 2048 };
+    enum { LEAST_ITERATIONS = 8, LEAST_PACKETS_A_MESSAGE = 256 };
     const fw_routing *routing = point->machine.fabric.routing;
     const fw_loops *loops = point->job.parts ? NULL : point->job.program.loops;
     return !routing->adaptive && !routing->detour &&
@@ -108,10 +108,10 @@ static bool is_likely_to_jump(const fw_point *point, double packets) {
             packets >= LEAST_PACKETS_A_MESSAGE * point->job.messages);
 }
 
-/* Threads pay if most ranks have several packets to send. A real program has a process of its own
- * to keep busy, and must not be run twice. */
+/* The ranks all run on one thread, so more pay only if a message has several packets. A real
+ * program has a process of its own to keep busy, and must not be run twice. */
 static fw_threading threading_of(const fw_point *point) {
-    enum { LEAST_PACKETS_A_RANK = 16 };
+    enum { LEAST_PACKETS_A_RANK = 16, LEAST_PACKETS = 8, CROSSINGS_A_MESSAGE = 3 };
     const fw_job *job = &point->job;
     const fw_fabric_config *config = &point->machine.fabric;
     uint32_t ranks = job->parts ? 0 : job->program.ranks;
@@ -121,11 +121,12 @@ static fw_threading threading_of(const fw_point *point) {
         point->recording.flits || point->recording.hops)
         return (fw_threading){0};
     double packets = fw_point_flits(point) / fw_packet_flits(config, config->payload);
-    if (is_likely_to_jump(point, packets))
+    if (packets <= LEAST_PACKETS * job->messages || is_likely_to_jump(point, packets))
         return (fw_threading){0};
     double senders = fmin(fmin(ranks, config->net->endpoints), packets / LEAST_PACKETS_A_RANK);
     return (fw_threading){.threads = point->threads,
-                          .rate = fw_busy_rate(config, (uint32_t)senders)};
+                          .rate = fw_busy_rate(config, (uint32_t)senders),
+                          .driver_cost = CROSSINGS_A_MESSAGE * job->messages / packets};
 }
 
 bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder *recorder,

@@ -107,9 +107,13 @@ static bool encode_failure(fw_context *context, void *argument) {
     return true;
 }
 
-/* A task gets its share of the cores, so one that would outlast all the others uses several. */
+/* A task gets its share of the cores, so one that would outlast all the others uses several, unless
+ * other programs are using them. */
 static uint32_t threads_for(const pool *p, task t) {
-    return (uint32_t)fmin((double)p->cores * t.cost / p->cost + 0.25, (double)p->cores);
+    const double least_cost = 1e5; /* flits, which take longer than finding that out */
+    double share = (double)p->cores * t.cost / p->cost + 0.25;
+    return share < 2 || t.cost < least_cost ? 1
+                                            : (uint32_t)fmin(share, (double)fw_count_idle_cores());
 }
 
 /* Simulates a task, and stores it. Called with the lock, which it gives up meanwhile. */
@@ -167,8 +171,7 @@ static bool run_tasks(fw_context *context, pool *p, const fw_run_options *option
                     : p->validation->replications > 1 ? "runs"
                                                       : "points");
     p->span = span;
-    size_t cores = fw_count_cores();
-    p->cores = FW_MIN(options->workers, cores);
+    p->cores = options->workers;
     p->meter = context->arena.meter;
     size_t wanted = FW_MIN(options->workers, p->tasks.count) - 1;
     pthread_t *threads = FW_NEW(&context->arena, pthread_t, wanted);

@@ -240,7 +240,8 @@ void fw_packet_arrived(fw_fabric *fabric, uint32_t index) {
                         .source = packet->source,
                         .token = label->token,
                         .index = packet->index,
-                        .hops = packet->hops});
+                        .hops = packet->hops,
+                        .created = label->created});
     FW_GIVE_BACK(fabric->arena, fabric->packets, index);
     fabric->busy_until = FW_MAX(fabric->busy_until, fabric->now);
 }

@@ -36,6 +36,7 @@
 #include "model/base/map.h"
 #include "model/base/pool.h"
 #include "model/event/pipe.h"
+#include "model/event/sort.h"
 #include "model/fabric/flit/features.h"
 #include "model/fabric/flit/partitions/cut.h"
 #include "model/fabric/link_sharing.h"
@@ -388,6 +389,7 @@ struct fw_fabric {
     uint32_t overdue;               /* how many queues are */
     FW_VECTOR(fw_ranked) ranked;
     fw_indices scratch;
+    fw_words sorted[2]; /* for fw_sort_words */
     fw_reports reports;
 
     fw_calendar calendar;

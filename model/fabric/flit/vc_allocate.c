@@ -298,19 +298,28 @@ static void route_heads(fw_fabric *fabric) {
     fabric->heads.count = 0;
 }
 
+/* Heads go in order of age, if that counts, and then of link. A router's buffers are numbered in
+ * the order of their links, which is enough unless a head sees the loads of other routers. */
 static void sort_heads(fw_fabric *fabric) {
-    fabric->ranked.count = 0;
-    for (size_t i = 0; i < fabric->heads.count; i++) {
-        uint32_t buffer = fabric->heads.items[i];
-        uint64_t age = has(fabric, VOQS) ? 0 : (uint64_t)age_rank(fabric, buffer);
-        FW_PUSH(fabric->arena, fabric->ranked,
-                (fw_ranked){.keys = {age, fw_pair_key(fabric->inputs[port_of(fabric, buffer)].link,
-                                                      buffer)},
-                            .index = buffer});
+    fw_indices *heads = &fabric->heads;
+    if (by_age(fabric) || fabric->config.routing->detour == FW_DETOUR_IF_PATH_BUSY) {
+        fabric->ranked.count = 0;
+        for (const uint32_t *buffer = heads->items; buffer < heads->items + heads->count; buffer++)
+            FW_PUSH(fabric->arena, fabric->ranked,
+                    (fw_ranked){.keys = {has(fabric, VOQS) ? 0 : (uint64_t)age_rank(fabric, *buffer), fabric->inputs[port_of(fabric, *buffer)].link, *buffer},
+                                .index = *buffer});
+        fw_sort_ranked(fabric);
+        for (size_t i = 0; i < heads->count; i++)
+            heads->items[i] = fabric->ranked.items[i].index;
+        return;
     }
-    fw_sort_ranked(fabric);
-    for (size_t i = 0; i < fabric->heads.count; i++)
-        fabric->heads.items[i] = fabric->ranked.items[i].index;
+    fw_words *words = &fabric->sorted[0];
+    words->count = 0;
+    for (size_t i = 0; i < heads->count; i++)
+        FW_PUSH(fabric->arena, *words, heads->items[i]);
+    fw_sort_words(fabric->arena, words, &fabric->sorted[1]);
+    for (size_t i = 0; i < heads->count; i++)
+        heads->items[i] = (uint32_t)words->items[i];
 }
 
 void fw_allocate_channels(fw_fabric *fabric) {

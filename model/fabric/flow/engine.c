@@ -115,7 +115,8 @@ static void report(fw_flows *all, fw_report_kind kind, const fw_flow *flow) {
             (fw_report){.kind = kind,
                         .source = flow->message.source,
                         .token = flow->message.token,
-                        .hops = flow->hops});
+                        .hops = flow->hops,
+                        .created = flow->message.created});
 }
 
 static void leave(fw_flows *all, fw_flow *flow) {

@@ -125,6 +125,7 @@ fw_fabric *fw_load_test_fabric(fw_arena *arena, const fw_machine *machine,
         arena, &config,
         (fw_threading){.threads = !is_observed && (is_open || traffic->batch) ? threads : 1,
                        .splits_driver = is_open,
+                       .driver_cost = 0.4,
                        .rate = traffic->batch ? fw_busy_rate(&config, config.net->endpoints)
                                : config.switching == FW_WORMHOLE ? plan.rate * plan.packet_flits
                                                                  : plan.rate});

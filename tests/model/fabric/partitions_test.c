@@ -104,7 +104,7 @@ static const char *random_study(uint64_t seed) {
     const char *workload =
         ONE_OF("traffic, load: 0.2, warmup: 20 us, measure: 20 us",
                "traffic, load: 0.3, pattern: tornado, measure: 10 us", "batch, packets: 100",
-               "halo, size: 8 KiB", "collective, operation: alltoall, size: 1 KiB",
+               "halo, size: 8 KiB", "collective, operation: alltoall, size: 2 KiB",
                "collective, operation: allreduce, size: 16 KiB");
     const char *latency = ONE_OF("1000 ns", "1037 ns");
     return fw_format(

@@ -31,10 +31,10 @@ static bool can_be_cut(const fw_fabric_config *config) {
 }
 
 /* The first partition's share of the routers, against that of each other. If it has all the nodes,
- * their sending and their driver cost about as much as two crossings. */
-static double first_share(const fw_net *net, uint32_t count, bool splits_driver) {
-    double nodes = splits_driver ? 0 : 2 / (crossings(net) + 1);
-    return fmax(1 - nodes * count, 0);
+ * each packet costs it one crossing, and a little more to be made and taken in. */
+static double first_share(const fw_net *net, uint32_t count, fw_threading threading) {
+    double nodes = 1.3 + threading.driver_cost;
+    return threading.splits_driver ? 1 : fmax(1 - count * nodes / (nodes + crossings(net) - 1), 0);
 }
 
 /* Deals out the units of `size` routers whose first has nodes, or those whose first has none. */
@@ -99,7 +99,7 @@ const fw_cut *fw_cut_fabric(fw_arena *arena, const fw_fabric_config *config,
         bool keeps_groups = net->routers / net->group_routers >= LEAST_GROUPS * cut->count;
         for (int kind = 0; kind < 2; kind++)
             deal(cut, net, has_nodes, kind, keeps_groups ? net->group_routers : 1,
-                 first_share(net, cut->count, threading.splits_driver));
+                 first_share(net, cut->count, threading));
         for (uint32_t node = 0; threading.splits_driver && node < fw_net_node_count(net); node++)
             cut->of_node[node] = cut->of_router[fw_net_first_router(net, node)];
         find_lookahead(cut, config);

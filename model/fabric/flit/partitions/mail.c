@@ -1,6 +1,7 @@
 /* Sending and taking in the mail between partitions (mail.h). */
 #include "model/fabric/flit/partitions/mail.h"
 
+#include "model/base/crew.h"
 #include "model/fabric/flit/credits.h"
 
 static inline fw_mailbox *box_for(fw_fabric *fabric, const fw_link_timing *timing, fw_time time) {
@@ -55,7 +56,9 @@ static void take_packets(fw_fabric *fabric, const fw_mailbox *box) {
     }
 }
 
-void fw_take_mail(fw_fabric *fabric, fw_mailbox *box) {
+void fw_take_mail(fw_fabric *fabric, const fw_mailbox *box) {
+    fw_fetch_shared(box->packets.items, box->packets.count * sizeof *box->packets.items);
+    fw_fetch_shared(box->runs.items, box->runs.count * sizeof *box->runs.items);
     take_packets(fabric, box);
     for (size_t i = 0; i < box->events.count; i++) {
         const fw_mailed_event *event = &box->events.items[i];
@@ -69,5 +72,11 @@ void fw_take_mail(fw_fabric *fabric, fw_mailbox *box) {
         }
         fw_receive_run(fabric, mailed->vc, mailed->lane, &mailed->run);
     }
-    box->events.count = box->packets.count = box->timetables.count = box->runs.count = 0;
+}
+
+void fw_clear_mail(fw_mailbox *box) {
+    FW_CLEAR_SHARED(box->events);
+    FW_CLEAR_SHARED(box->packets);
+    FW_CLEAR_SHARED(box->timetables);
+    FW_CLEAR_SHARED(box->runs);
 }

@@ -38,7 +38,8 @@ void fw_mail_packet(fw_fabric *fabric, const fw_link_timing *timing, fw_time tim
                     uint32_t packet);
 void fw_mail_run(fw_fabric *fabric, const fw_link_timing *timing, uint32_t vc, uint32_t lane,
                  const fw_credit_run *run);
-/* Empties a mailbox into the partition that it is for. */
-void fw_take_mail(fw_fabric *fabric, fw_mailbox *box);
+/* The receiver of a mailbox reads it once, and its sender empties it before it is used again. */
+void fw_take_mail(fw_fabric *fabric, const fw_mailbox *box);
+void fw_clear_mail(fw_mailbox *box);
 
 #endif

@@ -7,9 +7,24 @@ static void take_all_mail(fw_partitioned *whole, fw_mailbox *boxes, uint32_t num
         fw_take_mail(whole->partitions[number], &boxes[sender * count + number]);
 }
 
+static void take_outboxes(fw_partitioned *whole, uint32_t number) {
+    fw_fabric *fabric = whole->partitions[number];
+    fabric->outboxes = &whole->written[number * whole->cut->count];
+    fabric->first_mail = FW_NEVER;
+    for (uint32_t receiver = 0; receiver < whole->cut->count; receiver++)
+        fw_clear_mail(&fabric->outboxes[receiver]);
+}
+
+/* A partition's first job is to make itself, so that its memory is near its core. */
 static void run_partition(void *state, uint32_t number) {
     fw_partitioned *whole = state;
     fw_fabric *fabric = whole->partitions[number];
+    if (!fabric) {
+        whole->partitions[number] = fw_flit_create_partition(fw_crew_arena(whole->crew, number),
+                                                             &whole->config, whole->cut, number);
+        return;
+    }
+    take_outboxes(whole, number);
     take_all_mail(whole, whole->read, number);
     if (whole->drive) {
         whole->drive(whole->state, number, whole->end);
@@ -25,9 +40,11 @@ void fw_make_partitions(fw_partitioned *whole, fw_arena *arena, const fw_fabric_
     whole->crew = fw_crew_create(arena, whole->cut->count, run_partition, whole);
     whole->written = fw_alloc_lines(arena, count * count, sizeof(fw_mailbox));
     whole->read = fw_alloc_lines(arena, count * count, sizeof(fw_mailbox));
-    for (uint32_t number = 0; number < count; number++)
-        whole->partitions[number] = fw_flit_create_partition(
-            number ? fw_crew_arena(whole->crew, number) : arena, config, whole->cut, number);
+    whole->config = *config;
+    for (uint32_t number = 1; number < count; number++)
+        fw_crew_start(whole->crew, number);
+    whole->partitions[0] = fw_flit_create_partition(arena, config, whole->cut, 0);
+    fw_crew_finish(whole->crew);
 }
 
 void fw_open_window(fw_partitioned *whole, fw_time start, fw_time until) {
@@ -38,12 +55,9 @@ void fw_open_window(fw_partitioned *whole, fw_time start, fw_time until) {
     whole->read = full;
     whole->end = FW_MIN(until, start + whole->cut->lookahead);
     whole->is_open = true;
-    for (uint32_t number = 0; number < count; number++) {
-        whole->partitions[number]->outboxes = &whole->written[number * count];
-        whole->partitions[number]->first_mail = FW_NEVER;
-        if (number)
-            fw_crew_start(whole->crew, number);
-    }
+    for (uint32_t number = 1; number < count; number++)
+        fw_crew_start(whole->crew, number);
+    take_outboxes(whole, 0);
 }
 
 void fw_close_window(fw_partitioned *whole) {

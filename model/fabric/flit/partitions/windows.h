@@ -8,6 +8,7 @@
 
 typedef struct {
     const fw_engine *engine;
+    fw_fabric_config config;
     const fw_cut *cut;
     bool splits_driver;
     fw_fabric *partitions[FW_MOST_PARTITIONS];
