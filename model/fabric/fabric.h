@@ -66,7 +66,7 @@ typedef struct {
     const struct fw_federation *federation; /* NULL except for the federated engine */
     /* The driver promises to make rounds only at whole multiples of a host link's flit time, or
      * when the fabric is due, one at a time; and to attach no observer. The flit engine may
-     * then run cycle by cycle, which is faster (flit/lockstep.c). */
+     * then run cycle by cycle, which is faster (flit/lockstep/). */
     bool sends_in_lockstep;
     /* For the flow engine's coarse fabrics (flow/enlarge.c), and otherwise zero. By link type, how
      * much longer a credit takes to return; and how much of `routing_delay` a head is spared if it

@@ -28,12 +28,24 @@ static inline void raise_counts(uint32_t *counts, fw_indices *due) {
     due->count = 0;
 }
 
+/* Gives the memory of a list that has been emptied to the one that is filled next. Fewer lists then
+ * grow large, and they stay in the cache. */
+static inline void hand_on_list(fw_indices *emptied, fw_indices *next) {
+    if (next->count)
+        return;
+    fw_indices unused = *next;
+    *next = *emptied;
+    *emptied = unused;
+}
+
 void fw_lockstep_advance(fw_fabric *fabric) {
     fw_lockstep *step = fabric->lockstep;
     assert(fabric->now % step->length == 0);
     step->number = (uint64_t)(fabric->now / step->length);
-    for (count_kind kind = READY_FLITS; kind < COUNT_KINDS; kind++)
+    for (count_kind kind = READY_FLITS; kind < COUNT_KINDS; kind++) {
         raise_counts(step->counts[kind], due_after(step, kind));
+        hand_on_list(due_after(step, kind), due_after(step, step->usual[kind]));
+    }
     size_t watched = step->watched.count;
     step->watched.count = 0;
     for (size_t i = 0; i < watched; i++) {
@@ -45,33 +57,26 @@ void fw_lockstep_advance(fw_fabric *fabric) {
     }
 }
 
-static inline void deliver(fw_fabric *fabric, count_kind kind, uint32_t delivery, uint32_t count) {
-    fw_indices *due =
-        due_after(fabric->lockstep, delivery ? delivery : fabric->lockstep->usual[kind]);
-    FW_PUSH(fabric->arena, *due, count);
-}
-
 /* Whether a slot has moved a head towards a router, whose arrival is an event and not a count. */
 static inline bool sends_head(const fw_fabric *fabric, const uint32_t *place) {
     return *FIELD(place, notes) & NOTE_HEAD &&
            *FIELD(place, ports[OUT]) < fabric->net.first_ejection;
 }
 
-/* Sends a flit and its credit, of which one does not take the usual time. Here and below, the flit
- * has left its router at `left`. */
-static inline void send_unusual(fw_fabric *fabric, const uint32_t *place, fw_time left) {
-    uint32_t ahead = *FIELD(place, notes) % (1U << DELIVERY_BITS);
-    uint32_t back = (*FIELD(place, notes) & NOTE_DELIVERIES) >> DELIVERY_BITS;
-    if (back == BY_MAIL)
-        send_credit(fabric, queue_in(place), left);
-    else
-        deliver(fabric, CREDITS, back, *FIELD(place, raises[CREDITS]));
-    if (sends_head(fabric, place))
+/* Sends a flit, or its credit, that does not take the usual time. Here and below, the flit has left
+ * its router at `left`. */
+static inline void send_unusual(fw_fabric *fabric, const uint32_t *place, count_kind kind,
+                                fw_time left) {
+    uint32_t delivery = (*FIELD(place, notes) & NOTE_DELIVERY(kind)) >> kind * DELIVERY_BITS;
+    fw_indices *due = due_after(fabric->lockstep, delivery);
+    if (kind == READY_FLITS && sends_head(fabric, place))
         return;
-    if (ahead == BY_MAIL)
+    if (delivery != BY_MAIL)
+        FW_PUSH(fabric->arena, *due, FIELD(place, raises)[kind * TILE]);
+    else if (kind == READY_FLITS)
         send_flit(fabric, fabric->queues[queue_in(place)].out, left, left);
     else
-        deliver(fabric, READY_FLITS, ahead, *FIELD(place, raises[READY_FLITS]));
+        send_credit(fabric, queue_in(place), left);
 }
 
 __attribute__((noinline)) static void end_overdue(fw_fabric *fabric, uint32_t queue) {
@@ -107,8 +112,10 @@ static void finish_winners(fw_fabric *restrict fabric, fw_router_block *block) {
     fw_winners *winners = fabric->lockstep->winners;
     fw_time left = fabric->now + fabric->lockstep->length;
     for (size_t first = 0; first < block->count; first += 64, winners++) {
-        for (uint64_t bits = winners->unusual; bits; bits &= bits - 1)
-            send_unusual(fabric, place_of(block, lowest_slot(first, bits)), left);
+        for (uint64_t bits = winners->unusual[READY_FLITS]; bits; bits &= bits - 1)
+            send_unusual(fabric, place_of(block, lowest_slot(first, bits)), READY_FLITS, left);
+        for (uint64_t bits = winners->unusual[CREDITS]; bits; bits &= bits - 1)
+            send_unusual(fabric, place_of(block, lowest_slot(first, bits)), CREDITS, left);
         for (uint64_t bits = winners->noted; bits; bits &= bits - 1)
             noted_flit_went(fabric, place_of(block, lowest_slot(first, bits)), left);
         for (uint64_t bits = winners->tails; bits; bits &= bits - 1)

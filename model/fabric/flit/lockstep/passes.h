@@ -133,15 +133,18 @@ PASS void traverse(fw_fabric *fabric, const fw_requests *end, stage first, stage
         lanes won = are_picked(second, SIDE_FIELD(slots, ports, second.at), r);
         lanes sent = load(FIELD(slots, sent)) - won;
         lanes notes = load(FIELD(slots, notes));
-        lanes usual = won & is_zero(notes & NOTE_DELIVERIES);
-        lanes bodies = usual & is_zero(notes & NOTE_HEAD);
+        lanes usual_flits = is_zero(notes & NOTE_DELIVERY(READY_FLITS));
+        lanes usual_credits = is_zero(notes & NOTE_DELIVERY(CREDITS));
+        lanes bodies = won & is_zero(notes & (NOTE_DELIVERY(READY_FLITS) | NOTE_HEAD));
         store(FIELD(slots, sent), sent);
         store(flits, choose(bodies, load(FIELD(slots, raises[READY_FLITS])), no_flits));
-        store(credits, choose(usual, load(FIELD(slots, raises[CREDITS])), no_credits));
+        store(credits,
+              choose(won & usual_credits, load(FIELD(slots, raises[CREDITS])), no_credits));
         store(r->keys, choose(won, load(SIDE_FIELD(slots, ports, first.at)), no_ports));
         hops -= won & exceeds(first_host_link, load(FIELD(slots, ports[OUT])));
         fw_winners *winners = &all_winners[slot / 64];
-        winners->unusual |= bits_of(won & ~usual) << slot % 64;
+        winners->unusual[READY_FLITS] |= bits_of(won & ~usual_flits) << slot % 64;
+        winners->unusual[CREDITS] |= bits_of(won & ~usual_credits) << slot % 64;
         winners->noted |= bits_of(won & ~is_zero(notes & (NOTE_HEAD | NOTE_OVERDUE))) << slot % 64;
         winners->tails |= bits_of(won & equal(sent, load(FIELD(slots, left)))) << slot % 64;
     }

@@ -31,7 +31,7 @@ enum {
 
 /* A slot's `notes` are two deliveries, of its flits and above that of their credits, each zero if
  * it is the usual one; and these. */
-#define NOTE_DELIVERIES ((1U << 2 * DELIVERY_BITS) - 1)
+#define NOTE_DELIVERY(kind) (((1U << DELIVERY_BITS) - 1) << (kind)*DELIVERY_BITS)
 #define NOTE_HEAD (1U << 31) /* its head has not gone */
 #define NOTE_OVERDUE (1U << 30)
 #define NOTE_HELD_BACK (1U << 29) /* another queue of its input is overdue */
@@ -63,8 +63,8 @@ typedef struct {
 
 /* The winners that the passes leave work for, as a bit for each of 64 slots. */
 typedef struct {
-    uint64_t unusual; /* its flit and credit have not been sent */
-    uint64_t noted;   /* it moved a head, or was overdue */
+    uint64_t unusual[COUNT_KINDS]; /* its flit, or its credit, does not take the usual time */
+    uint64_t noted;                /* it moved a head, or was overdue */
     uint64_t tails;
 } fw_winners;
 
