@@ -12,8 +12,6 @@
 
 /* A link with more flits in flight than this keeps them in a pipe, and not as single events. */
 enum { LONG_LINK_FLITS = 4096 };
-/* Records that take less than this stay in a core's own cache, with their packets and events. */
-enum { CACHE_BYTES = 300 << 10 };
 
 static const fw_switch_port idle_port = {.pick = FW_NONE};
 
@@ -256,7 +254,6 @@ static void read_config(fw_fabric *fabric, const fw_fabric_config *config) {
     fabric->lanes[OUT] = (uint32_t)router->output_speedup;
     fabric->picks_by_output =
         router->virtual_output_queues || router->arbitration == FW_ROUND_ROBIN_BY_OUTPUT;
-    fabric->outgrows_cache = fw_fabric_memory(config) > CACHE_BYTES;
     fabric->starvation_limit = fw_starvation_limit(config);
 }
 

@@ -520,8 +520,11 @@ static inline bool owns_output(const fw_fabric *fabric, uint32_t link) {
 /* The index of a record and a label that are yet to be filled in. */
 static inline uint32_t new_packet(fw_fabric *fabric) {
     uint32_t index = FW_TAKE(fabric->arena, fabric->packets);
-    if (index == fabric->labels.count)
+    if (index == fabric->labels.count) {
+        enum { CACHED_PACKETS = 1000 }; /* with the records on their ways, in a core's own cache */
         FW_PUSH(fabric->arena, fabric->labels, (fw_packet_label){0});
+        fabric->outgrows_cache = index > CACHED_PACKETS;
+    }
     return index;
 }
 
