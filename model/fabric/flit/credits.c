@@ -120,7 +120,7 @@ static void await_credits(fw_fabric *fabric, uint32_t vc, int32_t credits) {
     if (has(fabric, LOCKSTEP) && fabric->vcs[vc].wake_at == INT32_MAX)
         fw_lockstep_watch(fabric, vc);
     fabric->vcs[vc].wake_at = credits;
-    if (has(fabric, TRAINS))
+    if (has(fabric, TRAINS) && fabric->trains->last_home)
         fw_watch_runs(fabric, vc);
 }
 

@@ -20,7 +20,7 @@ STAGE void fw_await_room(fw_fabric *fabric, uint32_t vc, uint32_t flits, bool ma
 
 /* Brings the credits of an output's VCs up to date. Until then they may be too low. */
 static inline void count_credits(fw_fabric *fabric, uint32_t output) {
-    if (has(fabric, TRAINS))
+    if (has(fabric, TRAINS) && fabric->trains->last_home)
         fw_count_runs(fabric, output);
 }
 

@@ -153,7 +153,7 @@ static inline void credit_home(fw_fabric *fabric, uint32_t index) {
     assert(fabric->lockstep || vc->credits < timing_of(fabric, port_of(fabric, index))->buffer);
     if (++vc->credits >= vc->wake_at)
         room_made(fabric, index);
-    else if (has(fabric, TRAINS) && vc->wake_at != INT32_MAX)
+    else if (has(fabric, TRAINS) && vc->wake_at != INT32_MAX && fabric->trains->last_home)
         fw_watch_runs(fabric, index);
 }
 

@@ -294,7 +294,7 @@ static inline __attribute__((always_inline)) void forward(fw_fabric *fabric, fw_
 }
 
 /* When a winner's flit has its node's bus, if it needs that. */
-static fw_crossing take_bus(fw_fabric *fabric, const fw_request *request) {
+static inline fw_crossing take_bus(fw_fabric *fabric, const fw_request *request) {
     if (!is_on_bus(fabric, request->output))
         return (fw_crossing){.start = fabric->now, .end = fabric->now};
     const fw_fabric_config *config = &fabric->config;
@@ -392,11 +392,12 @@ void fw_move_flits(fw_fabric *restrict fabric) {
             FW_PUSH(fabric->arena, fabric->scratch, i);
             continue;
         }
-        if (lanes_at(fabric, OUT) > 1 || is_on_bus(fabric, request->output)) {
+        if (lanes_at(fabric, OUT) > 1 ||
+            (is_on_bus(fabric, request->output) && fabric->requests.count > 1)) {
             list_in_order(fabric, i);
             continue;
         }
-        forward(fabric, request, (fw_crossing){.start = fabric->now, .end = fabric->now});
+        forward(fabric, request, take_bus(fabric, request));
     }
     if (fabric->ranked.count)
         forward_in_order(fabric);

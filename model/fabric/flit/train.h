@@ -63,9 +63,9 @@ typedef struct {
 } fw_train_lane;
 
 typedef struct fw_trains {
-    fw_time last_home;                         /* when the last credit of any run is back */
-    uint64_t started;                          /* trains so far; tests read it */
-    fw_train_lane *lanes;                      /* by output and lane */
+    fw_time last_home;    /* when the last credit of any run is back; zero before the first */
+    uint64_t started;     /* trains so far; tests read it */
+    fw_train_lane *lanes; /* by output and lane */
     struct fw_timetable *crossings;            /* by output and lane */
     struct fw_uncoupling **uncouplings;        /* by input; each is NULL until it is needed */
     FW_VECTOR(struct fw_timetable) timetables; /* by packet, if it COMES_BY_TIMETABLE */
