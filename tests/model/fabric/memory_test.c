@@ -20,7 +20,7 @@ static double bytes_a_node(const char *options) {
     return (double)usage.ru_maxrss * 1024 / NODES;
 }
 
-TEST(a_router_takes_at_most_3000_B_idle_and_6000_loaded_and_a_rank_7600) {
+TEST(a_router_takes_at_most_3000_B_idle_and_4400_loaded_and_a_rank_7600) {
 #ifdef FW_SANITIZED
     skip();
 #endif
@@ -28,8 +28,8 @@ TEST(a_router_takes_at_most_3000_B_idle_and_6000_loaded_and_a_rank_7600) {
     assert_in_range(
         bytes_a_node(
             "--set 'workload={kind: traffic, load: 0.05, warmup: 100 ns, measure: 100 ns}'"),
-        1, 6000);
+        1, 4400);
     assert_in_range(bytes_a_node("--set fidelity=flow --set workload=halo"), 1, 7600);
 }
 
-RUN_TESTS(cmocka_unit_test(a_router_takes_at_most_3000_B_idle_and_6000_loaded_and_a_rank_7600))
+RUN_TESTS(cmocka_unit_test(a_router_takes_at_most_3000_B_idle_and_4400_loaded_and_a_rank_7600))
