@@ -3,6 +3,7 @@ set -euo pipefail
 export LC_ALL=C
 
 flitwise=$(realpath "${FLITWISE:-$(dirname "${BASH_SOURCE[0]}")/../../build/release/flitwise}")
+cores=1
 started_in=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -25,19 +26,23 @@ fail() {
     exit 1
 }
 
-# Runs a command into the file `output`. Sets `seconds` of processor time, and the peak `kilobytes`.
+# Runs a command into the file `output`. Sets `seconds` of processor time, `wall_seconds`, and the
+# peak `kilobytes`.
 measure() {
-    local TIMEFORMAT='%U %S' status=0
+    local TIMEFORMAT='%U %S %R' status=0
     { time command time -q -o memory -f %M "$@" >output 2>&1 </dev/null; } 2>seconds.txt || status=$?
     seconds=$(awk '{ print $1 + $2 }' seconds.txt)
+    # shellcheck disable=SC2034 # for the scripts that source this
+    wall_seconds=$(awk '{ print $3 }' seconds.txt)
     # shellcheck disable=SC2034 # for the scripts that source this
     kilobytes=$(awk '{ printf "%.0f", $1 * 1.024 }' memory)
     return "$status"
 }
 
-# Measures one point of study.yaml. Arguments are settings, as KEY=VALUE.
+# Measures study.yaml with -j `cores`. Arguments are settings, as KEY=VALUE.
+# shellcheck disable=SC2120 # settings are optional
 simulate() {
-    measure "$flitwise" run --fresh study.yaml -o results -j 1 --quiet --format csv \
+    measure "$flitwise" run --fresh study.yaml -o results -j "$cores" --quiet --format csv \
         --set 'figures=[]' "${@/#/--set=}" || fail "$flitwise"
 }
 
@@ -52,6 +57,11 @@ result() {
 # Prints an arithmetic expression with a printf format.
 calculate() {
     awk -v format="$1" "BEGIN { printf format, $2 }"
+}
+
+# The geometric mean of arithmetic expressions.
+geometric_mean() {
+    calculate %f "($(printf '(%s) * ' "$@") 1) ^ (1 / $#)"
 }
 
 nanoseconds_a_flit_hop() {
