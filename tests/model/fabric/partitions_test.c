@@ -1,6 +1,8 @@
 /* A fabric on several threads gives what it does on one. FLITWISE_TEST_SEED sets the first seed. */
+#include "model/fabric/partitions.h"
 #include "results/store.h"
 #include "study/point/point.h"
+#include "study/point/traffic/load_test.h"
 #include "tests/reference/compare.h"
 #include "tests/support/program.h"
 
@@ -55,13 +57,16 @@ TEST(partitions_agree_with_the_reference_on_random_cases) {
     assert_true(partitioned > CASES / 10);
 }
 
+static fw_point *prepare(fw_context *context, const char *text) {
+    fw_study *study = FW_NEW(&context->arena, fw_study, 1);
+    const fw_built_in file = {.folder = "examples", .name = "study", .text = text};
+    return fw_study_load_built_in(context, &file, study) ? fw_point_prepare(context, study, 0)
+                                                         : NULL;
+}
+
 static bool simulate(fw_context *context, void *argument) {
     trial *t = argument;
-    fw_study study;
-    const fw_built_in file = {.folder = "examples", .name = "study", .text = t->study};
-    fw_point *point = fw_study_load_built_in(context, &file, &study)
-                          ? fw_point_prepare(context, &study, 0)
-                          : NULL;
+    fw_point *point = prepare(context, t->study);
     if (!point)
         return false;
     point->threads = t->threads;
@@ -121,6 +126,46 @@ TEST(a_point_stores_the_same_bytes_on_any_number_of_threads) {
     assert_true(partitioned > STUDIES / 2);
 }
 
+static bool count_arrival(void *count, const fw_arrival *arrival) {
+    (void)arrival;
+    ++*(uint64_t *)count;
+    return true;
+}
+
+/* Runs a study's sources until `end`, with no load test to decide when they stop. */
+static uint64_t arrivals_on(uint32_t threads, const char *study, fw_time end) {
+    fw_context context = {0};
+    const fw_point *point = prepare(&context, study);
+    assert_non_null(point);
+    const fw_traffic *traffic = &point->job.traffic;
+    fw_load_plan plan = fw_load_test_plan(&point->machine, traffic);
+    fw_fabric *fabric =
+        fw_load_test_fabric(&context.arena, &point->machine, traffic, false, threads);
+    assert_int_equal(fw_partition_count(fabric), threads);
+    uint64_t count = 0;
+    const fw_sources_config config = {.slot = plan.slot,
+                                      .slot_phits = plan.slot_phits,
+                                      .arrived = count_arrival,
+                                      .observer = &count};
+    fw_sources_run(
+        fw_sources_create(&context.arena, fabric, &point->machine.fabric, traffic, &config), end,
+        false);
+    fw_arena_free(&context.arena);
+    return count;
+}
+
+/* The bursts often lie several windows apart. */
+TEST(sources_on_threads_go_on_after_the_network_has_been_at_rest) {
+    const char *study = "machine: {topology: {kind: mesh, shape: [2]}, switching: cut-through, "
+                        "packet: {payload: 16 B}, link: {bandwidth: 16 GB/s, latency: 1 us}, "
+                        "links: {host: {latency: 1 ns}}}\n"
+                        "workload: {kind: traffic, load: 0.02, burst_length: 200}\n";
+    const fw_time end = 200000000; /* 200 us */
+    uint64_t alone = arrivals_on(1, study, end);
+    assert_true(alone > 0);
+    assert_int_equal(arrivals_on(2, study, end), alone);
+}
+
 TEST(a_deadlock_is_explained_as_on_one_thread) {
     const char *study =
         "machine: {topology: {kind: torus, shape: [64]}, allow_deadlock: true, router: "
@@ -133,4 +178,5 @@ TEST(a_deadlock_is_explained_as_on_one_thread) {
 
 RUN_TESTS(cmocka_unit_test(partitions_agree_with_the_reference_on_random_cases),
           cmocka_unit_test(a_point_stores_the_same_bytes_on_any_number_of_threads),
+          cmocka_unit_test(sources_on_threads_go_on_after_the_network_has_been_at_rest),
           cmocka_unit_test(a_deadlock_is_explained_as_on_one_thread))

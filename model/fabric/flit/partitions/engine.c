@@ -2,8 +2,8 @@
  * one falls beyond the window, the next window starts with it. */
 #include "model/fabric/flit/partitions/windows.h"
 
-#define EACH_PARTITION(own, whole)                    \
-    for (fw_fabric *const *own = (whole)->partitions; \
+#define EACH_PARTITION(own, whole)                      \
+    for (fw_fabric *const *(own) = (whole)->partitions; \
          (own) < (whole)->partitions + (whole)->cut->count; (own)++)
 
 /* Even a question may have to wait for the other threads, though it changes nothing that is
@@ -14,7 +14,8 @@ static fw_partitioned *closed(const fw_fabric *fabric) {
     return whole;
 }
 
-/* The driver's last round must be when the last partition has come to rest. */
+/* The driver's last round must be when the last partition has come to rest. A driver that is split
+ * has made that round in its share there, and would never make one in the first partition. */
 static fw_time next_time(const fw_fabric *fabric) {
     const fw_partitioned *whole = (const fw_partitioned *)fabric;
     fw_time next = fw_fabric_next_time(whole->partitions[0]);
@@ -27,7 +28,8 @@ static fw_time next_time(const fw_fabric *fabric) {
         next = FW_MIN(next, FW_MIN(due, (*own)->first_mail));
         latest = FW_MAX(latest, (*own)->now);
     }
-    return next == FW_NEVER && latest > whole->partitions[0]->now ? latest : next;
+    bool owes_round = !whole->splits_driver && latest > whole->partitions[0]->now;
+    return next == FW_NEVER && owes_round ? latest : next;
 }
 
 static fw_time coast(fw_fabric *fabric, fw_time until) {
