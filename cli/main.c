@@ -39,7 +39,7 @@ static const char usage[] =
     "  --set KEY=VALUE          give a dotted key a YAML value, or override a BookSim key\n"
     "  --load FILE              add the topologies, routings and workloads of a shared object\n"
     "  -o, --output FOLDER      write the results to this folder (default: results/NAME)\n"
-    "  -j, --jobs N             run N points at once (default: one for each core)\n"
+    "  -j, --jobs N             use N threads, on several points or on one (default: every core)\n"
     "  --fresh                  run even the points that the folder has stored\n"
     "  --shard I/N              run only part I of N, from 1; the last to end writes the results\n"
     "  --gather                 run nothing, and write the results if all the points are stored\n"

@@ -33,6 +33,9 @@ fw_fabric *fw_fabric_create_on_threads(fw_arena *arena, const fw_fabric_config *
                                        fw_threading threading);
 /* One if the fabric is whole. */
 uint32_t fw_partition_count(const fw_fabric *fabric);
+/* For one that is not whole: all the events so far, over those of each window's busiest partition.
+ * No speed-up can be higher. */
+double fw_partition_balance(const fw_fabric *fabric);
 
 /* The rest is for a driver that is split, on a fabric that is. */
 

@@ -1,15 +1,12 @@
 /* Runs a job's ranks to their end, and has its workload report. */
-#include "model/fabric/partitions.h"
 #include "model/host/delivery/forwarder.h"
-#include "study/point/cost.h"
 #include "study/point/curve_report.h"
 #include "study/point/measures.h"
 #include "study/point/network_map.h"
 #include "study/point/simulate.h"
+#include "study/point/threading.h"
 #include "study/point/work_done.h"
 #include "workloads/runtime/runtime.h"
-
-#include <math.h>
 
 typedef struct {
     const fw_machine *machine;
@@ -98,37 +95,6 @@ static void keep_output(fw_arena *keep, const execution *e, fw_findings *finding
         FW_PUSH(keep, findings->details, table);
 }
 
-/* Only a fabric on one thread can jump, which gains far more than threads do. */
-static bool is_likely_to_jump(const fw_point *point, double packets) {
-    enum { LEAST_ITERATIONS = 8, LEAST_PACKETS_A_MESSAGE = 256 };
-    const fw_routing *routing = point->machine.fabric.routing;
-    const fw_loops *loops = point->job.parts ? NULL : point->job.program.loops;
-    return !routing->adaptive && !routing->detour &&
-           ((loops && loops->iterations >= LEAST_ITERATIONS) ||
-            packets >= LEAST_PACKETS_A_MESSAGE * point->job.messages);
-}
-
-/* The ranks all run on one thread, so more pay only if a message has several packets. A real
- * program has a process of its own to keep busy, and must not be run twice. */
-static fw_threading threading_of(const fw_point *point) {
-    enum { LEAST_PACKETS_A_RANK = 16, LEAST_PACKETS = 8, CROSSINGS_A_MESSAGE = 3 };
-    const fw_job *job = &point->job;
-    const fw_fabric_config *config = &point->machine.fabric;
-    uint32_t ranks = job->parts ? 0 : job->program.ranks;
-    for (size_t i = 0; job->parts && i < job->part_count; i++)
-        ranks += job->parts[i].ranks;
-    if (point->threads < 2 || point->machine.parts || job->uses & FW_USES_MPI ||
-        point->recording.flits || point->recording.hops)
-        return (fw_threading){0};
-    double packets = fw_point_flits(point) / fw_packet_flits(config, config->payload);
-    if (packets <= LEAST_PACKETS * job->messages || is_likely_to_jump(point, packets))
-        return (fw_threading){0};
-    double senders = fmin(fmin(ranks, config->net->endpoints), packets / LEAST_PACKETS_A_RANK);
-    return (fw_threading){.threads = point->threads,
-                          .rate = fw_busy_rate(config, (uint32_t)senders),
-                          .driver_cost = CROSSINGS_A_MESSAGE * job->messages / packets};
-}
-
 bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder *recorder,
                          fw_arena *keep, fw_findings *findings) {
     const fw_job *job = &point->job;
@@ -140,7 +106,7 @@ bool fw_simulate_program(fw_context *context, const fw_point *point, fw_recorder
                    .recorder = recorder,
                    .work = &work,
                    .jumps = jumps_of(point),
-                   .threading = threading_of(point)};
+                   .threading = fw_program_threading(point)};
     findings->tallies = e.tallies = FW_NEW(&context->arena, fw_tally, e.count);
     for (size_t i = 0; job->alone && i < job->part_count; i++) {
         if (time_alone(context, point, i, &work, &e.tallies[i].finish_alone))

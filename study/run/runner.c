@@ -76,8 +76,9 @@ static bool simulate(fw_context *context, void *argument) {
         fw_point_replicate(context, validation->study, a->run / validation->replications,
                            a->run % validation->replications);
     context->notices.count = 0; /* validation has given these notices */
+    /* A real program has a process of its own to keep busy, and must not be run twice. */
     if (point)
-        point->threads = a->threads;
+        point->threads = a->threads = point->job.uses & FW_USES_MPI ? 1 : a->threads;
     if (point && a->pool->searches) {
         fw_table_add_row(&context->arena, &findings.summary);
         fw_table_set(&context->arena, &findings.summary, "load",
@@ -85,14 +86,8 @@ static bool simulate(fw_context *context, void *argument) {
     } else if (point && fw_point_simulate(context, point, &context->arena, &findings)) {
         fw_point_place_notices(context, point);
     }
-    /* Partitions cannot tell the state in which a run failed, so one thread finds it again. */
-    if (findings.was_partitioned && context->status > FW_SATURATED) {
-        fw_arena_free(&context->arena);
-        context->status = FW_OK;
-        context->notices = (__typeof__(context->notices)){0};
-        a->threads = 1;
-        return simulate(context, a);
-    }
+    if (findings.was_partitioned && context->status > FW_SATURATED)
+        return false;
     if (a->pool->summarise)
         a->pool->summarise(&context->arena, &findings);
     if (point && point->recording.network && validation->study->sweep.points == 1)
@@ -123,6 +118,13 @@ static void run_task(pool *p, task t, fw_meter *meter) {
     FW_SPAN(span, &context.arena, .activity = "simulating", .total = t.cost, .step = t.cost);
     attempt a = {.pool = p, .run = t.run, .threads = threads_for(p, t)};
     bool encoded = fw_protect(&context, simulate, &a);
+    /* Partitions take more memory, and cannot tell the state in which a run has failed. */
+    if (!encoded && a.threads > 1) {
+        fw_arena_free(&context.arena);
+        context = (fw_context){.arena.meter = meter};
+        a = (attempt){.pool = p, .run = t.run, .threads = 1};
+        encoded = fw_protect(&context, simulate, &a);
+    }
     if (!encoded) {
         fw_arena_free(&context.arena);
         encoded = fw_protect(&context, encode_failure, &a);

@@ -81,7 +81,7 @@ static const char *shown_until(const char *words, const char *arguments) {
 }
 
 TEST(a_terminal_shows_the_time_left_of_a_lone_point_a_check_and_a_plan) {
-    save("point.yaml", "machine: cray-t3d\nworkload: {kind: ping-pong, size: 1 GiB}\n");
+    save("point.yaml", "machine: cray-t3d\nworkload: {kind: traffic, load: 0.05, measure: 1 s}\n");
     assert_contains(shown_until("% simulating, ", "run point.yaml"), " left");
     save("check.yaml", "machine: {topology: {kind: torus, shape: [64, 64]}, routing: up-down, "
                        "link: {bandwidth: 1 GB/s}}\nsweep: {machine.topology.shape: [[64, 64], "

@@ -25,6 +25,9 @@ typedef struct {
     const char *study;
     fw_text stored;
     bool was_partitioned;
+    double balance;
+    fw_time end;
+    uint64_t arrivals;
 } trial;
 
 static void run(bool (*work)(fw_context *, void *), trial *t) {
@@ -100,11 +103,12 @@ static const char *random_study(uint64_t seed) {
     const char *network =
         ONE_OF("topology: {kind: torus, shape: [6, 6]}, routing: adaptive",
                "topology: {kind: fat-tree, nodes: 32, radix: 8}, routing: adaptive",
+"topology: {kind: torus, shape: [5, 5]}, faults: {random_links: 2}",
                "topology: {kind: fat-tree, nodes: 16, radix: 8, rails: true}, host: {channels: 2}",
                "topology: {kind: dragonfly, nodes_per_router: 1, routers_per_group: 4, "
                "global_links: 2}, routing: ugal");
     const char *router = ONE_OF("", "virtual_output_queues: true", "internal_speedup: 2",
-                                "arbitration: oldest-first", "output_speedup: 2");
+                                "arbitration: oldest-first", "output_speedup: 2", "reply_channels: true");
     const char *switching = ONE_OF("wormhole", "cut-through", "store-and-forward");
     const char *workload =
         ONE_OF("traffic, load: 0.2, warmup: 20 us, measure: 20 us",
@@ -132,26 +136,26 @@ static bool count_arrival(void *count, const fw_arrival *arrival) {
     return true;
 }
 
-/* Runs a study's sources until `end`, with no load test to decide when they stop. */
-static uint64_t arrivals_on(uint32_t threads, const char *study, fw_time end) {
-    fw_context context = {0};
-    const fw_point *point = prepare(&context, study);
-    assert_non_null(point);
+/* Runs a study's sources until the trial's `end`, with no load test to decide when they stop. */
+static bool run_sources(fw_context *context, void *argument) {
+    trial *t = argument;
+    const fw_point *point = prepare(context, t->study);
+    if (!point)
+        return false;
     const fw_traffic *traffic = &point->job.traffic;
     fw_load_plan plan = fw_load_test_plan(&point->machine, traffic);
     fw_fabric *fabric =
-        fw_load_test_fabric(&context.arena, &point->machine, traffic, false, threads);
-    assert_int_equal(fw_partition_count(fabric), threads);
-    uint64_t count = 0;
+        fw_load_test_fabric(&context->arena, &point->machine, traffic, false, t->threads);
     const fw_sources_config config = {.slot = plan.slot,
                                       .slot_phits = plan.slot_phits,
                                       .arrived = count_arrival,
-                                      .observer = &count};
+                                      .observer = &t->arrivals};
     fw_sources_run(
-        fw_sources_create(&context.arena, fabric, &point->machine.fabric, traffic, &config), end,
+        fw_sources_create(&context->arena, fabric, &point->machine.fabric, traffic, &config), t->end,
         false);
-    fw_arena_free(&context.arena);
-    return count;
+    t->threads = fw_partition_count(fabric);
+    t->balance = t->threads > 1 ? fw_partition_balance(fabric) : 1;
+    return true;
 }
 
 /* The bursts often lie several windows apart. */
@@ -160,10 +164,36 @@ TEST(sources_on_threads_go_on_after_the_network_has_been_at_rest) {
                         "packet: {payload: 16 B}, link: {bandwidth: 16 GB/s, latency: 1 us}, "
                         "links: {host: {latency: 1 ns}}}\n"
                         "workload: {kind: traffic, load: 0.02, burst_length: 200}\n";
-    const fw_time end = 200000000; /* 200 us */
-    uint64_t alone = arrivals_on(1, study, end);
-    assert_true(alone > 0);
-    assert_int_equal(arrivals_on(2, study, end), alone);
+    trial one = {.threads = 1, .study = study, .end = (fw_time)(200 * FW_US)};
+    trial two = {.threads = 2, .study = study, .end = one.end};
+    run(run_sources, &one);
+    run(run_sources, &two);
+    assert_true(one.arrivals > 0 && two.threads == 2);
+    assert_int_equal(two.arrivals, one.arrivals);
+}
+
+/* docs/performance.md has the figures that this prints. */
+TEST(uniform_traffic_keeps_the_partitions_about_equally_busy) {
+#ifdef FW_SANITIZED
+    skip();
+#endif
+    const char *dragonfly = "slingshot, topology: {nodes_per_router: 16, routers_per_group: 16, global_links: 8, groups: 16}";
+    const char *const machines[] = {"infiniband-ndr, topology: {nodes: 1024}",
+                                    "infiniband-ndr, topology: {nodes: 10240}",
+                                    dragonfly};
+    const uint32_t threads[] = {2, 16, 64};
+    for (size_t i = 0; i < FW_COUNT_OF(machines) * FW_COUNT_OF(threads); i++) {
+        const char *machine = machines[i / FW_COUNT_OF(threads)];
+        trial t = {.threads = threads[i % FW_COUNT_OF(threads)],
+                   .study = fw_format(
+                       ARENA,
+                       "machine: {base: %s}\nworkload: {kind: traffic, load: 0.3}",
+                       machine)};
+        t.end = (fw_time)(3 * FW_US);
+        run(run_sources, &t);
+        print_message("%.1f of %u: %s\n", t.balance, t.threads, machine);
+        assert_true(t.threads > 1 && t.balance > (t.threads == 2 ? 1.8 : t.threads / 3.0));
+    }
 }
 
 TEST(a_deadlock_is_explained_as_on_one_thread) {
@@ -179,4 +209,5 @@ TEST(a_deadlock_is_explained_as_on_one_thread) {
 RUN_TESTS(cmocka_unit_test(partitions_agree_with_the_reference_on_random_cases),
           cmocka_unit_test(a_point_stores_the_same_bytes_on_any_number_of_threads),
           cmocka_unit_test(sources_on_threads_go_on_after_the_network_has_been_at_rest),
+          cmocka_unit_test(uniform_traffic_keeps_the_partitions_about_equally_busy),
           cmocka_unit_test(a_deadlock_is_explained_as_on_one_thread))

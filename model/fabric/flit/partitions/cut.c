@@ -95,7 +95,7 @@ const fw_cut *fw_cut_fabric(fw_arena *arena, const fw_fabric_config *config,
     fw_cut *cut = FW_NEW(arena, fw_cut, 1);
     cut->of_router = FW_NEW(arena, uint8_t, net->routers);
     cut->of_node = FW_NEW(arena, uint8_t, fw_net_node_count(net));
-    for (cut->count = count; cut->count >= 2; cut->count /= 2) {
+    for (cut->count = count; cut->count >= 2; cut->count = cut->count * 3 / 4) {
         bool keeps_groups = net->routers / net->group_routers >= LEAST_GROUPS * cut->count;
         for (int kind = 0; kind < 2; kind++)
             deal(cut, net, has_nodes, kind, keeps_groups ? net->group_routers : 1,

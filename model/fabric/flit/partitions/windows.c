@@ -66,6 +66,13 @@ void fw_close_window(fw_partitioned *whole) {
     whole->is_open = false;
     fw_crew_finish(whole->crew);
     take_all_mail(whole, whole->written, 0);
+    uint64_t most = 0;
+    for (uint32_t number = 0; number < whole->cut->count; number++) {
+        uint64_t events = whole->partitions[number]->events;
+        most = FW_MAX(most, events - whole->events[number]);
+        whole->events[number] = events;
+    }
+    whole->critical_events += most;
 }
 
 void fw_run_window(fw_fabric *fabric, fw_time start, fw_time until, fw_window_driver *drive,
@@ -77,4 +84,12 @@ void fw_run_window(fw_fabric *fabric, fw_time start, fw_time until, fw_window_dr
     drive(state, 0, whole->end);
     fw_close_window(whole);
     whole->drive = NULL;
+}
+
+double fw_partition_balance(const fw_fabric *fabric) {
+    const fw_partitioned *whole = (const fw_partitioned *)fabric;
+    double all = 0;
+    for (uint32_t number = 0; number < whole->cut->count; number++)
+        all += (double)whole->events[number];
+    return all / (double)whole->critical_events;
 }

@@ -16,7 +16,10 @@ typedef struct {
         *crew; /* its first member is idle, as the first partition runs on the driver's thread */
     /* By sender and receiver. One set is written in a window, while the other is read. */
     fw_mailbox *written, *read;
-    fw_time end;             /* of the latest window */
+    fw_time end; /* of the latest window */
+    /* The events that each partition had handled when the last window ended, and the sum over the
+     * windows of the most that any handled. */
+    uint64_t events[FW_MOST_PARTITIONS], critical_events;
     bool is_open;            /* other threads may still be running it */
     fw_window_driver *drive; /* NULL if only the first partition has a driver */
     void *state;
