@@ -23,8 +23,8 @@ fw_threading fw_program_threading(const fw_point *point) {
     uint32_t ranks = job->parts ? 0 : job->program.ranks;
     for (size_t i = 0; job->parts && i < job->part_count; i++)
         ranks += job->parts[i].ranks;
-    if (point->threads < 2 || point->machine.parts ||
-        point->recording.flits || point->recording.hops)
+    if (point->threads < 2 || point->machine.parts || point->recording.flits ||
+        point->recording.hops)
         return (fw_threading){0};
     double packets = fw_point_flits(point) / fw_packet_flits(config, config->payload);
     if (packets <= LEAST_PACKETS * job->messages || is_likely_to_jump(point, packets))

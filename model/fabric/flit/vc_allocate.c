@@ -305,9 +305,11 @@ static void sort_heads(fw_fabric *fabric) {
     if (by_age(fabric) || fabric->config.routing->detour == FW_DETOUR_IF_PATH_BUSY) {
         fabric->ranked.count = 0;
         for (const uint32_t *buffer = heads->items; buffer < heads->items + heads->count; buffer++)
-            FW_PUSH(fabric->arena, fabric->ranked,
-                    (fw_ranked){.keys = {has(fabric, VOQS) ? 0 : (uint64_t)age_rank(fabric, *buffer), fabric->inputs[port_of(fabric, *buffer)].link, *buffer},
-                                .index = *buffer});
+            FW_PUSH(
+                fabric->arena, fabric->ranked,
+                (fw_ranked){.keys = {has(fabric, VOQS) ? 0 : (uint64_t)age_rank(fabric, *buffer),
+                                     fabric->inputs[port_of(fabric, *buffer)].link, *buffer},
+                            .index = *buffer});
         fw_sort_ranked(fabric);
         for (size_t i = 0; i < heads->count; i++)
             heads->items[i] = fabric->ranked.items[i].index;

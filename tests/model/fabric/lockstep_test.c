@@ -28,8 +28,8 @@ TEST(routers_in_several_blocks_move_as_on_the_general_path) {
 
 /* Names of 15 bits leave the arbiters three stamps, so those start again all the time. */
 TEST(the_widest_router_moves_as_on_the_general_path) {
-    assert_same_without_lockstep("kind: switch, nodes: 4100",
-                                 "arbitration: round-robin-by-output", 0.1);
+    assert_same_without_lockstep("kind: switch, nodes: 4100", "arbitration: round-robin-by-output",
+                                 0.1);
 }
 
 RUN_TESTS(cmocka_unit_test(routers_in_several_blocks_move_as_on_the_general_path),

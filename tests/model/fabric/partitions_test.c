@@ -103,12 +103,13 @@ static const char *random_study(uint64_t seed) {
     const char *network =
         ONE_OF("topology: {kind: torus, shape: [6, 6]}, routing: adaptive",
                "topology: {kind: fat-tree, nodes: 32, radix: 8}, routing: adaptive",
-"topology: {kind: torus, shape: [5, 5]}, faults: {random_links: 2}",
+               "topology: {kind: torus, shape: [5, 5]}, faults: {random_links: 2}",
                "topology: {kind: fat-tree, nodes: 16, radix: 8, rails: true}, host: {channels: 2}",
                "topology: {kind: dragonfly, nodes_per_router: 1, routers_per_group: 4, "
                "global_links: 2}, routing: ugal");
-    const char *router = ONE_OF("", "virtual_output_queues: true", "internal_speedup: 2",
-                                "arbitration: oldest-first", "output_speedup: 2", "reply_channels: true");
+    const char *router =
+        ONE_OF("", "virtual_output_queues: true", "internal_speedup: 2",
+               "arbitration: oldest-first", "output_speedup: 2", "reply_channels: true");
     const char *switching = ONE_OF("wormhole", "cut-through", "store-and-forward");
     const char *workload =
         ONE_OF("traffic, load: 0.2, warmup: 20 us, measure: 20 us",
@@ -151,8 +152,8 @@ static bool run_sources(fw_context *context, void *argument) {
                                       .arrived = count_arrival,
                                       .observer = &t->arrivals};
     fw_sources_run(
-        fw_sources_create(&context->arena, fabric, &point->machine.fabric, traffic, &config), t->end,
-        false);
+        fw_sources_create(&context->arena, fabric, &point->machine.fabric, traffic, &config),
+        t->end, false);
     t->threads = fw_partition_count(fabric);
     t->balance = t->threads > 1 ? fw_partition_balance(fabric) : 1;
     return true;
@@ -177,18 +178,17 @@ TEST(uniform_traffic_keeps_the_partitions_about_equally_busy) {
 #ifdef FW_SANITIZED
     skip();
 #endif
-    const char *dragonfly = "slingshot, topology: {nodes_per_router: 16, routers_per_group: 16, global_links: 8, groups: 16}";
+    const char *dragonfly = "slingshot, topology: {nodes_per_router: 16, routers_per_group: 16, "
+                            "global_links: 8, groups: 16}";
     const char *const machines[] = {"infiniband-ndr, topology: {nodes: 1024}",
-                                    "infiniband-ndr, topology: {nodes: 10240}",
-                                    dragonfly};
+                                    "infiniband-ndr, topology: {nodes: 10240}", dragonfly};
     const uint32_t threads[] = {2, 16, 64};
     for (size_t i = 0; i < FW_COUNT_OF(machines) * FW_COUNT_OF(threads); i++) {
         const char *machine = machines[i / FW_COUNT_OF(threads)];
         trial t = {.threads = threads[i % FW_COUNT_OF(threads)],
-                   .study = fw_format(
-                       ARENA,
-                       "machine: {base: %s}\nworkload: {kind: traffic, load: 0.3}",
-                       machine)};
+                   .study =
+                       fw_format(ARENA, "machine: {base: %s}\nworkload: {kind: traffic, load: 0.3}",
+                                 machine)};
         t.end = (fw_time)(3 * FW_US);
         run(run_sources, &t);
         print_message("%.1f of %u: %s\n", t.balance, t.threads, machine);

@@ -40,7 +40,8 @@ static void load(fw_otf2_import *im, uint32_t index, fw_otf2_step *steps, uint32
 bool fw_otf2_count_actions(fw_otf2_import *im, uint64_t count) {
     im->actions += count;
     if (im->actions > im->reader->most_actions)
-        fw_otf2_fail(im, "this trace is past the limit of %" PRIu64 " actions; record a shorter run",
+        fw_otf2_fail(im,
+                     "this trace is past the limit of %" PRIu64 " actions; record a shorter run",
                      im->reader->most_actions);
     return !fw_otf2_failed(im);
 }

@@ -27,7 +27,8 @@ void fw_lockstep_watch(fw_fabric *fabric, uint32_t vc);
 /* Call it when one of an input's queues has become overdue, or has ceased to be. */
 void fw_lockstep_note_overdue(const fw_fabric *fabric, uint32_t input);
 
-/* Settles the records of the packets that hold a VC at a port. Nothing that is simulated changes. */
+/* Settles the records of the packets that hold a VC at a port. Nothing that is simulated changes.
+ */
 void fw_lockstep_settle(const fw_fabric *fabric, side at, uint32_t port);
 /* Stands for an output's `next_turn`. `input` is any input of the output's router. */
 uint32_t fw_lockstep_next_turn(const fw_fabric *fabric, uint32_t output, uint32_t input);
