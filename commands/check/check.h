@@ -1,5 +1,5 @@
-/* `flitwise check`: describes the networks of a study and proves them free of deadlock, without
- * simulating. */
+/* `flitwise check`: describes the networks of a study, proves them free of deadlock, and
+ * estimates the cost of its runs. */
 #ifndef FW_COMMANDS_CHECK_CHECK_H
 #define FW_COMMANDS_CHECK_CHECK_H
 
@@ -12,10 +12,11 @@ typedef struct {
     fw_names deadlock_reports; /* the remedy and the cycle, for the first few networks that can
                                   deadlock */
     size_t unsafe;             /* how many points can deadlock */
+    size_t probes;   /* how many points were simulated, wholly or in part, to estimate costs */
     const char *dot; /* the drawing of the first network or cycle; NULL if there is none */
 } fw_checked;
 
-/* A study without a workload is taken to have uniform traffic. */
+/* A study without a workload is taken to have uniform traffic, and is not probed. */
 bool fw_check_study(fw_context *context, fw_study *study, fw_dot_subject subject,
                     fw_checked *checked);
 

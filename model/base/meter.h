@@ -56,6 +56,10 @@ typedef struct fw_meter {
     fw_span spans[FW_DEEPEST_SPAN]; /* from the outermost */
     atomic_size_t depth;
     atomic_bool news_wanted;
+    /* A probe reads the meter to estimate a simulation's cost. Only then do the simulation's counts
+     * also say how many flit-hops it will come to. */
+    bool is_probe;
+    _Atomic double expected_flit_hops;
     /* Called by the meter's own thread once its outermost span has ended. May be NULL. */
     void (*rest)(void *state);
     void *state;

@@ -95,7 +95,9 @@ bool fw_point_check_cost(fw_context *context, const fw_point *point) {
             "or use larger flits or flow fidelity",
             flits, span, MOST_FLITS);
     if (flits > MANY_FLITS)
-        fw_notify(context, "workload", "this can take long: the workload sends about %.1g flits%s",
-                  flits, *span ? span : "; flow fidelity is far faster");
+        fw_notify(context, "workload",
+                  "this can take long%s: the workload sends about %.1g flits%s",
+                  point->job.is_open_loop ? "" : ", unless it repeats exactly and can be skipped",
+                  flits, *span ? span : "; flow fidelity is often far faster");
     return true;
 }

@@ -38,8 +38,23 @@ static double work_so_far(const fw_work_done *work) {
     return work->earlier + messages + byte_weight * bytes;
 }
 
-static void count(void *work, fw_span *span) {
-    fw_span_reach(span, work_so_far(work));
+void fw_expect_flit_hops(fw_span *span, const fw_fabric *fabric, double share) {
+    if (!span->meter->is_probe || !(share > 0))
+        return;
+    uint64_t hops = fw_fabric_flit_hops(fabric);
+    if (hops != FW_NO_FLITS)
+        span->meter->expected_flit_hops = (double)hops / fmin(share, 1);
+}
+
+/* Jobs that are first timed alone do all their work twice, and only the second time is reported. */
+static void count(void *state, fw_span *span) {
+    const fw_work_done *work = state;
+    double done = work_so_far(work);
+    fw_span_reach(span, done);
+    if (work->accounts)
+        fw_expect_flit_hops(span, work->fabric,
+                            (done - work->earlier) / span->total *
+                                (work->point->job.alone ? 2 : 1));
 }
 
 fw_span_plan fw_program_span(fw_work_done *work) {

@@ -24,4 +24,7 @@ fw_span_plan fw_program_span(fw_work_done *work);
  * be NULL. */
 void fw_count_ended_run(fw_work_done *work, fw_meter *meter);
 
+/* Tells a probe, if one reads the span, that the fabric has made this share of its flit-hops. */
+void fw_expect_flit_hops(fw_span *span, const fw_fabric *fabric, double share);
+
 #endif

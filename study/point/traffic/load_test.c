@@ -10,6 +10,7 @@
 #include "analysis/statistics/batches.h"
 #include "model/base/units.h"
 #include "model/fabric/partitions.h"
+#include "study/point/work_done.h"
 
 #include <math.h>
 
@@ -163,7 +164,14 @@ typedef struct {
     bool stable;       /* the backlog has been found level */
     bool has_interval;
     bool unsettled; /* the warm-up ended at its limit */
-    fw_span *span;  /* in simulated time */
+    /* For the progress meter: */
+    const fw_arena *arena;
+    fw_span *span;   /* in simulated time */
+    fw_time reading; /* the next */
+    struct {
+        double time, arrived;
+    } marks[2];           /* the later is at least twice as late as the earlier */
+    double overload_rate; /* packets arriving in a picosecond, if fewer than are offered; or 0 */
 } load_test;
 
 static bool is_finished(const load_test *test) {
@@ -187,6 +195,7 @@ static bool arrived(void *observer, const fw_arrival *packet) {
         test->phase != WARMING && created >= test->start && created < test->series_end;
     bool is_measured = created >= test->start && created < test->end;
     fw_span_reach(test->span, (double)fw_completed(packet));
+    fw_pulse(test->arena);
     test->arrived++;
     meter->arrived++;
     from->in_span[0] += meter->phits;
@@ -261,12 +270,42 @@ static void end_or_double_series(load_test *test) {
     test->series_end += length;
 }
 
-/* Runs the sources to `until`, and updates the expected length of the test for the progress
- * display. A test lasts to its verdict and the end of its window, and to the reading at `time`
- * unless it has been found stable. */
-static void run_sources(load_test *test, fw_time until, fw_time time) {
-    fw_time end = FW_MAX(test->plan.verdict, test->series_end);
-    fw_span_set_total(test->span, (double)(test->stable ? end : FW_MAX(end, time)));
+/* How long the test will last, for the progress meter. A test lasts to its verdict and the end of
+ * its window, and to the next reading unless it has been found stable. An overloaded one lasts to
+ * the first reading that can show saturation, which is the third at the soonest. */
+static double expected_length(const load_test *test) {
+    const fw_load_plan *plan = &test->plan;
+    fw_time end = FW_MAX(plan->verdict, test->series_end);
+    if (test->stable || test->overload_rate == 0)
+        return (double)(test->stable ? end : FW_MAX(end, test->reading));
+    double ample = 2 * AMPLE_PACKETS * plan->dispersion / test->overload_rate;
+    double least = fmax((double)plan->settled, fmin((double)plan->verdict, ample));
+    double length = fmax((double)test->reading, 4 * (double)plan->first_reading);
+    return length * exp2(fmax(ceil(log2(least / length)), 0));
+}
+
+/* Foresees saturation, for the meter alone, from the arrivals since the network has filled. */
+static void count_progress(void *state, fw_span *span) {
+    load_test *test = state;
+    double now = span->done;
+    if (now >= 2 * test->marks[1].time) {
+        test->marks[0] = test->marks[1];
+        test->marks[1].time = now;
+        test->marks[1].arrived = (double)test->arrived;
+    }
+    double time = now - test->marks[0].time;
+    double offered = test->plan.rate * time;
+    double accepted = (double)test->arrived - test->marks[0].arrived;
+    bool lags = test->marks[0].time >= test->plan.crossing / 2 &&
+                offered - accepted > 0.02 * offered + 3 * sqrt(test->plan.dispersion * offered);
+    test->overload_rate = lags ? accepted / time : 0;
+    fw_span_set_total(span, expected_length(test));
+    fw_expect_flit_hops(span, test->fabric, now / span->total);
+}
+
+static void run_sources(load_test *test, fw_time until, fw_time reading) {
+    test->reading = reading;
+    fw_span_set_total(test->span, expected_length(test));
     fw_sources_run(test->sources, until, test->stable && test->phase == CLOSED);
 }
 
@@ -479,7 +518,9 @@ fw_sources *fw_load_test_run(fw_context *context, fw_fabric *fabric, const fw_ma
     test->fabric = fabric;
     test->phits = FW_NEW(arena, uint64_t, config->net->link_count);
     test->latencies = fw_latencies_create(arena);
-    FW_SPAN(span, arena, .activity = "simulating", .is_main = true);
+    FW_SPAN(span, arena, .activity = "simulating", .is_main = true, .count = count_progress,
+            .state = test);
+    test->arena = arena;
     test->span = span;
     test->sources = fw_sources_create(arena, fabric, config, traffic,
                                       &(fw_sources_config){.slot = plan->slot,
