@@ -8,7 +8,8 @@
 enum {
     /* With fewer links to cross in a window, a thread spends as long on meeting the others. */
     LEAST_CROSSINGS = 40,
-    LEAST_GROUPS = 4 /* in a partition, for groups to be kept whole */
+    LEAST_FLITS = 200, /* of worms, which cost less each */
+    LEAST_GROUPS = 4   /* in a partition, for groups to be kept whole */
 };
 
 /* A guess at the links that a packet crosses, its two host links among them. */
@@ -91,6 +92,7 @@ const fw_cut *fw_cut_fabric(fw_arena *arena, const fw_fabric_config *config,
     uint32_t count = FW_MIN(FW_MIN(threading.threads, FW_MOST_PARTITIONS), net->routers + 1);
     if (count < 2 || !can_be_cut(config))
         return NULL;
+    uint32_t least = config->switching == FW_WORMHOLE ? LEAST_FLITS : LEAST_CROSSINGS;
     const bool *has_nodes = fw_routers_with_nodes(arena, net);
     fw_cut *cut = FW_NEW(arena, fw_cut, 1);
     cut->of_router = FW_NEW(arena, uint8_t, net->routers);
@@ -103,8 +105,8 @@ const fw_cut *fw_cut_fabric(fw_arena *arena, const fw_fabric_config *config,
         for (uint32_t node = 0; threading.splits_driver && node < fw_net_node_count(net); node++)
             cut->of_node[node] = cut->of_router[fw_net_first_router(net, node)];
         find_lookahead(cut, config);
-        if (cut->lookahead > 0 && threading.rate * crossings(net) * (double)cut->lookahead >=
-                                      LEAST_CROSSINGS * cut->count)
+        if (cut->lookahead > 0 &&
+            threading.rate * crossings(net) * (double)cut->lookahead >= least * cut->count)
             return cut;
     }
     return NULL;
