@@ -690,6 +690,9 @@ static void assert_options_matter(const coverage *s, size_t switching) {
 
 static void the_random_cases_have_every_feature_and_a_few_deadlock(void **state) {
     (void)state;
+#ifdef FW_SANITIZED
+    skip(); /* it surveys the cases, and runs no code that comparing them does not */
+#endif
     static coverage s; /* too large for the stack */
     for (s.seed = 0; s.seed < SURVEYED_CASES; s.seed++)
         run_protected(survey_case, &s);
