@@ -13,7 +13,7 @@ typedef struct {
 /* `value` is at most 2^31. Zero stands for 1. */
 static inline fw_divisor fw_divisor_of(uint32_t value) {
     value += !value;
-    return (fw_divisor){.reciprocal = INT64_MAX / value + UINT64_C(1), .value = value};
+    return (fw_divisor){.reciprocal = (uint64_t)INT64_MAX / value + 1, .value = value};
 }
 
 /* The rounding adds less than 2^32 / 2^63 to the true ratio, which is at least 1 / value short of

@@ -30,6 +30,7 @@ typedef struct {
 
 static point point_of(const fw_field *f, uint32_t router) {
     uint32_t q = f->order;
+    assert(q > 0);
     if (router < q * q)
         return (point){.x = {1, router / q, router % q}};
     return router < q * q + q ? (point){.x = {0, 1, router - q * q}} : (point){.x = {0, 0, 1}};

@@ -93,10 +93,10 @@ typedef struct {
     /* It stands for so many calls of its like, one after another; zero means one. More need the
      * rules' `skips_rounds`. */
     uint32_t repeats;
+    /* The bytes of an element of `buffer`, which is never split; zero means one. */
+    uint32_t element;
     bool is_one_of_many; /* the program makes many like calls, so fewer rounds make a sample */
-    uint32_t
-        element;     /* the bytes of an element of `buffer`, which is never split; zero means one */
-    bool runs_whole; /* it skips no rounds, as its caller moves real data in step with it */
+    bool runs_whole;     /* it skips no rounds, as its caller moves real data in step with it */
     /* Blocks may differ in size if every rank sets `uneven`. Block i then runs from offsets[i] to
      * offsets[i + 1]. For an alltoallv these are the blocks that the caller sends. In a gather or
      * scatter only the root needs offsets. */

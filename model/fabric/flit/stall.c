@@ -79,7 +79,7 @@ static uint32_t find_cycle(const wait_graph *q) {
 
 static bool explain(fw_context *context, const fw_fabric *fabric) {
     uint32_t queues =
-        fabric->first_voq + (fabric->voqs ? (uint32_t)fabric->voqs->places.state.count : 0);
+        fabric->first_voq + (has(fabric, VOQS) ? (uint32_t)fabric->voqs->places.state.count : 0);
     wait_graph q = {.fabric = fabric,
                     .arena = &context->arena,
                     .queues = queues,

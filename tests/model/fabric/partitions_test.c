@@ -105,8 +105,8 @@ static const char *random_study(uint64_t seed) {
                "topology: {kind: fat-tree, nodes: 32, radix: 8}, routing: adaptive",
                "topology: {kind: torus, shape: [5, 5]}, faults: {random_links: 2}",
                "topology: {kind: fat-tree, nodes: 16, radix: 8, rails: true}, host: {channels: 2}",
-               "topology: {kind: dragonfly, nodes_per_router: 1, routers_per_group: 4, "
-               "global_links: 2}, routing: ugal");
+               ("topology: {kind: dragonfly, nodes_per_router: 1, routers_per_group: 4, "
+                "global_links: 2}, routing: ugal"));
     const char *router =
         ONE_OF("", "virtual_output_queues: true", "internal_speedup: 2",
                "arbitration: oldest-first", "output_speedup: 2", "reply_channels: true");
