@@ -312,7 +312,7 @@ struct fw_fabric {
     fw_net net;              /* a copy of `*config.net`, which saves a load */
     fw_time now, busy_until;
     uint64_t flit_hops, events;
-    /* For snapshots (snapshot/describe.c), which must know of every field that affects a result: */
+    /* For snapshots (snapshot/), which must know of every field that affects a result: */
     uint64_t draws;      /* among several routes, so far */
     fw_time skipped;     /* how far jumps have left `now` behind the simulated time */
     bool glances;        /* ports look out for long waits (starvation.h) */
