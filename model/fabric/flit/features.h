@@ -36,6 +36,10 @@ typedef enum {
     WATCHER = 1 << 22,
     OBSERVER = 1 << 23,
     UNLIMITED_LINKS = 1 << 24,
+    /* What a router may have whose inputs are plain first-in, first-out buffers. */
+    FIFO_FEATURES = SEVERAL_VCS | SPLIT_FLITS | ESCAPES | AGES | OTHER_MATCHING | VC_PASSES |
+                    LATE_FREES | SINK_CREDITS | HOST_POOLS | BUS | LONG_LINKS | CUT_LINKS |
+                    WATCHER | UNLIMITED_LINKS,
     ALL_FEATURES = (1 << 25) - 1
 } fw_feature;
 

@@ -242,8 +242,9 @@ typedef struct {
     fw_switch_port *ports[SIDES];
     uint32_t queue, buffer, output;
     uint8_t lanes[SIDES];
-    uint8_t state; /* a fw_request_state */
-    uint8_t level; /* lower levels are allocated first */
+    uint8_t state;   /* a fw_request_state */
+    uint8_t level;   /* lower levels are allocated first */
+    fw_time created; /* during a separable allocation under oldest-first: see age_rank */
     union {
         uint32_t turns[SIDES]; /* during a separable allocation: see turns_at */
         fw_time flit_end;      /* once started: when its first flit has crossed the crossbar */

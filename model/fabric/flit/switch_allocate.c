@@ -45,48 +45,43 @@ static inline fw_request *nth(const fw_fabric *fabric, const uint32_t *list, siz
     return &fabric->requests.items[list ? list[n] : n];
 }
 
-/* Puts out of the running at one side the requests that are younger than another at their port. A
- * port's `pick` holds its oldest meanwhile. */
-static void keep_oldest(const fw_fabric *fabric, const uint32_t *list, size_t count, side at) {
-    for (size_t n = 0; n < count; n++) {
-        const fw_request *request = nth(fabric, list, n);
-        uint32_t *oldest = &request->ports[at]->pick;
-        if (request->turns[at] != FW_NONE &&
-            (*oldest == FW_NONE || age_rank(fabric, request->queue) < age_rank(fabric, *oldest)))
-            *oldest = request->queue;
-    }
-    for (size_t n = 0; n < count; n++) {
-        fw_request *request = nth(fabric, list, n);
-        if (request->turns[at] != FW_NONE &&
-            age_rank(fabric, request->queue) > age_rank(fabric, request->ports[at]->pick))
-            request->turns[at] = FW_NONE;
-    }
-    for (size_t n = 0; n < count; n++)
-        nth(fabric, list, n)->ports[at]->pick = FW_NONE;
+/* A port's `pick` is the fewest turns that it has been offered. Under oldest-first it is instead
+ * the index of its best request so far; the spare place after the last request stands for none. */
+static inline const fw_request *best_at(const fw_fabric *fabric, const fw_switch_port *port) {
+    return &fabric->requests.items[FW_MIN(port->pick, fabric->requests.count)];
 }
 
-static inline void offer(fw_request *request, side at) {
-    request->ports[at]->pick = FW_MIN(request->ports[at]->pick, request->turns[at]);
+static inline void offer(const fw_fabric *fabric, const fw_request *request, side at,
+                         bool has_ages) {
+    fw_switch_port *port = request->ports[at];
+    uint32_t turns = request->turns[at];
+    if (!has_ages) {
+        port->pick = FW_MIN(port->pick, turns);
+        return;
+    }
+    const fw_request *best = best_at(fabric, port);
+    /* Fewer turns count as one picosecond of age, which decides only a tie. */
+    bool is_better =
+        (turns != FW_NONE) & (request->created - (turns < best->turns[at]) < best->created);
+    port->pick ^=
+        (port->pick ^ (uint32_t)(request - fabric->requests.items)) & -(uint32_t)is_better;
 }
 
-static void offer_oldest(const fw_fabric *fabric, const uint32_t *list, size_t count, side at) {
-    for (size_t n = 0; n < count; n++)
-        nth(fabric, list, n)->ports[at]->pick = FW_NONE;
-    keep_oldest(fabric, list, count, at);
-    for (size_t n = 0; n < count; n++)
-        offer(nth(fabric, list, n), at);
+/* Whether a request's port has picked its number of turns. */
+static inline bool is_picked(const fw_fabric *fabric, const fw_request *request, side at,
+                             bool has_ages) {
+    const fw_switch_port *port = request->ports[at];
+    return request->turns[at] == (has_ages ? best_at(fabric, port)->turns[at] : port->pick);
 }
 
 /* Notes what an iteration's picks mean for a request. `is_general` is false only if there is one
- * iteration of plain round-robin. */
-static inline __attribute__((always_inline)) void settle(const fw_fabric *fabric,
-                                                         fw_request *request, bool is_general,
-                                                         side first, bool is_first, bool is_last) {
+ * iteration. */
+static inline __attribute__((always_inline)) void settle(fw_request *request, bool is_kept,
+                                                         bool is_general, side first, bool is_first,
+                                                         bool is_last) {
     side second = first == IN ? OUT : IN;
     bool was_picked = request->turns[second] != FW_NONE;
-    bool wins = was_picked & (request->turns[second] == request->ports[second]->pick);
-    if (is_general && by_age(fabric))
-        was_picked = request->ports[first]->pick == turns_at(fabric, first, request);
+    bool wins = was_picked & is_kept;
     fw_request_state lost = was_picked && is_last ? REQUEST_BEATEN : REQUEST_OPEN;
     uint8_t state = (uint8_t)(wins ? (is_first ? REQUEST_WON : REQUEST_WON_LATE) : lost);
     request->state = FW_MAX(request->state, state);
@@ -96,31 +91,37 @@ static inline __attribute__((always_inline)) void settle(const fw_fabric *fabric
         request->ports[second]->is_matched = true;
 }
 
-/* One iteration, in which the ports on the side `first` pick first. A port picks the request with
- * the fewest turns, and FW_NONE puts one out of the running. The passes have no branch that depends
- * on the traffic. A packet that keeps its ports is alone at both, and has won already. */
+/* One iteration, in which the ports on the side `first` pick first. A port picks the oldest
+ * request, if it `has_ages`, and then the one with the fewest turns; FW_NONE puts one out of the
+ * running. The passes have no branch that depends on the traffic. A packet that keeps its ports is
+ * alone at both, and has won already. */
 static inline __attribute__((always_inline)) void iterate(fw_fabric *fabric, const uint32_t *list,
-                                                          size_t count, side first, bool is_first,
-                                                          bool is_last) {
+                                                          size_t count, side first, bool has_ages,
+                                                          bool is_first, bool is_last) {
     side second = first == IN ? OUT : IN;
+    if (has_ages)
+        fabric->requests.items[fabric->requests.count] =
+            (fw_request){.created = FW_NEVER, .turns = {FW_NONE, FW_NONE}};
     for (size_t n = 0; n < count; n++) {
         fw_request *request = nth(fabric, list, n);
         request->turns[first] = turns_at(fabric, first, request);
-        offer(request, first);
+        if (has_ages)
+            request->created = age_rank(fabric, request->queue);
+        offer(fabric, request, first, has_ages);
     }
-    if (list && by_age(fabric))
-        offer_oldest(fabric, list, count, first);
     for (size_t n = 0; n < count; n++) {
         fw_request *request = nth(fabric, list, n);
-        uint32_t own = list ? turns_at(fabric, first, request) : request->turns[first];
-        request->turns[second] =
-            turns_at(fabric, second, request) | -(uint32_t)(request->ports[first]->pick != own);
-        offer(request, second);
+        request->turns[second] = turns_at(fabric, second, request) |
+                                 -(uint32_t)!is_picked(fabric, request, first, has_ages);
+        offer(fabric, request, second, has_ages);
     }
-    if (list && by_age(fabric))
-        offer_oldest(fabric, list, count, second);
-    for (size_t n = 0; n < count; n++)
-        settle(fabric, nth(fabric, list, n), list, first, is_first, is_last);
+    for (size_t n = 0; n < count; n++) {
+        fw_request *request = nth(fabric, list, n);
+        bool is_kept = is_picked(fabric, request, second, has_ages);
+        if (has_ages)
+            is_kept &= request->created == best_at(fabric, request->ports[second])->created;
+        settle(request, is_kept, list, first, is_first, is_last);
+    }
     for (size_t n = 0; n < count; n++)
         nth(fabric, list, n)->ports[IN]->pick = nth(fabric, list, n)->ports[OUT]->pick = FW_NONE;
 }
@@ -136,9 +137,9 @@ static void match_separably(fw_fabric *fabric, fw_indices *open) {
         bool is_last = made + 1 == iterations;
         /* Two calls, so that each is compiled for its own order. */
         if (fabric->config.router.switch_allocator == FW_SWITCH_OUTPUT_FIRST)
-            iterate(fabric, open->items, open->count, OUT, made == 0, is_last);
+            iterate(fabric, open->items, open->count, OUT, by_age(fabric), made == 0, is_last);
         else
-            iterate(fabric, open->items, open->count, IN, made == 0, is_last);
+            iterate(fabric, open->items, open->count, IN, by_age(fabric), made == 0, is_last);
         size_t count = is_last ? 0 : open->count;
         open->count = 0;
         for (size_t i = 0; i < count; i++)
@@ -190,8 +191,8 @@ static uint32_t level_of(const fw_fabric *fabric, const fw_request *request) {
 bool fw_matches_at_once(const fw_fabric *fabric) {
     const fw_router_settings *router = &fabric->config.router;
     bool has_one_level = !has(fabric, CLASSES) && !router->hold_switch && !router->transit_first;
-    return has_one_level && lanes_at(fabric, OUT) == 1 && !by_age(fabric) &&
-           fw_is_separable(router) && router->switch_iterations == 1;
+    return has_one_level && lanes_at(fabric, OUT) == 1 && fw_is_separable(router) &&
+           router->switch_iterations == 1;
 }
 
 /* Has each request's queue ask again. Each makes at most one request, which goes in a place that
@@ -237,7 +238,9 @@ void fw_match_requests(fw_fabric *restrict fabric) {
     else if (!(is_plain || fabric->matches_at_once) || fabric->overdue)
         match_by_levels(fabric);
     else if (!is_plain && allocator == FW_SWITCH_OUTPUT_FIRST)
-        iterate(fabric, NULL, count, OUT, true, true);
+        iterate(fabric, NULL, count, OUT, by_age(fabric), true, true);
+    else if (by_age(fabric))
+        iterate(fabric, NULL, count, IN, true, true, true);
     else
-        iterate(fabric, NULL, count, IN, true, true);
+        iterate(fabric, NULL, count, IN, false, true, true);
 }

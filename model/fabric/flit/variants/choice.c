@@ -3,11 +3,12 @@
 
 extern const fw_variant fw_lockstep_variant, fw_worm_variant, fw_one_channel_variant,
     fw_plain_train_variant, fw_train_variant, fw_bus_variant, fw_speedup_variant,
-    fw_general_variant;
+    fw_any_worm_variant, fw_any_train_variant, fw_general_variant;
 
 static const fw_variant *const variants[] = {
-    &fw_lockstep_variant, &fw_worm_variant, &fw_one_channel_variant, &fw_plain_train_variant,
-    &fw_train_variant,    &fw_bus_variant,  &fw_speedup_variant,     &fw_general_variant};
+    &fw_lockstep_variant,  &fw_worm_variant,   &fw_one_channel_variant, &fw_plain_train_variant,
+    &fw_train_variant,     &fw_bus_variant,    &fw_speedup_variant,     &fw_any_worm_variant,
+    &fw_any_train_variant, &fw_general_variant};
 
 static bool has_unlimited_links(const fw_net *net) {
     bool found = false;
